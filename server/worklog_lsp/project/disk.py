@@ -1,0 +1,134 @@
+"""Reading files and folders. Nothing here raises for a file that is odd or gone."""
+
+import codecs
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from worklog_lsp.project.layout import VENDORED
+from worklog_lsp.text.document import Document, once_per_document
+
+MAX_FILE_BYTES = 20 * 1024 * 1024
+
+Stamp = tuple[int, ...] | None
+
+
+class FaultKind(Enum):
+    UTF16 = auto()
+    UNDECODABLE = auto()
+    TOO_LARGE = auto()
+    UNREADABLE = auto()
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    #: Follows "The file" or the file's name.
+    reason: str
+    line: int = 0
+
+
+TOO_LARGE = Fault(FaultKind.TOO_LARGE, f"is over {MAX_FILE_BYTES >> 20} MB")
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """With a fault, the document is as much as could be made of the file."""
+
+    document: Document
+    fault: Fault | None = None
+
+    @property
+    def readable(self) -> bool:
+        return self.fault is None or self.fault.kind is FaultKind.UTF16
+
+
+def stamp(path: str | Path) -> Stamp:
+    """A value that changes when the file does; None if there is no such file."""
+    try:
+        info = os.stat(path)
+    except (OSError, ValueError):
+        return () if os.path.islink(path) else None
+    return info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino
+
+
+def exists(path: Path) -> bool:
+    """True for a broken link too: its name is taken."""
+    return stamp(path) is not None
+
+
+def read_content(path: Path) -> Content:
+    try:
+        info = os.stat(path)
+        # Opening a named pipe would wait for a writer.
+        if not stat.S_ISREG(info.st_mode):
+            return _unreadable("is not a regular file")
+        if info.st_size > MAX_FILE_BYTES:
+            return Content(Document.of(""), TOO_LARGE)
+        return decode(path.read_bytes())
+    except OSError as error:
+        return _unreadable(f"cannot be read ({error.strerror})")
+
+
+@once_per_document
+def is_too_large(document: Document) -> bool:
+    return sum(map(len, document.lines)) > MAX_FILE_BYTES
+
+
+def _unreadable(reason: str) -> Content:
+    return Content(Document.of(""), Fault(FaultKind.UNREADABLE, reason))
+
+
+def decode(data: bytes) -> Content:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+        return Content(Document.of(text), Fault(FaultKind.UTF16, "is UTF-16, not UTF-8"))
+    if b"\0" in data[:2] and data[:8].count(0) > 2:
+        text = data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
+        reason = "looks like UTF-16 without a byte order mark, not UTF-8"
+        return Content(Document.of(text), Fault(FaultKind.UNDECODABLE, reason))
+    try:
+        return Content(Document.of(data.decode()))
+    except UnicodeDecodeError as error:
+        line = Document.of(data[: error.start].decode()).end.line
+        reason = f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line + 1})"
+        document = Document.of(data.decode(errors="replace"))
+        return Content(document, Fault(FaultKind.UNDECODABLE, reason, line))
+
+
+def list_folder(folder: str | Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (OSError, ValueError):
+        return []
+
+
+def is_worth_entering(entry: os.DirEntry[str]) -> bool:
+    skipped = entry.name in VENDORED or entry.name.startswith(".")
+    return not skipped and entry.is_dir(follow_symlinks=False)
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    names = (entry for entry in list_folder(folder) if entry.name.endswith(".md"))
+    return [folder / entry.name for entry in names if not entry.is_dir(follow_symlinks=False)]
+
+
+def files_below(folder: Path, most_entries: int = 20_000) -> Iterator[Path]:
+    """Breadth first and bounded, so that a huge folder costs little. Links are not entered."""
+    queue = [str(folder)]
+    for current in queue:
+        for entry in list_folder(current):
+            if (most_entries := most_entries - 1) < 0:
+                return
+            if is_worth_entering(entry):
+                queue.append(entry.path)
+            elif not entry.is_dir(follow_symlinks=False):
+                yield Path(entry.path)
+
+
+def markdown_below(folder: Path) -> list[Path]:
+    return [path for path in files_below(folder) if path.suffix == ".md"]

@@ -1,0 +1,74 @@
+"""A change in the making. Each step sees the files as the earlier steps left them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.results import Change, FileChange, Location, RefusedError
+from worklog_lsp.text.document import Document, Edit, Span
+
+
+class Draft:
+    def __init__(self, project: Project) -> None:
+        self._start = project
+        self.project = project
+        self.notes: list[str] = []
+        self.reveal: Location | None = None
+        self.summary = ""
+        self._changed: dict[Path, Document] = {}
+
+    def source(self, path: Path) -> Source:
+        """The file as drafted so far. Refuses one that must not be written."""
+        self._require_writable(path)
+        source = self.project.source(path)
+        if source is None:
+            raise RefusedError(f"{self.project.relative(path)} does not exist")
+        return source
+
+    def edit(self, path: Path, edits: Iterable[Edit]) -> Document:
+        return self._put(path, self.source(path).document.apply(edits))
+
+    def write(self, path: Path, lines: Sequence[str], like: Document | None = None) -> Document:
+        """Give a file these lines. It keeps its BOM and line ends; a new one takes `like`'s."""
+        self._require_writable(path)
+        old = self.project.content(path)
+        model = old.document if old and old.document.line_count else like
+        newline = model.newline if model else "\n"
+        ends = [newline] * len(lines)
+        if old and old.document.lines[-1] and lines:
+            return self._put(path, Document([*lines], [*ends[1:], ""], old.document.bom))
+        return self._put(path, Document([*lines, ""], [*ends, ""], bool(old and old.document.bom)))
+
+    def include(self, change: Change) -> None:
+        for file in change.files:
+            self._put(file.path, file.after)
+        self.notes += change.notes
+        self.reveal = change.reveal or self.reveal
+
+    def show(self, path: Path, line: int, column: int = 0) -> None:
+        self.reveal = Location(path, Span.at(line, column))
+
+    def _put(self, path: Path, document: Document) -> Document:
+        self._changed[path] = document
+        self.project = self._start.with_drafts(self._changed)
+        return document
+
+    def _require_writable(self, path: Path) -> None:
+        name = self.project.relative(path)
+        if not self.project.holds(path):
+            raise RefusedError(f"{name} leads outside the project, so it is not written")
+        if (content := self.project.content(path)) and content.fault:
+            raise RefusedError(f"{name} {content.fault.reason}, so it is not written")
+        folder = next(parent for parent in path.parents if os.path.lexists(parent))
+        if not folder.is_dir():
+            raise RefusedError(f"{self.project.relative(folder)} is not a folder")
+
+    def change(self, appending: Path | None = None) -> Change:
+        files = []
+        for path, after in self._changed.items():
+            old = self._start.content(path)
+            before = old.document if old else None
+            if before is None or not before.same_as(after):
+                files.append(FileChange(path, before, after, append=path == appending))
+        return Change(tuple(files), tuple(self.notes), self.reveal, self.summary)

@@ -1,0 +1,146 @@
+"""Answers from git, kept until the repository changes, and fetched off the keystroke path."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+
+from worklog_lsp.project import disk
+from worklog_lsp.project.git import GitUnavailableError, Repository, first_line, own_folder
+from worklog_lsp.project.layout import FOLDERS
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_THREADS = 3
+_RETRY_AFTER_SECONDS = 60
+_STATE_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "index", "reftable/tables.list")
+_SHARED_STATE_FILES = ("packed-refs", "shallow", "info/exclude", "info/attributes", "config")
+_impatient = ContextVar("impatient", default=False)
+
+
+class GitPendingError(Exception):
+    """git is still working on the answer. Ask again when `answer` is done."""
+
+    def __init__(self, answer: "Future[Any]") -> None:
+        self.answer = answer
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Inside, an answer that is not there yet counts as no git at all."""
+    token = _impatient.set(True)
+    try:
+        yield
+    finally:
+        _impatient.reset(token)
+
+
+class Background:
+    """Daemon threads, so that a hung git cannot keep the process from ending."""
+
+    def __init__(
+        self, on_answer: Callable[[], object], later: Callable[[Callable[[], None]], object]
+    ) -> None:
+        """`later` starts each job once the caller is idle, so that the two do not compete."""
+        self._on_answer = on_answer
+        self._later = later
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        for _ in range(_THREADS):
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def submit(self, job: Callable[[], T]) -> "Future[T]":
+        from concurrent.futures import Future
+
+        answer: Future[T] = Future()
+        answer.set_running_or_notify_cancel()
+        self._later(lambda: self._jobs.put((job, answer)))
+        return answer
+
+    def _work(self) -> None:
+        while True:
+            job, answer = self._jobs.get()
+            try:
+                answer.set_result(job())
+            except Exception:
+                logging.getLogger(__name__).exception("A question to git failed")
+                answer.set_result(None)
+            self._on_answer()
+
+
+class GitView:
+    def __init__(self, root: Path, background: Background | None) -> None:
+        self._root = root
+        self._background = background
+        self._answers: dict[object, Any] = {}
+        self._state: object = None
+        self._watched: list[str] = []
+        self._failed_at: float | None = None
+        self.repository: Repository | None = None
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Forget the answers if the repository has changed, and say whether it has."""
+        if self._failed_at and time.monotonic() - self._failed_at > _RETRY_AFTER_SECONDS:
+            self._failed_at = self._state = None
+        if [*map(disk.stamp, self._watched)] == self._state:
+            return False
+        folders = [self._root, *self._root.parents]
+        top = next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
+        self.repository = Repository(self._root, top) if top else None
+        watched = _state_files(self._root, top) if top else [f / ".git" for f in folders]
+        self._watched = [*map(str, watched)]
+        self._state = [*map(disk.stamp, self._watched)]
+        self._answers = {}
+        return True
+
+    def ask(
+        self, question: Callable[[Repository, *Arguments], T | None], *arguments: *Arguments
+    ) -> T | None:
+        """`question(repository, *arguments)`, or None where there is no git to ask."""
+        repository = self.repository
+        if repository is None:
+            return None
+
+        def job() -> T | None:
+            try:
+                return None if self._failed_at else question(repository, *arguments)
+            except GitUnavailableError:
+                self._failed_at = time.monotonic()
+                return None
+
+        key = (question, arguments)
+        if key not in self._answers:
+            background = self._background
+            self._answers[key] = background.submit(job) if background else job()
+        answer = self._answers[key]
+        if self._background is None:
+            return answer  # type: ignore[no-any-return]
+        if answer.done():
+            return answer.result()  # type: ignore[no-any-return]
+        if _impatient.get():
+            return None
+        raise GitPendingError(answer)
+
+
+def _state_files(root: Path, top: Path) -> list[Path]:
+    """The files of which one changes whenever an answer may."""
+    own = own_folder(top)
+    shared = own / first_line(own / "commondir")
+    branch = first_line(own / "HEAD").removeprefix("ref:").strip()
+    above = [folder for folder in root.parents if folder.is_relative_to(top)]
+    folders = [root, root / "docs", *(root / name for name in FOLDERS), *above]
+    return [
+        *(own / name for name in _STATE_FILES),
+        *(shared / name for name in (*_SHARED_STATE_FILES, branch or "HEAD")),
+        *(folder / name for folder in folders for name in (".gitignore", ".gitattributes")),
+    ]

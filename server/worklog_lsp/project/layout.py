@@ -1,0 +1,77 @@
+"""Where a project's root can be, going by a file's path.
+
+The hook asks this about every file that an agent edits, so it imports nothing but `os`.
+"""
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+FOLDERS = ("docs/worklogs", "docs/plans", ".worklog", ".worksheets")
+ROOT_CHILDREN = ("docs", ".worklog", ".worksheets")
+SETTINGS_FILE = ".worklog-lsp.toml"
+PYPROJECT = "pyproject.toml"
+CLAUDE_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
+VENDORED = frozenset(
+    "node_modules vendor third_party third-party site-packages bower_components venv __pycache__ "
+    "target dist build".split()
+)
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders above a path, nearest first, up to the top of its repository."""
+    found = []
+    while (parent := os.path.dirname(path)) != path:
+        path = parent
+        found.append(path)
+        if os.path.basename(path) not in ROOT_CHILDREN and os.path.lexists(f"{path}/.git"):
+            break
+    return found
+
+
+def candidate_roots(path: str) -> "Iterator[str]":
+    """Roots by folder name come first, then those whose settings could name the file."""
+    above = ancestors(path)
+    named = [os.path.dirname(each) for each in above if os.path.basename(each) in ROOT_CHILDREN]
+    yield from named
+    yield from (each for each in above if each not in named and has_settings(each))
+
+
+def has_settings(folder: str) -> bool:
+    return (
+        os.path.isfile(os.path.join(folder, SETTINGS_FILE))
+        or _mentions(os.path.join(folder, PYPROJECT), b"tool.worklog-lsp")
+        or any(_mentions(os.path.join(folder, f), b"plansDirectory") for f in CLAUDE_SETTINGS)
+    )
+
+
+def is_root(folder: str) -> bool:
+    return any(os.path.isdir(os.path.join(folder, name)) for name in FOLDERS) or (
+        has_settings(folder)
+    )
+
+
+def could_be_ours(path: str) -> bool:
+    """False where the path and a glance at the text settle it; True means "ask the analysis"."""
+    if not path.endswith(".md"):
+        return False
+    slashed = path.replace(os.sep, "/")
+    if any(f"/{folder}/" in slashed for folder in FOLDERS):
+        return True
+    if "/docs/" in slashed and _mentions(path, b"generated:"):
+        return True
+    names = (SETTINGS_FILE, PYPROJECT)
+    settings = (os.path.join(folder, name) for folder in ancestors(path) for name in names)
+    return any(_mentions(file, b"worksheets") for file in settings)
+
+
+def _mentions(path: str, word: bytes) -> bool:
+    try:
+        if not os.path.isfile(path):
+            return False
+        with open(path, "rb") as file:
+            return word in file.read(1 << 20)
+    except OSError:
+        return False

@@ -1,0 +1,1 @@
+"""Text and Markdown, with no knowledge of projects or formats."""

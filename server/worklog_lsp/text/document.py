@@ -1,0 +1,162 @@
+"""An immutable text, held as lines, and the spans and edits that refer to it."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, NamedTuple, Self, TypeVar
+
+BOM = "\ufeff"
+# Only these end a line in Markdown and in the protocol; `str.splitlines` knows eight more.
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+
+T = TypeVar("T")
+
+
+class Position(NamedTuple):
+    """Both count from 0, the column in code points."""
+
+    line: int
+    column: int
+
+
+class Span(NamedTuple):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    @classmethod
+    def on(cls, line: int, start: int, end: int) -> Self:
+        return cls(line, start, line, end)
+
+    @classmethod
+    def at(cls, line: int, column: int = 0) -> Self:
+        return cls(line, column, line, column)
+
+    @property
+    def start(self) -> Position:
+        return Position(self.line, self.column)
+
+    @property
+    def end(self) -> Position:
+        return Position(self.end_line, self.end_column)
+
+    def contains(self, position: Position) -> bool:
+        return self.start <= position <= self.end
+
+    def shares_line(self, other: "Span") -> bool:
+        return self.line <= other.end_line and other.line <= self.end_line
+
+
+class Edit(NamedTuple):
+    span: Span
+    text: str
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    if "\r" not in text:
+        lines = text.split("\n")
+        return lines, ["\n"] * (len(lines) - 1) + [""]
+    pieces = _LINE_END.split(text)
+    return pieces[::2], [*pieces[1::2], ""]
+
+
+class Document:
+    """`lines[n] + ends[n]` is line n. After a final newline comes one more, empty, line."""
+
+    __slots__ = ("bom", "ends", "lines", "readings")
+
+    def __init__(self, lines: list[str], ends: list[str], bom: bool = False) -> None:
+        self.lines = lines
+        self.ends = ends
+        self.bom = bom
+        self.readings: dict[object, Any] = {}
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        return cls(*_split(text.removeprefix(BOM)), bom=text.startswith(BOM))
+
+    @property
+    def text(self) -> str:
+        """The whole text as it would be saved, with its byte order mark."""
+        return (BOM if self.bom else "") + self.raw(0, len(self.lines))
+
+    @property
+    def newline(self) -> str:
+        return self.ends[0] or "\n"
+
+    @property
+    def line_count(self) -> int:
+        """The lines that a person would count."""
+        return len(self.lines) - (self.lines[-1] == "")
+
+    @property
+    def end(self) -> Position:
+        return Position(len(self.lines) - 1, len(self.lines[-1]))
+
+    def same_as(self, other: "Document") -> bool:
+        return self.lines == other.lines and self.ends == other.ends
+
+    def raw(self, start: int, stop: int) -> str:
+        return "".join(map(str.__add__, self.lines[start:stop], self.ends[start:stop]))
+
+    def slice(self, span: Span) -> str:
+        whole_lines = self.raw(span.line, span.end_line)
+        return (whole_lines + self.lines[span.end_line][: span.end_column])[span.column :]
+
+    def line_span(self, line: int) -> Span:
+        """The line without the white space around it."""
+        text = self.lines[line]
+        end = len(text.rstrip())
+        return Span.on(line, min(end, len(text) - len(text.lstrip())), end)
+
+    def block_span(self, start: int, stop: int) -> Span:
+        return Span(start, 0, stop - 1, len(self.lines[stop - 1]))
+
+    def content_end(self, start: int, stop: int) -> int:
+        """`stop`, moved up past blank lines."""
+        while stop > start and not self.lines[stop - 1].strip():
+            stop -= 1
+        return stop
+
+    def clamp(self, line: int, column: int) -> Position:
+        if line >= len(self.lines):
+            return self.end
+        return Position(line, min(column, len(self.lines[line])))
+
+    def apply(self, edits: Iterable[Edit]) -> "Document":
+        """Apply edits that do not overlap. Insertions at one place keep their order."""
+        ordered = sorted(edits, key=lambda edit: edit.span)
+        if not ordered:
+            return self
+        # Starting a line early lets a lone CR there meet a new LF.
+        first = max(ordered[0].span.line - 1, 0)
+        cursor = Position(first, 0)
+        pieces = []
+        for span, text in ordered:
+            if span.start < cursor:
+                raise ValueError(f"edits overlap on line {span.line + 1}")
+            pieces += [self.slice(Span(*cursor, *span.start)), text]
+            cursor = span.end
+        last = cursor.line
+        pieces += [self.lines[last][cursor.column :], self.ends[last]]
+        new_lines, new_ends = _split("".join(pieces))
+        if self.ends[last]:
+            del new_lines[-1], new_ends[-1]
+        lines, ends = self.lines.copy(), self.ends.copy()
+        lines[first : last + 1] = new_lines
+        ends[first : last + 1] = new_ends
+        return Document(lines, ends, self.bom)
+
+
+def once_per_document(read: Callable[[Document], T]) -> Callable[[Document], T]:
+    """Keep a reader's result for as long as its document lives."""
+
+    @wraps(read)
+    def cached(document: Document) -> T:
+        if cached not in document.readings:
+            document.readings[cached] = read(document)
+        result: T = document.readings[cached]
+        return result
+
+    return cached

@@ -1,0 +1,76 @@
+"""Ways to keep a user's text plain text, in a file, a hover or a terminal."""
+
+import re
+
+from worklog_lsp.text.markdown import code_spans
+
+_LINE_BREAK = re.compile(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
+_STRUCTURE = re.compile(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4}))")
+_BLOCK_START = re.compile(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
+_MARKUP = re.compile(r"([\\`*_\[\]<>|#~!&])")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def one_line(text: str) -> str:
+    return _LINE_BREAK.sub(" ", text).strip()
+
+
+def _outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
+    pieces, cursor = [], 0
+    for span in code_spans(text):
+        pieces += [pattern.sub(replacement, text[cursor : span.start()]), span[0]]
+        cursor = span.end()
+    return "".join(pieces) + pattern.sub(replacement, text[cursor:])
+
+
+def inline(text: str) -> str:
+    """For the middle of a line: it can start no comment, entry or further line."""
+    return _outside_code(one_line(text), _STRUCTURE, r"\\\1")
+
+
+def for_bullet(text: str) -> str:
+    """For the start of a list item or paragraph: it can start no other block either."""
+    text = inline(text)
+    return "\\" + text if _BLOCK_START.match(text) else text
+
+
+def for_cell(text: str) -> str:
+    return inline(text).replace("|", "\\|")
+
+
+def for_hover(text: str) -> str:
+    """Markdown that shows the text as written; only its code spans stay code."""
+    return _outside_code(one_line(text), _MARKUP, r"\\\1")
+
+
+def _ticks(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def as_code(text: str) -> str:
+    ticks, pad = _ticks(text, 1), " " if "`" in text else ""
+    return f"{ticks}{pad}{one_line(text)}{pad}{ticks}"
+
+
+def printable(text: str) -> str:
+    """Without the characters that could steer a terminal."""
+    return _UNPRINTABLE.sub("?", text)
+
+
+def shorten(text: str, width: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def quoted(text: str, width: int = 60) -> str:
+    return f'"{shorten(text, width)}"'
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(words: list[str] | tuple[str, ...], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,178 @@
+"""A document's headings, list items and paragraphs, as markdown-it-py sees them.
+
+The parser gives only lines. All text is read from the raw lines, which it would alter.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from worklog_lsp.text.blocks import Block, scan_blocks
+from worklog_lsp.text.document import Document, Span, once_per_document
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+#: List items that start further right than this are not read: about 40 levels.
+MAX_NESTING_COLUMN = 80
+
+_LIST_PREFIX = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$))++")
+_QUOTE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+>")
+_MARKER = re.compile(r"\s*([-*+]|\d{1,9}[.)])\s*")
+_HASHES = re.compile(r"\s*(?:#{1,6}(?:\s+|$))?")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`++)(.+?)(?<!`)\1(?!`)")
+_FRONT_MATTER_KEY = re.compile(r"[\w-]+\s*:")
+_ODD_SPACES = re.compile("[\u00a0\u2007\u202f\u3000]")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    level: int
+    text: str
+    span: Span
+    #: The first line below the heading, and the first line after its section.
+    body: int
+    stop: int
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+
+@dataclass(frozen=True, slots=True)
+class ListItem:
+    line: int
+    #: The line after the item's first paragraph, and the line after all that it holds.
+    text_stop: int
+    stop: int
+    depth: int
+    marker: str
+    column: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Structure:
+    headings: list[Heading]
+    items: list[ListItem]
+    #: Paragraphs other than the first one of a list item.
+    paragraphs: list[Block]
+    quotes: list[Block]
+    too_deep: list[int]
+    #: Lines that hold no prose, indented code and front matter among them.
+    hidden: set[int]
+
+    def heading_above(self, line: int) -> Heading | None:
+        index = bisect_right(self.headings, line, key=lambda heading: heading.line)
+        return self.headings[index - 1] if index else None
+
+    def items_in(self, start: int, stop: int) -> list[ListItem]:
+        first, last = (
+            bisect_right(self.items, line - 1, key=lambda item: item.line) for line in (start, stop)
+        )
+        return self.items[first:last]
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING_COLUMN, "html": False})
+    return parser.disable(["inline", "text_join", "reference", "blockquote", "fence"])
+
+
+def front_matter(document: Document) -> Block | None:
+    """The lines from the opening `---` to the closing one."""
+    lines = document.lines
+    if lines[0].strip() != "---":
+        return None
+    closing = next((n for n in range(1, len(lines)) if lines[n].strip() in ("---", "...")), 0)
+    has_keys = any(_FRONT_MATTER_KEY.match(line) for line in lines[1:closing])
+    return Block(0, closing + 1) if has_keys else None
+
+
+@once_per_document
+def read_structure(document: Document) -> Structure:
+    hidden = scan_blocks(document).hidden | set(range(*(front_matter(document) or (0, 0))))
+    structure = Structure([], [], [], [], [], hidden)
+    tokens = _parser().parse("\n".join(_masked_lines(document, structure)))
+    found: list[tuple[int, int, int]] = []
+    for index, token in enumerate(tokens):
+        if token.map is None:
+            continue
+        start, stop = token.map
+        if token.type == "heading_open" and token.level == 0:
+            found.append((int(token.tag[1]), start, stop))
+        elif token.type == "list_item_open":
+            first = tokens[index + 1]
+            text_stop = first.map[1] if first.map and first.type == "paragraph_open" else start + 1
+            structure.items.append(_item(document, start, text_stop, stop, token.level // 2))
+        elif token.type == "paragraph_open" and tokens[index - 1].type != "list_item_open":
+            structure.paragraphs.append(Block(start, stop))
+        elif token.type == "code_block":
+            hidden.update(range(start, stop))
+    structure.headings.extend(_headings(document, found))
+    return structure
+
+
+def _masked_lines(document: Document, structure: Structure) -> Iterator[str]:
+    """The lines without what misleads the parser or makes it quadratic, as quotes can."""
+    for number, raw in enumerate(document.lines):
+        line = "" if number in structure.hidden else _ODD_SPACES.sub(" ", raw)
+        prefix = _LIST_PREFIX.match(line)
+        if prefix and len(prefix[0].rstrip().expandtabs(4)) > MAX_NESTING_COLUMN:
+            structure.too_deep.append(number)
+            line = ""
+        elif not prefix and (quote := _QUOTE.match(line)):
+            quotes = structure.quotes
+            start = quotes.pop().start if quotes and quotes[-1].stop == number else number
+            quotes.append(Block(start, number + 1))
+            line = line[: quote.end() - 1] + "___"
+        yield line
+
+
+def _item(document: Document, start: int, text_stop: int, stop: int, depth: int) -> ListItem:
+    marker = _MARKER.match(document.lines[start])
+    column = marker.end() if marker else 0
+    text = joined([document.lines[start][column:], *document.lines[start + 1 : text_stop]])
+    stop = max(document.content_end(start, stop), start + 1)
+    return ListItem(start, text_stop, stop, depth, marker[1] if marker else "", column, text)
+
+
+def _headings(document: Document, found: list[tuple[int, int, int]]) -> list[Heading]:
+    headings = []
+    next_at_level = [document.line_count] * 7
+    for level, start, body in reversed(found):
+        line = document.lines[start].rstrip()
+        hashes = _HASHES.match(line)
+        column = hashes.end() if hashes else 0
+        text = line[column:]
+        if text.rstrip("#").endswith(" "):
+            text = text.rstrip("#").rstrip()
+        span = Span.on(start, column, column + len(text))
+        headings.append(Heading(level, text, span, body, min(next_at_level[: level + 1])))
+        next_at_level[level] = start
+    return headings[::-1]
+
+
+def joined(lines: list[str] | tuple[str, ...]) -> str:
+    """Wrapped lines as the one line that they read as."""
+    return " ".join(filter(None, map(str.strip, lines)))
+
+
+def code_spans(text: str) -> Iterator[re.Match[str]]:
+    """Backticked spans; group 2 is the code."""
+    return _CODE_SPAN.finditer(text)
+
+
+def without_code(text: str) -> str:
+    """The text with its code spans blanked, each column where it was."""
+    return _CODE_SPAN.sub(lambda span: "_" * len(span[0]), text) if "`" in text else text
+
+
+def heading_key(text: str) -> str:
+    """A heading's words, whatever their case, punctuation and emphasis."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub("['’‘`]", "", text).casefold()))

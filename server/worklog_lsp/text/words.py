@@ -1,0 +1,176 @@
+"""The words of a text, reduced so that two wordings of one thing can be compared.
+
+No language is detected. Each word passes the English and then the German stemmer, and text
+without spaces becomes character pairs, so a log may mix its languages freely.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
+from typing import Any
+
+_HAN = "\u3005\u3400-\u9fff\uac00-\ud7af"
+_KATAKANA = "\u30a1-\u30fa\u30fc"
+_HIRAGANA = "\u3041-\u309f"
+CJK = re.compile(f"[{_HAN}{_KATAKANA}{_HIRAGANA}]")
+WORD = re.compile(
+    rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+|\d+(?:[.,]\d+)*"
+    rf"|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]{{1,2}}\b)?"
+)
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
+_QUOTES = str.maketrans("’‘", "''")
+
+FUNCTION_WORDS_ENGLISH = frozenset(
+    """a about after again against all also always an and any are as at be because been before being
+    both but by can cannot could did do does don't doesn't each every for from get gets got had has
+    have how however i if in instead into is isn't it it's its just may more must need needs never
+    no not now of on once one only onto or our over per rather shall should since so some still than
+    that the their them then there these they this those through to too under until up us use used
+    uses using very via vs was we were what when where whether which while who why will with within
+    without won't would yet you your can't aren't""".split()
+)
+FUNCTION_WORDS_GERMAN = frozenset(
+    """ab aber alle allen aller alles als am an auch auf aus bei beim bereits bis ca da dabei damit
+    dann darf das dass dem den denn der des die dies diese dieser doch dort durch dürfen ein eine
+    einem einen einer eines er erst es für gegen gibt haben hat hatte ihr ihre im immer in ins ist
+    je jede jedem jeden jeder jedes jetzt kann kein keine keinen keiner können man mehr mit muss
+    müssen nach nicht nie noch nun nur ob oder ohne per pro schon sehr sein seine sich sie sind so
+    soll sollen sondern sonst statt um und uns unser unsere unter vom von vor war waren was wegen
+    weil wenn wer werden wie wieder wir wird wo wurde wurden zu zum zur über""".split()
+)
+_FUNCTION_WORDS = FUNCTION_WORDS_ENGLISH | FUNCTION_WORDS_GERMAN
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """ran:run held:hold sold:sell kept:keep sent:send built:build wrote:write paid:pay
+    written:write broke:break broken:break lost:lose took:take taken:take made:make went:go gone:go
+    chose:choose chosen:choose froze:freeze frozen:freeze hid:hide hidden:hide shown:show found:find
+    caught:catch fell:fall rose:rise grew:grow hung:hang stuck:stick won:win threw:throw saw:see
+    thrown:throw bought:buy spent:spend left:leave came:come gave:give given:give""".split()
+)
+NUMBER_WORDS = {
+    word: str(number)
+    for number, words in enumerate(
+        "two zwei|three drei|four vier|five fünf|six sechs|seven sieben|eight acht|nine neun|"
+        "ten zehn|eleven elf|twelve zwölf".split("|"),
+        2,
+    )
+    for word in words.split()
+}
+
+
+def normal(text: str) -> str:
+    """One spelling for wide and narrow forms, odd spaces and curly apostrophes."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_QUOTES)
+
+
+def key(text: str) -> str:
+    """Equal for texts that differ only in case, spacing and punctuation."""
+    return _NOT_ALPHANUMERIC.sub("", normal(text).casefold()) or "".join(text.split())
+
+
+@cache
+def _stemmers() -> tuple[Any, Any]:
+    import Stemmer
+
+    return Stemmer.Stemmer("english", 0), Stemmer.Stemmer("german", 0)
+
+
+def _number(word: str) -> str:
+    if _THOUSANDS.fullmatch(word):
+        return re.sub("[.,]", "", word)
+    word = word.replace(",", ".")
+    if word.count(".") == 1:
+        word = word.rstrip("0").rstrip(".")
+    return word.lstrip("0") or "0"
+
+
+@lru_cache(maxsize=1 << 15)
+def terms_of_word(word: str) -> tuple[str, ...]:
+    """None for a function word, one for most, several for camelCase and for Han characters."""
+    if word[0].isdigit():
+        return (_number(word),)
+    if CJK.match(word):
+        if "\u3041" <= word[0] <= "\u309f":
+            return ()
+        if "\u30a1" <= word[0] <= "\u30fc":
+            return (word.rstrip("ー") or word,)
+        return tuple(word[n : n + 2] for n in range(max(len(word) - 1, 1)))
+    if len(parts := _CAMEL.split(word)) > 1:
+        return tuple(term for part in parts for term in terms_of_word(part))
+    word = word.lower()
+    if word in NUMBER_WORDS:
+        return (NUMBER_WORDS[word],)
+    if word in _FUNCTION_WORDS:
+        return ()
+    english, german = _stemmers()
+    return (german.stemWord(english.stemWord(_IRREGULAR.get(word, word))),)
+
+
+def terms(text: str) -> list[str]:
+    """The text's content words, stemmed, in order."""
+    return [term for word in WORD.findall(normal(text)) for term in terms_of_word(word)]
+
+
+def all_words(text: str) -> frozenset[str]:
+    """Like `terms`, with the function words too."""
+    words = WORD.findall(normal(text))
+    return frozenset(term for word in words for term in terms_of_word(word) or [word.lower()])
+
+
+def is_number(term: str) -> bool:
+    return term[0].isdigit()
+
+
+class Vocabulary:
+    """A text's terms, which also recognises a term's kin: its compounds and derivations."""
+
+    __slots__ = ("_joined", "_stubs", "terms")
+
+    def __init__(self, found: Iterable[str]) -> None:
+        self.terms = frozenset(found)
+        words = [term for term in self.terms if not is_number(term)]
+        self._joined = " " + " ".join(words) + " "
+        self._stubs = [term for term in words if len(term) >= (2 if CJK.match(term) else 4)]
+
+    def likeness(self, term: str) -> float:
+        """1 for a term of the text, a little less for its kin, 0 for a stranger."""
+        if term in self.terms:
+            return 1
+        if is_number(term):
+            return 0
+        if CJK.match(term):
+            if term in self._joined or any(stub in term for stub in self._stubs):
+                return 0.8
+            is_pair = len(term) == 2 and not "\u30a1" <= term[0] <= "\u30fc"
+            return 0.3 * sum(char in self._joined for char in term) if is_pair else 0
+        if len(term) >= 4 and (f" {term}" in self._joined or f"{term} " in self._joined):
+            return 0.8
+        if len(term) >= 5 and (term in self._joined or f" {term[:6]}" in self._joined):
+            return 0.7
+        inside = sum(len(stub) for stub in self._stubs if stub in term)
+        return min(inside / len(term) + 0.2, 0.8) if inside else 0
+
+    def knows(self, term: str) -> bool:
+        return self.likeness(term) >= 0.7
+
+
+def nearest(word: str, choices: Collection[str], at_least: int = 60) -> str | None:
+    """The choice that is spelt most like the word, if any is `at_least` percent like it."""
+    from rapidfuzz import fuzz, process
+
+    found = process.extractOne(
+        word.casefold()[:200], sorted(choices), scorer=fuzz.ratio, score_cutoff=at_least
+    )
+    return found[0] if found else None
+
+
+def slugify(text: str, most: int = 40) -> str:
+    """Lower-case ASCII words joined by hyphens: safe as a file name, and possibly empty."""
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    slug = "-".join(
+        re.findall("[a-z0-9]+", "".join(c for c in plain if not unicodedata.combining(c)))
+    )
+    return slug if len(slug) <= most else slug[: most + 1].rpartition("-")[0] or slug[:most]
