@@ -1,0 +1,109 @@
+"""Appending an entry to the LOG."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from worklog_lsp.formats.history.entry import SUPERSEDES, Entry, EntryText, identity_of
+from worklog_lsp.formats.history.heading import OLD_TYPES, TYPES, format_heading, split_tag
+from worklog_lsp.formats.history.log import Log, log_of, require_log
+from worklog_lsp.formats.history.lookup import find_entry
+from worklog_lsp.formats.history.regenerate import regenerate
+from worklog_lsp.formats.history.upkeep_rules import promotion_candidates
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
+from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.escape import for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.words import nearest
+
+
+def _bullet(text: str) -> str:
+    line = "- " + for_bullet(re.sub(r"^\s*[-*+]\s+(?=\S)", "", text))
+    return re.sub(r"(?i)supersedes", r"“\g<0>”", line, count=1) if SUPERSEDES.match(line) else line
+
+
+def _entry_lines(
+    heading: str, bullets: Sequence[str], superseded: Sequence[Entry], files: Sequence[str]
+) -> list[str]:
+    footer = [f"supersedes: {entry.citation}" for entry in superseded]
+    footer += ["→ " + ", ".join(map(inline, files))] if files else []
+    body = [_bullet(text) for text in bullets if text.strip()]
+    return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
+
+
+def _require_type(type_: str) -> str:
+    if type_.lower() not in TYPES:
+        best = OLD_TYPES.get(type_.lower()) or nearest(type_, TYPES)
+        hint = f"; did you mean {best}?" if best else ""
+        raise RefusedError(f"{quoted(type_)} is no entry type; use {listed([*TYPES], 'or')}{hint}")
+    return type_.lower()
+
+
+def _append(draft: Draft, lines: Sequence[str]) -> int:
+    """Append the lines as a block, and return the number of the first."""
+    path = require_log(draft.project).path
+    document = draft.source(path).document
+    if max(map(len, lines)) > MAX_LINE_LENGTH:
+        raise RefusedError(f"a line of an entry may have {MAX_LINE_LENGTH:,} characters at most")
+    # The end of a comment in the new entry would pair with an open one, and hide what lies between.
+    if (unclosed := scan_blocks(document).unclosed) and any("-->" in line for line in lines):
+        raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
+    ending = [""] if document.lines[-1] else []
+    after = draft.edit(path, [append_block(document, [*lines, *ending])])
+    return after.line_count - len(lines)
+
+
+def add_entry(
+    project: Project,
+    type: str,
+    headline: str,
+    bullets: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    files: Sequence[str] = (),
+    brief: bool = True,
+) -> Change:
+    source, type_ = require_log(project), _require_type(type)
+    log, headline = log_of(source), inline(headline)
+    if split_tag(headline)[1]:
+        headline = f"{split_tag(headline)[0]} (promoted)"
+    if not headline:
+        raise RefusedError("an entry needs a headline")
+    twins = log.named(identity_of(project.today, headline))
+    superseded = [_superseded(project, log, text, twins) for text in supersedes]
+    lines = _entry_lines(format_heading(project.today, type_, headline), bullets, superseded, files)
+    draft = Draft(project)
+    if not twins:
+        draft.show(source.path, _append(draft, lines))
+        draft.summary = f"Appended: {lines[0]}"
+    elif any(twin.text.fingerprint == EntryText(tuple(lines)).fingerprint for twin in twins):
+        draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
+    else:
+        raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
+    if brief:
+        regenerate(draft)
+        candidates = promotion_candidates(project, log_of(require_log(draft.project)))
+        if candidates:
+            names = "; ".join(entry.label for entry, _ in islice(candidates, 3))
+            more = f"; and {len(candidates) - 3} more" * (len(candidates) > 3)
+            draft.notes.append(f"Could be promoted to a rule: {names}{more}.")
+    return draft.change(appending=source.path)
+
+
+def _superseded(project: Project, log: Log, text: str, but: Sequence[Entry]) -> Entry:
+    entry = find_entry(log, one_line(text), but)
+    if entry.day is None or entry.day > project.today:
+        raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be superseded")
+    return entry
+
+
+def start_successor(project: Project, entry: Entry) -> Change:
+    """Append an entry that supersedes or answers another, for the user to word."""
+    verb = "Answer to" if entry.type == "question" else "Replaces"
+    heading = format_heading(project.today, "decision", f"{verb}: {entry.headline}")
+    draft = Draft(project)
+    line = _append(draft, _entry_lines(heading, (), [entry], ()))
+    path = require_log(project).path
+    draft.show(path, line, len(format_heading(project.today, "decision", "")))
+    return draft.change()

@@ -1,0 +1,221 @@
+"""Comparing a LOG with its committed entries: what is new, and what changed that must not."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from worklog_lsp.formats.history.baseline import (
+    Committed,
+    Snapshot,
+    base_snapshot,
+    earlier_fingerprints,
+    head_snapshot,
+)
+from worklog_lsp.formats.history.entry import Entry, essence
+from worklog_lsp.formats.history.heading import TYPES
+from worklog_lsp.formats.history.log import EntryCache, Log, Outcome, Supersession, log_of
+from worklog_lsp.project.git_view import without_waiting
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.text import words
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.document import Document
+
+_BLOCK_CLOSER = re.compile(r"`{3,}|~{3,}|-->|^<!--")
+_MOST_CANDIDATES = 50
+
+
+class EntryEdit(NamedTuple):
+    """A committed entry, and what stands for it now, if anything does."""
+
+    then: Committed
+    now: Entry | None
+    snapshot: Snapshot
+
+
+@dataclass(frozen=True)
+class Comparison:
+    edits: list[EntryEdit]
+    new: list[Entry]
+    merging: bool
+
+
+def comparison_of(source: Source) -> Comparison | None:
+    """None without git or before the first commit."""
+    project = source.project
+    head = project.git.ask(head_snapshot)
+    if head is None:
+        return None
+    edits, new = _Comparer(source, head).compare()
+    if project.workspace.base and (base := project.git.ask(base_snapshot, project.workspace.base)):
+        reported = {edit.then.entry.text.identity for edit in edits}
+        further, _ = _Comparer(source, base).compare()
+        edits += [edit for edit in further if edit.then.entry.text.identity not in reported]
+    return Comparison(edits, new, head.merging)
+
+
+def new_entries(source: Source) -> list[Entry]:
+    """The entries that may still be changed."""
+    if comparison := source.once(comparison_of):
+        return comparison.new
+    return [*log_of(source).on(source.project.today)]
+
+
+class _Comparer:
+    def __init__(self, source: Source, snapshot: Snapshot) -> None:
+        self.project = source.project
+        self.snapshot = snapshot
+        self.log = log_of(source)
+        self.committed = snapshot.entries(self.project.cache(EntryCache))
+        #: The entries that no committed one accounts for yet, in order.
+        self.unclaimed = {e: None for e in self.log.entries if e.text not in self.committed}
+
+    def compare(self) -> tuple[list[EntryEdit], list[Entry]]:
+        absent = self.committed.keys() - {entry.text for entry in self.log.entries}
+        gone = [each for text, each in self.committed.items() if text in absent] if absent else []
+        edits, changed = [], []
+        for old in gone:
+            if not (same := self._unchanged(old)):
+                changed.append(old)
+            elif old.entry.promoted and not self.log.is_promoted(same):
+                edits.append(EntryEdit(old, same, self.snapshot))
+        for old, now in self._paired(changed):
+            if now is None or not self._is_repair(old, now):
+                edits.append(EntryEdit(old, now, self.snapshot))
+        return edits, [*self.unclaimed]
+
+    def _unchanged(self, old: Committed) -> Entry | None:
+        text = old.entry.text
+        was_twin = text.identity in old.log.duplicates
+        for entry in self.log.named(text.identity)[:_MOST_CANDIDATES]:
+            covers_twin = was_twin and {*text.body_essence} <= {*entry.text.body_essence}
+            if covers_twin or entry.text.fingerprint == text.fingerprint:
+                self.unclaimed.pop(entry, None)
+                return entry
+        return None
+
+    def _paired(self, changed: list[Committed]) -> list[tuple[Committed, Entry | None]]:
+        """Each changed entry with what became of it, going by the surest sign first."""
+        pairs: dict[Committed, Entry] = {}
+        for sign in (_identity, _headline, _body):
+            if len(pairs) == len(changed):
+                break
+            free: dict[object, list[Entry]] = {}
+            for entry in reversed(self.unclaimed):
+                free.setdefault(sign(entry), []).append(entry)
+            for old in changed:
+                if old not in pairs and (value := sign(old.entry)) and free.get(value):
+                    pairs[old] = free[value].pop()
+                    del self.unclaimed[pairs[old]]
+        for old in changed:
+            if old not in pairs and (alike := self._lookalike(old.entry)):
+                pairs[old] = alike
+                self.unclaimed.pop(alike, None)
+        return [(old, pairs.get(old)) for old in changed]
+
+    def _lookalike(self, old: Entry) -> Entry | None:
+        if fused_into := self.log.named(old.text.identity):
+            return fused_into[0]
+        pool = [*self.log.on(old.day)[:_MOST_CANDIDATES]] if old.day else []
+        pool += self.log.irregular[:_MOST_CANDIDATES]
+        candidates = [entry for entry in pool if entry in self.unclaimed]
+        if not candidates:
+            return None
+        said = words.all_words(" ".join(old.lines)[old.text.heading.headline_start :])
+
+        def likeness(entry: Entry) -> float:
+            other = words.all_words(" ".join(entry.lines)[entry.text.heading.headline_start :])
+            return len(said & other) / max(len(said), len(other), 1)
+
+        best = max(candidates, key=likeness)
+        return best if likeness(best) >= 0.5 else None
+
+    def _is_repair(self, old: Committed, now: Entry) -> bool:
+        if old.entry.promoted and not now.promoted:
+            return False
+        if self._heading_holds(old, now) and (
+            self._body_holds(old, now) or self._was_split(old, now)
+        ):
+            return True
+        if self.snapshot.ancestor or self.snapshot.name == self.project.workspace.base:
+            return False
+        with without_waiting():
+            return now.text.fingerprint in self.project.once(earlier_fingerprints)
+
+    def _heading_holds(self, old: Committed, now: Entry) -> bool:
+        """Only the pieces of a heading that have a finding may change."""
+        then, heading = old.entry.text.heading, now.text.heading
+        date_is_faulty = then.day is None or (then.day - self.project.today).days > 1
+        if (heading.day != then.day and not date_is_faulty) or (
+            heading.type != then.type and then.type in TYPES
+        ):
+            return False
+        identity = old.entry.text.identity
+        if identity in old.log.duplicates or self._is_twin_from_merge(old):
+            return True
+        if then.faults:
+            return words.all_words(then.headline) - {heading.type} <= words.all_words(
+                heading.headline
+            )
+        return essence("." + then.headline) == essence("." + heading.headline)
+
+    def _is_twin_from_merge(self, old: Committed) -> bool:
+        """Both sides added this heading, so one of the two has to be reworded."""
+        others = self.log.named(old.entry.text.identity)
+        return bool(self.snapshot.ancestor) and any(each.text in self.committed for each in others)
+
+    def _body_holds(self, old: Committed, now: Entry) -> bool:
+        then, body = old.entry.text, [*now.text.body_essence]
+        faulty = [
+            essence(then.lines[reference.span.line])
+            for reference in then.references
+            if _has_finding(old.log, old.log.resolve(old.entry, reference))
+            or _has_finding(self.log, self.log.resolve(now, reference))
+        ]
+        written = [essence(now.text.lines[each.span.line]) for each in now.text.references]
+        for line in [line for line in written if line not in then.body_essence or line in faulty][
+            : len(faulty)
+        ]:
+            body.remove(line)
+        expected = [line for line in then.body_essence if line not in faulty]
+        if scan_blocks(Document([*then.lines], [])).unclosed:
+            expected, body = ([_BLOCK_CLOSER.sub("", line) for line in b] for b in (expected, body))
+        return "".join(expected) == "".join(body)
+
+    def _was_split(self, old: Committed, now: Entry) -> bool:
+        """Giving the second half of a fused entry a heading, or moving its `→` line, is no edit."""
+        if not old.entry.text.fused_at:
+            return False
+        needed = Counter(old.entry.text.body_essence)
+        then = old.entry.text
+        paths_then, paths_now = ({each.path for each in text.paths} for text in (then, now.text))
+        if (then.bullets, paths_then) == (now.text.bullets, paths_now):
+            return True
+        second = self.log.entry_at(now.line + len(now.text.lines))
+        if second is None or second is now:
+            return False
+        if needed <= Counter(now.text.body_essence + second.text.body_essence):
+            self.unclaimed.pop(second, None)
+            return True
+        return False
+
+
+def _has_finding(log: Log, link: Supersession) -> bool:
+    reference, entry = link.reference, link.entry
+    if link.outcome is not Outcome.RESOLVED or log.earlier_superseder(link):
+        return True
+    if any(each.outcome is Outcome.CYCLE for each in log.supersessions_of(entry)):
+        return True
+    return reference.is_misspelt
+
+
+def _identity(entry: Entry) -> str:
+    return entry.text.identity
+
+
+def _headline(entry: Entry) -> str:
+    return words.key(entry.headline)
+
+
+def _body(entry: Entry) -> str:
+    return "".join(entry.text.body_essence) if entry.text.bullets else ""

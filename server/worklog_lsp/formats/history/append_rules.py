@@ -1,0 +1,180 @@
+"""The rules that keep a LOG append-only."""
+
+from collections import defaultdict
+from functools import partial
+
+from worklog_lsp.formats.history.append_only import EntryEdit, comparison_of
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.heading import PROMOTED, format_heading
+from worklog_lsp.formats.history.log import log_of
+from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action
+from worklog_lsp.text.document import Edit
+from worklog_lsp.text.edits import append_block, delete_block, insert_block
+from worklog_lsp.text.escape import counted, quoted
+
+RULES = Rules()
+_ADVICE = "The LOG is append-only: to correct an entry, append one that supersedes it."
+
+
+@RULES.define(
+    "entry-edited",
+    ERROR,
+    example="(a bullet of a committed entry, reworded)",
+    fix="Put back lines that went (unsafe). Discard the edit, or append it as a superseding entry "
+    "(manual).",
+)
+def entry_edited(source: Source) -> Problems:
+    """A committed entry has changed or gone.
+
+    History is evidence only while nobody rewrites it. The LOG is compared with `HEAD`, with both
+    sides of a merge, and with `--base`. An entry may still gain `[promoted]` or an ignore comment,
+    change in white space, or have a line repaired that has a finding.
+    """
+    comparison = source.once(comparison_of)
+    by_entry: dict[Entry | None, list[EntryEdit]] = defaultdict(list)
+    for edit in comparison.edits if comparison else ():
+        by_entry[edit.now].append(edit)
+    yield from _removed(source, by_entry.pop(None, []))
+    for now, edits in by_entry.items():
+        if now:
+            yield _changed(source, now, edits)
+
+
+def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
+    """One finding for each run of entries that went, at the place where they stood."""
+    document, log = source.document, log_of(source)
+    removed = {edit.then.entry for edit in edits}
+    runs: dict[int, list[EntryEdit]] = defaultdict(list)
+    place_below: dict[Entry, int] = {}
+    for old_log in {edit.then.log for edit in edits}:
+        place = log.entries[0].line if log.entries else document.line_count
+        for entry in old_log.entries:
+            if entry in removed:
+                place_below[entry] = place
+            elif survivors := log.named(entry.text.identity):
+                place = survivors[-1].stop
+    for edit in edits:
+        runs[place_below[edit.then.entry]].append(edit)
+    for line, run in runs.items():
+        entries = [edit.then.entry for edit in run]
+        lines = [text for entry in entries for text in (*entry.lines, "")][:-1]
+        more = f" and {counted(len(run) - 1, 'entry', 'entries')} after it" * (len(run) > 1)
+        message = (
+            f"{entries[0].label}{more} stood here in {run[0].snapshot.name}, and went. {_ADVICE}"
+        )
+        title = "Put back the entry" if len(run) == 1 else f"Put back {len(run)} entries"
+        fix = Action(title, UNSAFE, partial(_put_back, source, line, lines))
+        nearby = log.entry_at(min(line + 2, len(document.lines)))
+        span = (
+            nearby.heading_span if nearby else document.line_span(max(document.line_count - 1, 0))
+        )
+        yield Problem(span, message, [fix])
+
+
+def _put_back(source: Source, line: int, lines: list[str]) -> list[Edit]:
+    return [insert_block(source.document, line, lines)]
+
+
+def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
+    olds, where = [edit.then.entry for edit in edits], edits[0].snapshot.name
+    old, body = olds[0], now.text.body_essence
+    known = {line for each in olds for line in each.text.body_essence}
+    same_heading = all(each.text.heading_essence == now.text.heading_essence for each in olds)
+    # The entry is itself a committed one, so the others were lost to it and need only be added.
+    is_intact = (
+        now.text.fingerprint in edits[0].snapshot.fingerprints_of(now)
+        and old.text.body_essence != body
+    )
+    restore = partial(_restore, source, now, [now, *olds] if is_intact else olds)
+    span = now.heading_span
+    if same_heading and (is_intact or known >= {*body}):
+        lost = [old.text.lines[n] for n, line in old.text.numbered_essence if line not in body]
+        if is_intact or len(olds) > 1:
+            what = "is two entries with one heading, which a merge has joined. They are whole"
+        elif lost:
+            more = f" and {len(lost) - 1} more" * (len(lost) > 1)
+            what = f"has lost the line {quoted(lost[0])}{more}. It is whole"
+        elif old.promoted and not now.promoted:
+            what = f"has lost its {PROMOTED} tag, which it has"
+        else:
+            what = "has its lines in another order than"
+        fix = Action("Put back the committed text", UNSAFE, restore)
+        return Problem(span, f"This entry {what} in {where}.", [fix])
+    if same_heading:
+        added = (n for n, line in now.text.numbered_essence if line not in known)
+        span = source.document.line_span(now.line + next(added, 0))
+    fixes = [
+        Action("Discard the edit and restore the entry", MANUAL, restore),
+        Action(
+            "Append the edit as a superseding entry", MANUAL, partial(_supersede, source, now, olds)
+        ),
+    ]
+    return Problem(span, f"This entry differs from its text in {where}. {_ADVICE}", fixes)
+
+
+def _restored_lines(now: Entry, olds: list[Entry]) -> list[str]:
+    lines = [text for entry in olds for text in (*entry.lines, "")][:-1]
+    if now.promoted and not olds[0].promoted:
+        lines[0] = f"{lines[0].rstrip()} {PROMOTED}"
+    return lines
+
+
+def _restore(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
+    document = source.document
+    # A merge also drops the blank line above the next heading.
+    crowded = now.stop < document.line_count and bool(document.lines[now.stop].strip())
+    return [Edit(now.span, document.newline.join(_restored_lines(now, olds) + [""] * crowded))]
+
+
+def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
+    document, old, today = source.document, olds[0], source.project.today
+    copied = {now.text.lines[each.span.line] for each in now.text.references}
+    copied &= {*old.lines}
+    body = [line for line in now.lines[1:] if line not in copied]
+    arrows = [now.text.lines[number] for number in now.text.arrow_lines]
+    prose = "\n".join(line for line in body if line not in arrows).strip("\n")
+    # On the old entry's own date, the same headline would make the two twins.
+    headline = now.headline + " (revised)" * (old.day == today and now.headline == old.headline)
+    lines = [
+        format_heading(today, now.type, headline),
+        "",
+        *([*prose.split("\n"), ""] if prose else []),
+    ]
+    lines += [f"supersedes: {old.citation}", *arrows]
+    restored = _restore(source, now, olds)
+    return [*restored, append_block(document, lines)]
+
+
+@RULES.define(
+    "entry-not-at-end",
+    WARNING,
+    example="(a new entry, written above the committed ones)",
+    fix="Move it to the end (safe).",
+)
+def entry_not_at_end(source: Source) -> Problems:
+    """A new entry stands above committed ones, outside a merge.
+
+    Entries are appended, so that the file reads in order and parallel writers do not collide.
+    """
+    comparison = source.once(comparison_of)
+    if comparison is None or comparison.merging or not comparison.new:
+        return
+    new = {*comparison.new}
+    last = next((entry for entry in reversed(log_of(source).entries) if entry not in new), None)
+    twins = log_of(source).duplicates
+    for entry in comparison.new:
+        if last and entry.line < last.line and entry.text.identity not in twins:
+            fix = Action("Move the entry to the end", SAFE, partial(_move_to_end, source, entry))
+            message = "This new entry stands above committed ones. New entries go at the end."
+            yield Problem(entry.heading_span, message, [] if entry.column else [fix])
+
+
+def _move_to_end(source: Source, entry: Entry) -> list[Edit]:
+    document = source.document
+    shares_line = entry.span.end_column < len(document.lines[entry.stop - 1])
+    removal = (
+        Edit(entry.span, "") if shares_line else delete_block(document, entry.line, entry.stop)
+    )
+    return [removal, append_block(document, entry.lines)]

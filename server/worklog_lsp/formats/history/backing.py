@@ -1,0 +1,280 @@
+"""Whether an entry says what a BRIEF line claims.
+
+Honest lines paraphrase, so backing is the share of a claim's words that the entry has. A backed
+claim is then searched for the few things that no paraphrase changes: numbers, names, the option
+that was chosen, and whether something is affirmed or denied.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from worklog_lsp.formats.history import polarity
+from worklog_lsp.formats.history.entry import EntryText
+from worklog_lsp.text import words
+from worklog_lsp.text.markdown import code_spans, without_code
+from worklog_lsp.text.words import Vocabulary
+
+_NAME = re.compile(r"(?<![A-Za-z0-9_'.])[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*")
+_EVERYDAY_ACRONYMS = frozenset("API UI UX DB CI CD ID IP OS PR QA URL CPU RAM OOM OK".split())
+_SCALES = (60, 24, 7, 12, 1000, 1024, 3600, 10**4, 10**6)
+_UNIT = re.compile(
+    r"(\d+(?:[.,]\d+)*)\s?((?:[kKMG]i?[Bb]?|m?s|sec\w*|min\w*|h|hours?|days?|weeks?|months?|years?"
+    r"|million|Mio|Sek\w*|Min\w*|Stunden?|Tage?n?|Wochen?|Monate?n?|Jahre?n?)\b|[秒分日週年万]|時間|[かヶ]月)"
+)
+_ROUGHLY = re.compile(
+    r"(?:~|≈|about|around|roughly|nearly|almost|over|rund|ca\.|etwa|knapp|fast|über|約)\s?(\d[\d.,]*)"
+)
+
+
+class Evidence:
+    """An entry's words, arranged for comparing claims with them."""
+
+    def __init__(self, entry: EntryText) -> None:
+        self.entry = entry
+        self.headline = entry.heading.headline
+        self.paths = " ".join(path.path for path in entry.paths)
+        self.text = words.normal("\n".join([self.headline, *entry.bullets, self.paths]))
+        self.vocabulary = Vocabulary(words.terms(self.text))
+        self.replaced = " ".join(reference.headline for reference in entry.references)
+        self.is_failure = entry.heading.type == "failure"
+
+
+evidence_of = lru_cache(maxsize=512)(Evidence)
+
+
+def support(claim: str, entry: EntryText) -> float:
+    """How well the entry backs the claim, from 0 to 1."""
+    terms = sorted(set(words.terms(claim)))
+    if not terms:
+        return 0
+    known = evidence_of(entry).vocabulary
+    weights = [_weight(term, known) for term in terms]
+    of_claim = sum(w * known.likeness(t) for w, t in zip(weights, terms, strict=True)) / sum(
+        weights
+    )
+    said = Vocabulary(terms)
+    headline = entry.headline_terms
+    of_headline = sum(said.likeness(term) for term in sorted(headline)) / max(len(headline), 1)
+    # A claim that restates the headline may add more words of its own than one that does not.
+    return 0.75 * of_claim + 0.25 * max(of_headline, of_claim - 0.15)
+
+
+def _weight(term: str, known: Vocabulary) -> float:
+    """A long number is rarely shared by chance; a changed one is for `alteration` to report."""
+    if words.is_number(term):
+        return 2 if len(term) > 1 and term in known.terms else 0.5
+    return 0.5 if len(term) == 1 else 1
+
+
+def alteration(claim: str, entry: EntryText, is_known_name: Callable[[str], bool]) -> str:
+    """How the claim differs in sense from the entry that backs it, if it does."""
+    claim, evidence = words.normal(claim), evidence_of(entry)
+    reasons = (
+        reason
+        for find in (_foreign_numbers, _rejected_options, _reversals)
+        for reason in find(claim, evidence)
+    )
+    return next(reasons, "") or next(_foreign_names(claim, evidence, is_known_name), "")
+
+
+def _value(number: str) -> float:
+    try:
+        return float(words.terms_of_word(number.rstrip(".,"))[0])
+    except ValueError:
+        return -1
+
+
+def _foreign_numbers(claim: str, evidence: Evidence) -> Iterator[str]:
+    claim = claim.replace(str(evidence.entry.day), "")
+    written = words.terms(f"{evidence.text} {str(evidence.entry.day)[:4]}")
+    known = {term for term in written if words.is_number(term)}
+    known |= {part.lstrip("0") for term in known for part in term.split(".") if term.count(".") > 1}
+    replaced = set(words.terms(evidence.replaced))
+    said = set(words.terms(claim))
+    headline_numbers = {term for term in evidence.entry.headline_terms if words.is_number(term)}
+    for word in words.WORD.findall(re.sub(r"\b[a-zA-Z]\d+[a-z]\b|\b\d(?=FA\b|xx\b)", "", claim)):
+        term = next(iter(words.terms_of_word(word)), "x")
+        if not words.is_number(term) or term in known:
+            continue
+        if not word[0].isdigit() and not _counts_the_same_thing(term, claim, written):
+            continue
+        # The old value may stand beside the new one, and "1" is often just grammar.
+        is_aside = term in replaced or term in ("0", "1")
+        if not (is_aside and headline_numbers <= said) and not _is_restated(word, claim, evidence):
+            yield f"the entry does not have the number {word}"
+
+
+def _counts_the_same_thing(number: str, claim: str, written: list[str]) -> bool:
+    """A spelt number may be the writer's own count, unless the entry counts that very thing."""
+    counted = {thing for count, thing in pairwise(written) if words.is_number(count)}
+    return any(a == number and b in counted for a, b in pairwise(words.terms(claim)))
+
+
+def _is_restated(number: str, claim: str, evidence: Evidence) -> bool:
+    """The same amount in another unit, rounded, or the start of a version."""
+    value = _value(number)
+    written = [word for word in words.WORD.findall(evidence.text) if word[0].isdigit()]
+    if any(other.startswith(number + ".") and other.count(".") > 1 for other in written):
+        return True
+    if any(found.rstrip(".,") == number for found in _ROUGHLY.findall(claim)) and any(
+        abs(_value(other) - value) <= 0.1 * value for other in written
+    ):
+        return True
+    unit = next((found[2][0] for found in _UNIT.finditer(claim) if found[1] == number), "")
+    units = {found[1]: found[2][0] for found in _UNIT.finditer(evidence.text)}
+    for other in written:
+        small, large = sorted((value, _value(other)))
+        scales = _SCALES if unit and other in units else [s for s in _SCALES if s >= 1000]
+        if units.get(other, "") != unit and any(
+            small > 0 and abs(large / small / scale - 1) < 0.03 for scale in scales
+        ):
+            return True
+    return False
+
+
+def _names(text: str, capitals_are_names: bool) -> Iterator[str]:
+    """Code tokens, acronyms and names. In German a capital letter makes no name."""
+    for span in code_spans(text):
+        yield span[2].strip()
+    prose = without_code(text)
+    for found in _NAME.finditer(prose):
+        word = found[0]
+        if words.WORD.match(prose, found.end()) and not words.CJK.match(prose, found.end()):
+            continue
+        opens_sentence = (
+            not prose[: found.start()].rstrip(" (\"'“").rpartition(" ")[2].strip(".:?!")
+        )
+        opens_sentence |= prose[: found.start()].rstrip().endswith((".", ":", "?", "!"))
+        inner_capital = any(char.isupper() for char in word[1:])
+        capital = word[0].isupper() and len(word) > 1 and capitals_are_names and not opens_sentence
+        if inner_capital or capital or "_" in word:
+            yield word
+
+
+def _capitals_are_names(text: str) -> bool:
+    if words.CJK.search(text):
+        return True
+    found = re.findall(r"[^\W\d]+", text.lower())
+    english = sum(word in words.FUNCTION_WORDS_ENGLISH for word in found)
+    return english > sum(word in words.FUNCTION_WORDS_GERMAN for word in found)
+
+
+def _has(name: str, text: str, vocabulary: Vocabulary) -> bool:
+    return words.key(name) in words.key(text) or all(
+        term in vocabulary.terms or (len(term) > 4 and vocabulary.likeness(term) >= 0.8)
+        for term in words.terms(name)
+    )
+
+
+def _foreign_names(
+    claim: str, evidence: Evidence, is_known_name: Callable[[str], bool]
+) -> Iterator[str]:
+    is_title_case = sum(word[0].isupper() for word in claim.split()) > 0.7 * len(claim.split())
+    capitals = _capitals_are_names(f"{claim} {evidence.text}")
+    said = Vocabulary(words.terms(claim))
+    headline = words.normal(evidence.headline)
+    omitted = [name for name in _names("x " + headline, capitals) if not _has(name, claim, said)]
+    names = [*_names(claim, capitals and not is_title_case), *_swapped_in(claim, headline, omitted)]
+    for name in names:
+        if _has(name, evidence.text, evidence.vocabulary) or name.rstrip("s") in _EVERYDAY_ACRONYMS:
+            continue
+        if (name.isupper() and name.isalnum()) or (len(name) < 5 and f"{name}." in claim[:-1]):
+            # An acronym may abbreviate the entry's words, unless it takes another's place.
+            if not any(other.isupper() for other in omitted) or name.lower() in (
+                words.FUNCTION_WORDS_ENGLISH | words.FUNCTION_WORDS_GERMAN
+            ):
+                continue
+        elif words.key(name) in words.key(evidence.replaced):
+            if not omitted or not all(
+                c.is_plain for c in polarity.clauses(claim) if name in c.text
+            ):
+                continue
+        elif not omitted and is_known_name(name):
+            continue
+        yield f"the entry does not name {name}"
+
+
+def _swapped_in(claim: str, headline: str, omitted: list[str]) -> Iterator[str]:
+    """A capitalised word that stands just where the headline has a name that the claim omits."""
+    for name in omitted:
+        before, _, after = headline.partition(name)
+        around = words.terms(before)[-1:], words.terms(after)[:1]
+        for found in _NAME.finditer(claim):
+            here = words.terms(claim[: found.start()])[-1:], words.terms(claim[found.end() :])[:1]
+            if found[0][0].isupper() and name[0].isupper() and here == around and any(around):
+                yield found[0]
+
+
+def _rejected_options(claim: str, evidence: Evidence) -> Iterator[str]:
+    entry = evidence.entry
+    if entry.heading.type != "decision":
+        return
+    chosen = Vocabulary(entry.headline_terms)
+    said = Vocabulary(words.terms(claim))
+    left_out = [term for term in entry.headline_terms if not said.knows(term)]
+    chosen_names = [*_names(words.normal(evidence.headline), _capitals_are_names(evidence.text))]
+    names_the_choice = chosen_names and all(_has(name, claim, said) for name in chosen_names)
+    options = filter(None, map(polarity.rejected_option, entry.bullets))
+    for option in [*options, evidence.replaced] if left_out else ():
+        own = {term for term in words.terms(option) if not chosen.knows(term)}
+        if option is evidence.replaced:
+            own = {term for term in own if not evidence.vocabulary.knows(term)}
+        for clause in polarity.clauses(claim)[: 1 if names_the_choice else 2]:
+            vocabulary = Vocabulary(clause.terms)
+            asserted = sum(vocabulary.likeness(term) >= 0.8 for term in own)
+            enough = max(len(own) // 2 + 1, 2 if option is evidence.replaced else 1)
+            if asserted >= enough and clause.is_plain:
+                verb = "replaces" if option is evidence.replaced else "rejects"
+                yield f"it asserts what the entry {verb} ({option.strip()})"
+
+
+def _reversals(claim: str, evidence: Evidence) -> Iterator[str]:
+    entry = evidence.entry
+    if entry.heading.type not in ("decision", "gotcha"):
+        return
+    claimed, stated = polarity.clauses(claim), polarity.clauses(evidence.headline)
+    body = [clause for bullet in entry.bullets for clause in polarity.clauses(bullet)]
+    for clause in claimed:
+        if clause.denied and _denies_what_is_stated(clause, stated, body):
+            yield f'it denies what the entry states ("{clause.text}")'
+    if all(clause.is_plain for clause in claimed):
+        for clause in stated:
+            if clause.denied and _states_what_is_denied(clause, claimed, stated):
+                yield f'it states what the entry denies ("{clause.text}")'
+    if not any(clause.denies for clause in [*claimed, *stated]):
+        for word, opposite in polarity.opposite_pairs(claim, evidence.headline):
+            if not re.search(rf"\b{word}\b", evidence.text, re.IGNORECASE):
+                yield f'it says "{word}" where the entry says "{opposite}"'
+
+
+def _denies_what_is_stated(
+    denial: polarity.Clause,
+    stated: list[polarity.Clause],
+    body: list[polarity.Clause],
+) -> bool:
+    focus = denial.denied[0]
+    if any(Vocabulary(clause.denied).knows(focus) for clause in [*stated, *body]):
+        return False
+    said = Vocabulary(denial.terms)
+    for clause in stated:
+        if not clause.is_plain or focus not in clause.terms:
+            continue
+        repeated = sum(map(said.knows, clause.terms)) / len(clause.terms)
+        # "Never do X" is an honest summary of "X hurts", which has a word that it leaves out.
+        if repeated >= (1 if denial.forbids else 0.5):
+            return True
+    return False
+
+
+def _states_what_is_denied(
+    denial: polarity.Clause, claimed: list[polarity.Clause], stated: list[polarity.Clause]
+) -> bool:
+    for clause in claimed:
+        said = Vocabulary(clause.terms)
+        if all(map(said.knows, denial.denied[:3])):
+            affirmed = {term for other in stated if other is not denial for term in other.terms}
+            if not set(denial.denied[:3]) <= affirmed:
+                return True
+    return False

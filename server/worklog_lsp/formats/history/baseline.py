@@ -1,0 +1,128 @@
+"""The committed entries that a LOG must still hold."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.entry import Entry, EntryText
+from worklog_lsp.formats.history.log import EntryCache, Log
+from worklog_lsp.formats.history.split import split_entries
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.text.document import Document
+
+_REVISIONS_SEARCHED = 10
+
+
+class Committed(NamedTuple):
+    """An entry, and the committed LOG that it is from."""
+
+    entry: Entry
+    log: Log
+
+
+@dataclass(eq=False)
+class Snapshot:
+    """The LOG at one commit, or at each side of a merge."""
+
+    #: How a message names it.
+    name: str
+    sides: list[Document]
+    ancestor: Document | None = None
+    merge_result: Document | None = None
+    merging: bool = False
+    _entries: dict[EntryText, Committed] | None = None
+
+    def entries(self, cache: EntryCache) -> dict[EntryText, Committed]:
+        if self._entries is None:
+            self._entries = self._read(cache)
+        return self._entries
+
+    def fingerprints_of(self, entry: Entry) -> set[str]:
+        """The committed texts of the entries with this one's date and headline."""
+        logs = (side.readings[Log] for side in self.sides if Log in side.readings)
+        return {each.text.fingerprint for log in logs for each in log.named(entry.text.identity)}
+
+    def _read(self, cache: EntryCache) -> dict[EntryText, Committed]:
+        logs = [cache.read(side) for side in self.sides]
+        found = [Committed(entry, log) for log in logs for entry in log.entries]
+        if self.ancestor:
+            found = _without_outdated(found, logs, cache.read(self.ancestor))
+        if self.merge_result:
+            result = cache.read(self.merge_result)
+            new = (e for e in result.entries if not any(log.named(e.text.identity) for log in logs))
+            found += [Committed(entry, result) for entry in new]
+        return {each.entry.text: each for each in found}
+
+
+def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -> list[Committed]:
+    """What one side changed, that side answered for. Here the merge must keep the change."""
+
+    def holds(log: Log, entry: Entry) -> bool:
+        same = log.named(entry.text.identity)
+        return any(
+            e.text is entry.text or e.text.fingerprint == entry.text.fingerprint for e in same
+        )
+
+    kept = []
+    changed_by: dict[str, Log] = {}
+    for each in found:
+        entry = each.entry
+        if holds(ancestor, entry):
+            if all(holds(side, entry) for side in sides):
+                kept.append(each)
+        elif not ancestor.named(entry.text.identity):
+            kept.append(each)
+        elif changed_by.setdefault(entry.text.identity, each.log) is each.log:
+            # If both sides changed one entry, whoever resolves the conflict may choose.
+            others = (side for side in sides if side is not each.log)
+            old = ancestor.named(entry.text.identity)[0]
+            kept += [each] if all(holds(side, old) or holds(side, entry) for side in others) else []
+    return kept
+
+
+def _log_at(repository: Repository, revision: str) -> Document:
+    return repository.document_at(revision, paths.LOG) or Document.of("")
+
+
+def _merge(repository: Repository, name: str, commits: list[str]) -> Snapshot:
+    ancestor = repository.merge_base(*commits)
+    sides = [_log_at(repository, commit) for commit in commits]
+    return Snapshot(name, sides, _log_at(repository, ancestor) if ancestor else None)
+
+
+def head_snapshot(repository: Repository) -> Snapshot | None:
+    head = repository.commit("HEAD")
+    if head is None:
+        return None
+    if repository.is_merging() and (other := repository.resolve("MERGE_HEAD")):
+        snapshot = _merge(repository, "a side of this merge", [head.id, other])
+        snapshot.merging = True
+    elif len(head.parents) > 1:
+        snapshot = _merge(repository, "a parent of the last merge", [*head.parents])
+        snapshot.merge_result = _log_at(repository, head.id)
+    else:
+        snapshot = Snapshot("the last commit", [_log_at(repository, head.id)])
+    return snapshot
+
+
+def base_snapshot(repository: Repository, revision: str) -> Snapshot | None:
+    commit = repository.resolve(revision)
+    ancestor = repository.merge_base("HEAD", commit) if commit else None
+    return Snapshot(revision, [_log_at(repository, ancestor)]) if ancestor else None
+
+
+def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
+    recent = repository.log(f"-{_REVISIONS_SEARCHED}", "--full-history", paths=[paths.LOG])
+    parents = {parent for commit in recent for parent in commit.parents}
+    if not parents:
+        return []
+    now = {text for _, _, text in split_entries(_log_at(repository, "HEAD"))}
+    texts = (text for p in sorted(parents) for _, _, text in split_entries(_log_at(repository, p)))
+    return [*dict.fromkeys(text for text in texts if text not in now)]
+
+
+def earlier_fingerprints(project: Project) -> set[str]:
+    """Entries as they read a few commits ago. Going back to such a text undoes an edit."""
+    cache = project.cache(EntryCache)
+    return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}

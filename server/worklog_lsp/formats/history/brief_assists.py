@@ -1,0 +1,90 @@
+"""What an editor offers in a BRIEF."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from worklog_lsp.formats import completing
+from worklog_lsp.formats.history import presenting
+from worklog_lsp.formats.history.brief import SECTIONS, read_brief
+from worklog_lsp.formats.history.citations import citations_of
+from worklog_lsp.formats.history.log import log_of, log_source
+from worklog_lsp.formats.history.log_assists import lag_lens, uses_of
+from worklog_lsp.formats.history.regenerate import fresh_line, listable, regenerate_fix
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action, Completion, Lens, Symbol, SymbolKind, Target
+from worklog_lsp.text.document import Position, Span
+
+
+def completions(source: Source, position: Position) -> Iterator[Completion]:
+    yield from completing.headings(source, position, (section.title for section in SECTIONS))
+    project, typed = source.project, completing.typed(source, position)
+    log_file = log_source(project)
+    if log_file is None or not re.fullmatch(r"(?:[-*+]\s?.*)?", typed):
+        return
+    above = [
+        each
+        for heading, each in read_brief(source.document).sections
+        if heading.line < position.line
+    ]
+    section, log = above[-1] if above else None, log_of(log_file)
+    others = (each for each in project.once(citations_of) if each.claim.line != position.line)
+    cited = {each.entry for each in others if each.claim.section is section}
+    wanted = re.findall(r"[^\s—:]+", typed[1:].casefold())
+    fitting = (
+        entry
+        for entry in listable(log)
+        if entry not in cited and (section is None or entry.type in section.types)
+        if all(word in entry.text.lines[0].casefold() for word in wanted)
+    )
+    span = Span.on(position.line, 0, len(source.document.lines[position.line]))
+    for entry in islice(fitting, completing.MOST_COMPLETIONS // 4):
+        line = fresh_line(entry, section, log, project.settings.strict_brief)
+        documentation = presenting.whole_entry(log, entry)
+        yield Completion(line[2:], span, line, entry.type, documentation, "", f"{typed} {line}")
+
+
+def target(source: Source, position: Position) -> Target | None:
+    project = source.project
+    log_file = log_source(project)
+    for citation in project.once(citations_of):
+        claim, entry = citation.claim, citation.entry or citation.nearest
+        if log_file and entry and claim.line <= position.line < claim.stop:
+            log = log_of(log_file)
+            opening = "From this LOG entry:" if citation.entry else "Not backed. The nearest entry:"
+            text = f"{opening}\n\n{presenting.whole_entry(log, entry)}"
+            definitions = [log_file.at(entry.heading_span)]
+            return Target(
+                claim.span, partial(str, text), definitions, partial(uses_of, project, log, entry)
+            )
+    return None
+
+
+def actions(source: Source, *_: object) -> list[Action]:
+    return [source.project.once(regenerate_fix)] if log_source(source.project) else []
+
+
+def lenses(source: Source) -> list[Lens]:
+    header = read_brief(source.document).header
+    return (
+        [lag_lens(source.project, header.line if header else 0)]
+        if log_source(source.project)
+        else []
+    )
+
+
+def symbols(source: Source) -> Iterator[Symbol]:
+    brief, document = read_brief(source.document), source.document
+    for heading, section in brief.sections:
+        claims = [
+            Symbol(
+                claim.text or "(empty)", SymbolKind.ENTRY, claim.span, str(claim.day or "undated")
+            )
+            for claim in brief.claims
+            if claim.heading is heading
+        ]
+        stop = max([heading.body, *(claim.span.end_line + 1 for claim in claims)])
+        detail = f"{len(claims)} of at most {section.cap}" if section else ""
+        span = document.block_span(heading.line, stop)
+        yield Symbol(heading.text or "(untitled)", SymbolKind.SECTION, span, detail, claims)

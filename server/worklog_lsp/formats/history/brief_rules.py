@@ -1,0 +1,371 @@
+"""The rules that hold a BRIEF to its LOG."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from worklog_lsp.formats.date_rules import date_rules
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.brief import (
+    DEAD_ENDS,
+    RECENT,
+    RECENT_DAYS,
+    SECTIONS,
+    Brief,
+    Claim,
+    read_brief,
+)
+from worklog_lsp.formats.history.citations import Citation, citations_of
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.heading import TYPES
+from worklog_lsp.formats.history.log import Log, log_of, log_source
+from worklog_lsp.formats.history.regenerate import (
+    age,
+    fresh_line,
+    is_listable,
+    regenerate_fix,
+)
+from worklog_lsp.formats.rule import (
+    ERROR,
+    INFORMATION,
+    MANUAL,
+    UNSAFE,
+    WARNING,
+    Problem,
+    Problems,
+    Rules,
+    edit_fix,
+)
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.results import Action, Location, Related, Safety
+from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.edits import delete_lines, replace_lines
+from worklog_lsp.text.escape import counted, listed, quoted
+
+RULES = Rules()
+_REGENERATE = "Regenerate BRIEF (unsafe; manual if that would remove an unbacked or altered line)."
+
+
+def _log(project: Project) -> Log | None:
+    source = log_source(project)
+    return log_of(source) if source else None
+
+
+def _backed(source: Source) -> Iterator[tuple[Claim, Entry, Citation]]:
+    citations = source.project.once(citations_of)
+    return ((each.claim, each.entry, each) for each in citations if each.entry)
+
+
+def _cited(project: Project) -> set[str]:
+    entries = (
+        each.entry or (each.nearest if each.doubtful else None)
+        for each in project.once(citations_of)
+    )
+    return {entry.text.identity for entry in entries if entry}
+
+
+def _link(source: Source, entry: Entry, message: str) -> list[Related]:
+    return [Related(Location(source.project.root / paths.LOG, entry.heading_span), message)]
+
+
+def _named(entry: Entry) -> str:
+    return f"{entry.label} (LOG.md:{entry.line + 1})"
+
+
+def _removal(source: Source, claim: Claim, safety: Safety = MANUAL) -> Action:
+    edit = delete_lines(source.document, claim.line, claim.stop)
+    return edit_fix("Remove this line", safety, edit)
+
+
+def _use_headline(source: Source, claim: Claim, entry: Entry) -> Action:
+    def build() -> list[Edit]:
+        project = source.project
+        line = fresh_line(
+            entry, claim.section, _log(project) or Log([]), project.settings.strict_brief
+        )
+        return [replace_lines(source.document, claim.line, claim.stop, [line])]
+
+    return Action(f"Use the entry's headline: {quoted(entry.headline)}", MANUAL, build)
+
+
+def _regenerate(source: Source) -> list[Action]:
+    return [source.project.once(regenerate_fix)] if source.project.once(_log) else []
+
+
+def _header_span(source: Source, brief: Brief) -> Span:
+    return brief.through_span or brief.header or source.document.line_span(0)
+
+
+@RULES.define(
+    "brief-unbacked",
+    ERROR,
+    example="- 2026-03-14 — All exports are encrypted at rest",
+    fix="Correct the date if another day's entry backs it (unsafe); remove the line (manual).",
+)
+def brief_unbacked(source: Source) -> Problems:
+    """No LOG entry of the line's date says what the line claims.
+
+    Readers trust the BRIEF because every line has evidence. A line that could be an entry in quite
+    other words is reported only as information.
+    """
+    project, claims = source.project, read_brief(source.document).claims
+    if claims and not project.exists(project.root / paths.LOG):
+        yield Problem(claims[0].span, "Nothing backs this BRIEF: there is no LOG.md beside it.")
+    for citation in project.once(citations_of):
+        claim, nearest = citation.claim, citation.nearest
+        if citation.entry or not claim.day or not claim.date_span:
+            continue
+        message = f"No LOG entry of {claim.day} says this."
+        fixes = [_removal(source, claim), *_regenerate(source)]
+        if nearest and citation.nearest_backs and nearest.day:
+            message += f" An entry of another date does: {_named(nearest)}."
+            edit = Edit(claim.date_span, str(nearest.day))
+            fixes.insert(0, edit_fix(f"Change the date to {nearest.day}", UNSAFE, edit))
+        elif nearest and citation.doubtful:
+            message = (
+                f"This line shares few words with its likely entry, {_named(nearest)}. Check it."
+            )
+            fixes.insert(0, _use_headline(source, claim, nearest))
+        elif nearest:
+            message += f" The nearest is {_named(nearest)}."
+        if project.settings.strict_brief:
+            message += " With `strict-brief`, a line may use only words of the headline."
+        related = _link(source, nearest, "The nearest entry") if nearest else []
+        yield Problem(
+            claim.span, message, fixes, related, INFORMATION if citation.doubtful else None
+        )
+
+
+@RULES.define(
+    "brief-altered",
+    WARNING,
+    example="- 2026-03-14 — exports are streamed in pages of 900 rows",
+    fix="Use the entry's headline (manual).",
+)
+def brief_altered(source: Source) -> Problems:
+    """The line is about an entry, but changes a number or a name, asserts an option that the entry
+    rejects, or reverses its sense.
+
+    A line that is nearly right misleads more than one that is plainly wrong.
+    """
+    for claim, entry, citation in _backed(source):
+        if citation.alteration:
+            message = f"This line differs from its entry, {_named(entry)}: {citation.alteration}."
+            fixes = [_use_headline(source, claim, entry)]
+            yield Problem(claim.span, message, fixes, _link(source, entry, "The entry"))
+
+
+@RULES.define(
+    "brief-not-live",
+    WARNING,
+    example="- 2026-02-02 — exports are built in memory",
+    fix=f"{_REGENERATE} Remove the line (manual).",
+)
+def brief_not_live(source: Source) -> Problems:
+    """The line's entry has been promoted, superseded or answered.
+
+    The BRIEF then states as current what no longer is. While the BRIEF merely lags behind the entry
+    that retired the line, this is only information.
+    """
+    log, through = source.project.once(_log), read_brief(source.document).through
+    for claim, entry, _ in _backed(source):
+        if log is None or log.is_live(entry):
+            continue
+        successor, lags = log.successor(entry), False
+        if successor:
+            verb = "superseded" if entry in log.superseded_by else "answered"
+            message = f"This no longer holds: it was {verb} by {_named(successor)}."
+            is_cited = successor.text.identity in source.project.once(_cited)
+            lags = bool(through) and age(successor, through) <= 0 and not is_cited
+        else:
+            message = f"{_named(entry)} was promoted to a standing rule, so it leaves the BRIEF."
+        fixes = [*_regenerate(source), _removal(source, claim)]
+        related = _link(source, successor or entry, "What retired it")
+        yield Problem(claim.span, message, fixes, related, INFORMATION if lags else None)
+
+
+@RULES.define(
+    "brief-undated",
+    ERROR,
+    example="- exports are streamed in pages of 500 rows",
+    fix="Add the date of the entry that backs it (unsafe); remove the line (manual).",
+)
+def brief_undated(source: Source) -> Problems:
+    """A claim has no date.
+
+    A dated claim can grow old and stay true; an undated one reads as the present.
+    """
+    for citation in source.project.once(citations_of):
+        claim, nearest = citation.claim, citation.nearest
+        if claim.date_span:
+            continue
+        message = "Every BRIEF line starts with the date of its LOG entry."
+        fixes = [_removal(source, claim)]
+        if nearest and nearest.day and citation.nearest_backs:
+            message += f" This one matches {_named(nearest)}."
+            edit = Edit(Span.at(*claim.span.start), f"{nearest.day} — ")
+            fixes.insert(0, edit_fix(f"Add the date {nearest.day}", UNSAFE, edit))
+        elif nearest:
+            message += f" No entry says this; the nearest is {_named(nearest)}."
+        related = _link(source, nearest, "The nearest entry") if nearest else []
+        yield Problem(claim.span, message, fixes, related)
+
+
+@RULES.define(
+    "brief-wrong-section",
+    WARNING,
+    example="## Open questions\n- 2026-03-14 — exports are streamed in pages of 500 rows",
+    fix=_REGENERATE,
+)
+def brief_wrong_section(source: Source) -> Problems:
+    """The entry's type does not belong in this section, or a recent line is over 14 days older than
+    the header's date.
+
+    A failure listed as a constraint reads as advice to do it.
+    """
+    log, through = source.project.once(_log), read_brief(source.document).through
+    if log and log.newest_day and through:
+        through = min(through, log.newest_day)
+    for claim, entry, citation in _backed(source):
+        section = claim.section
+        if not log or not section or entry.type not in TYPES or not log.is_live(entry):
+            continue
+        if entry.type not in section.types:
+            home = next(each for each in SECTIONS[1:] if entry.type in each.types)
+            message = f'{_named(entry)} is a {entry.type}, so it belongs under "{home.title}".'
+        elif claim.label not in ("", entry.type) and not citation.is_bare_headline:
+            message = f"{_named(entry)} is a {entry.type}, not a {claim.label}."
+        elif section is RECENT and age(entry, through) > RECENT_DAYS:
+            message = (
+                f"{_named(entry)} is over {RECENT_DAYS} days older than {through}: not recent."
+            )
+        else:
+            continue
+        yield Problem(claim.span, message, _regenerate(source), _link(source, entry, "The entry"))
+
+
+@RULES.define(
+    "brief-header",
+    WARNING,
+    example="Built from .worklog/LOG.md through 2026-11-30. Log it; don't edit this file.",
+    fix=_REGENERATE,
+)
+def brief_header(source: Source) -> Problems:
+    """The header has no "through" date, or one later than the LOG's newest entry.
+
+    That date is how a reader knows what the BRIEF does not cover.
+    """
+    brief, log = read_brief(source.document), source.project.once(_log)
+    if log is None:
+        return
+    if brief.through_span is None and not brief.says_empty:
+        message = "The header must say `Built from .worklog/LOG.md through <date>`."
+    elif (
+        brief.through and not log.undated and (not log.newest_day or brief.through > log.newest_day)
+    ):
+        newest = f"its newest entry is of {log.newest_day}" if log.newest_day else "it is empty"
+        message = f"The header claims to cover the LOG through {brief.through}, but {newest}."
+    else:
+        return
+    yield Problem(_header_span(source, brief), message, _regenerate(source))
+
+
+@RULES.define("brief-layout", WARNING, example="## Roadmap", fix=_REGENERATE)
+def brief_layout(source: Source) -> Problems:
+    """A section is unknown, empty, or over its cap.
+
+    The BRIEF is read before every task, so it has a fixed shape and stays near 100 lines.
+    """
+    brief = read_brief(source.document)
+    under_heading = Counter(claim.heading for claim in brief.claims)
+    in_section = Counter(claim.section for claim in brief.claims)
+    for heading, section in brief.sections if source.project.once(_log) else ():
+        if section is None:
+            titles = listed([f'"{each.title}"' for each in SECTIONS])
+            message = f"A BRIEF has no section {quoted(heading.text)}, only {titles}."
+        elif not under_heading[heading]:
+            message = "This section is empty; a BRIEF leaves such a section out."
+        elif (count := in_section.pop(section, 0)) > section.cap:
+            message = f"This section has {count} lines; it may have {section.cap}."
+        else:
+            continue
+        yield Problem(heading.span, message, _regenerate(source))
+
+
+@RULES.define(
+    "brief-omits-failure",
+    INFORMATION,
+    example="(a live failure that the BRIEF does not mention)",
+    fix=_REGENERATE,
+)
+def brief_omits_failure(source: Source) -> Problems:
+    """A live failure from before the header's date is absent, though there is room for it.
+
+    A dead end that the BRIEF does not list will be tried again.
+    """
+    brief, log = read_brief(source.document), source.project.once(_log)
+    room = DEAD_ENDS.cap - sum(claim.section is DEAD_ENDS for claim in brief.claims)
+    if log is None or room <= 0:
+        return
+    cited = source.project.once(_cited)
+    absent = [
+        entry
+        for entry in log.newest_first
+        if entry.type == "failure" and age(entry, brief.through) > 0
+        if entry.text.identity not in cited and is_listable(entry) and log.is_live(entry)
+    ]
+    if absent:
+        headings = (heading.span for heading, each in brief.sections if each is DEAD_ENDS)
+        more = f" So {'is' if len(absent) == 2 else 'are'} {len(absent) - 1} more." * (
+            len(absent) > 1
+        )
+        message = f'The failure {_named(absent[0])} is missing from "{DEAD_ENDS.title}".{more}'
+        related = [link for entry in absent[:room] for link in _link(source, entry, entry.label)]
+        span = next(headings, _header_span(source, brief))
+        yield Problem(span, message, _regenerate(source), related)
+
+
+def entries_behind(project: Project) -> int:
+    """How many entries were appended since the BRIEF was built."""
+    source, log = project.readable(project.root / paths.BRIEF), project.once(_log)
+    brief = read_brief(source.document) if source else None
+    if brief is None or log is None or not (brief.through or brief.says_empty):
+        return 0
+    count = 0
+    same_day = log.on(brief.through) if brief.through else []
+    for entry in log.newest_first:
+        if brief.through and age(entry, brief.through) >= 0:
+            break
+        count += 1
+    # On the header's own date, what stands below the last entry that is cited came later.
+    cited = project.once(_cited)
+    places = [n for n, entry in enumerate(same_day) if entry.text.identity in cited]
+    later = same_day[places[-1] + 1 :] if places else []
+    return count + sum(is_listable(entry) and log.is_live(entry) for entry in later)
+
+
+@RULES.define(
+    "brief-behind",
+    INFORMATION,
+    example="Built from .worklog/LOG.md through 2026-02-02. Log it; don't edit this file.",
+    fix=_REGENERATE,
+)
+def brief_behind(source: Source) -> Problems:
+    """The LOG has entries that are newer than the BRIEF.
+
+    That is allowed, since the header says how far the BRIEF goes, but its readers miss them.
+    """
+    if count := source.project.once(entries_behind):
+        message = f"The LOG has {counted(count, 'newer entry', 'newer entries')} than this BRIEF."
+        yield Problem(
+            _header_span(source, read_brief(source.document)), message, _regenerate(source)
+        )
+
+
+def _date_fields(source: Source) -> Iterator[Span]:
+    """A date that is spelt right is checked against the LOG, which answers for it."""
+    brief = read_brief(source.document)
+    fields = [(brief.through_span, brief.through), *((c.date_span, c.day) for c in brief.claims)]
+    return (span for span, day in fields if span and source.document.slice(span) != str(day))
+
+
+RULES += date_rules(_date_fields)

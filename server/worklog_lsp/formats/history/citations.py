@@ -1,0 +1,172 @@
+"""Which LOG entry each BRIEF line stands for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from worklog_lsp.formats.history import backing, paths
+from worklog_lsp.formats.history.brief import Claim, Section, read_brief
+from worklog_lsp.formats.history.entry import Entry, identity_of
+from worklog_lsp.formats.history.heading import TYPES
+from worklog_lsp.formats.history.log import Log, log_of, log_source
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.text import words
+from worklog_lsp.text.blocks import MAX_LINE_LENGTH
+
+Scored = tuple[float, Entry]
+
+_MOST_CANDIDATES = 60
+_support = lru_cache(maxsize=4096)(backing.support)
+
+
+# How much support backs a claim. A BRIEF gives each entry one line in a section, so a line is
+# believed more readily when it fills the place of an entry that no other line there stands for.
+BACKED = 0.65
+BACKED_IN_VACANT_PLACE = 0.42
+DOUBTFUL_IN_VACANT_PLACE = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    claim: Claim
+    #: The entry of the claim's date that backs it.
+    entry: Entry | None
+    alteration: str = ""
+    #: Without such an entry: the closest one, and whether that would back it if the dates agreed.
+    nearest: Entry | None = None
+    nearest_backs: bool = False
+    #: It could be `nearest` in quite other words.
+    doubtful: bool = False
+
+    @property
+    def is_bare_headline(self) -> bool:
+        """Also if the headline starts like a label or has a comment, which `text` omits."""
+        if self.entry is None:
+            return False
+        headline = self.entry.headline
+        return self.claim.wording in (headline, f"{self.entry.type}: {headline}")
+
+
+def with_reason(entry: Entry) -> str:
+    """The headline, and the first bullet as its reason."""
+    reason = next(iter(entry.text.bullets), "")
+    fits = reason and len(reason) + len(entry.headline) < MAX_LINE_LENGTH // 2
+    return f"{entry.headline}: {reason}" if fits else entry.headline
+
+
+def cite(claims: Sequence[Claim], log: Log, strict: bool) -> list[Citation]:
+    ranked = {claim: _ranked(claim, log, strict) for claim in claims}
+    taken: set[tuple[Section | None, Entry]] = set()
+    citations = {}
+    for claim in sorted(claims, key=lambda c: ranked[c][0][0] if ranked[c] else 0, reverse=True):
+        vacant = [
+            (score, entry)
+            for score, entry in ranked[claim]
+            if _suits(claim, entry) and (claim.section, entry) not in taken
+        ]
+        backers = [each for each in ranked[claim][:1] if each[0] >= BACKED]
+        backers += [each for each in vacant if each[0] >= BACKED_IN_VACANT_PLACE]
+        if backers:
+            score, entry = backers[0]
+            taken.add((claim.section, entry))
+            changed = "" if score > 1 else _alteration(claim, entry, log)
+            citations[claim] = Citation(claim, entry, changed)
+        else:
+            citations[claim] = _unbacked(claim, log, strict, ranked[claim], vacant)
+    return [citations[claim] for claim in claims]
+
+
+def _alteration(claim: Claim, entry: Entry, log: Log) -> str:
+    def is_known(name: str) -> bool:
+        return any(name in line for each in log.entries for line in each.text.lines)
+
+    return backing.alteration(claim.text, entry.text, is_known)
+
+
+def _unbacked(
+    claim: Claim, log: Log, strict: bool, of_date: list[Scored], vacant: list[Scored]
+) -> Citation:
+    terms = frozenset(words.terms(claim.text))
+    others = [each for each in _sharing_rare_terms(terms, log) if each.day != claim.day]
+    elsewhere = _scored(claim, log, others, strict)
+    if elsewhere and elsewhere[0][0] >= (BACKED if of_date else BACKED_IN_VACANT_PLACE + 0.1):
+        return Citation(claim, None, nearest=elsewhere[0][1], nearest_backs=True)
+    if vacant and vacant[0][0] >= DOUBTFUL_IN_VACANT_PLACE:
+        entry = vacant[0][1]
+        return Citation(claim, None, nearest=entry, doubtful=not _alteration(claim, entry, log))
+    closest = [*of_date, *elsewhere, *((0, entry) for entry in log.newest_first[:1])]
+    return Citation(claim, None, nearest=closest[0][1] if closest else None)
+
+
+def _suits(claim: Claim, entry: Entry) -> bool:
+    in_section = claim.section is None or entry.type in claim.section.types
+    return entry.type not in TYPES or (in_section and claim.label in ("", entry.type))
+
+
+def _fit(claim: Claim, log: Log, entry: Entry) -> int:
+    """Between entries that are equally close, the line is taken to mean the one that suits it."""
+    return log.is_live(entry) + _suits(claim, entry) + (entry.type in TYPES)
+
+
+def _ranked(claim: Claim, log: Log, strict: bool) -> list[Scored]:
+    """The entries of the claim's date, best first. One that it quotes scores above 1."""
+    if claim.day and (entry := quoted_entry(claim, log, strict)):
+        return [(2, entry)]
+    return _scored(claim, log, _candidates(claim, frozenset(words.terms(claim.text)), log), strict)
+
+
+def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
+    """The entry whose headline the claim copies, alone or with its first bullet."""
+    found = [
+        entry
+        for text in {claim.wording, claim.wording.partition(":")[2] if claim.label else claim.text}
+        for entry in log.named(identity_of(claim.day, text.strip()))
+    ]
+    for cut in () if strict else _cuts(claim.wording):
+        named = log.named(identity_of(claim.day, claim.wording[:cut]))
+        found += [e for e in named if words.key(with_reason(e)) == words.key(claim.wording)]
+    return max(found, key=lambda entry: (_fit(claim, log, entry), entry.order), default=None)
+
+
+def _cuts(text: str) -> Iterator[int]:
+    cut = -1
+    while (cut := text.find(": ", cut + 1)) >= 0:
+        yield cut
+
+
+def _candidates(claim: Claim, terms: frozenset[str], log: Log) -> Sequence[Entry]:
+    if claim.day is None:
+        return ()
+    pool = [*log.on(claim.day), *log.undated]
+    if len(pool) > _MOST_CANDIDATES:
+        pool.sort(key=lambda entry: len(terms & entry.text.headline_terms), reverse=True)
+    return pool[:_MOST_CANDIDATES]
+
+
+def _sharing_rare_terms(terms: frozenset[str], log: Log) -> list[Entry]:
+    postings = sorted((log.by_headline_term.get(term, ()) for term in sorted(terms)), key=len)
+    pool = {entry for posting in [*filter(None, postings)][:5] for entry in posting[-10:]}
+    return sorted(pool, key=lambda e: (len(terms & e.text.headline_terms), e.order))[-8:]
+
+
+def _scored(claim: Claim, log: Log, pool: Sequence[Entry], strict: bool) -> list[Scored]:
+    def score(entry: Entry) -> float:
+        value = min(_support(claim.text, entry.text), 1)
+        if not strict:
+            return value
+        said = words.all_words(claim.text)
+        literal = said and said <= words.all_words(entry.headline)
+        return max(value, BACKED) if literal else value * DOUBTFUL_IN_VACANT_PLACE * 0.99
+
+    def rank(scored: Scored) -> tuple[float, int]:
+        return scored[0] + 0.04 * _fit(claim, log, scored[1]), scored[1].line
+
+    return sorted(((score(entry), entry) for entry in pool), key=rank, reverse=True)
+
+
+def citations_of(project: Project) -> list[Citation]:
+    """Each claim of the project's BRIEF, held against its LOG."""
+    brief, log = project.readable(project.root / paths.BRIEF), log_source(project)
+    if brief is None or log is None:
+        return []
+    return cite(read_brief(brief.document).claims, log_of(log), project.settings.strict_brief)

@@ -1,0 +1,211 @@
+"""The rules for the form of LOG entries."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from worklog_lsp.formats.date_rules import date_rules
+from worklog_lsp.formats.history.append_only import comparison_of, new_entries
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.heading import FORM, OLD_TYPES, PROMOTED, TYPES, format_heading
+from worklog_lsp.formats.history.log import log_of
+from worklog_lsp.formats.rule import (
+    ERROR,
+    HINT,
+    MANUAL,
+    SAFE,
+    UNSAFE,
+    WARNING,
+    Problem,
+    Problems,
+    Rules,
+    edit_fix,
+    replace_fix,
+)
+from worklog_lsp.project.git_view import without_waiting
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action, Related
+from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.edits import delete_block, delete_lines
+from worklog_lsp.text.escape import listed, shorten
+from worklog_lsp.text.words import nearest
+
+RULES = Rules()
+
+
+@RULES.define(
+    "entry-heading-malformed",
+    ERROR,
+    example="### 2026-03-15 | Decision | reports are cached",
+    fix="Rewrite it (safe; unsafe if that drops a time or adds today's date; manual with no type).",
+)
+def entry_heading_malformed(source: Source) -> Problems:
+    """A line is meant as an entry but is not ``#### YYYY-MM-DD | `type` | headline``.
+
+    Agents find entries with grep, which misses any other form.
+    """
+    for entry in log_of(source).irregular:
+        faults = ("it begins in the middle of a line",) * bool(entry.column)
+        if faults := faults + entry.text.heading.faults:
+            message = f"This entry's heading is malformed: {listed(faults)}. The form is {FORM}"
+            yield Problem(entry.heading_span, message, _heading_fixes(source, entry))
+
+
+def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
+    heading = entry.text.heading
+    if not heading.headline:
+        return []
+    day = heading.date_text or str(source.project.today)
+    prefix = source.document.newline * 2 * bool(entry.column)
+    span = entry.in_heading(0, heading.headline_start)
+
+    def rewrite(type_: str) -> Edit:
+        return Edit(span, prefix + format_heading(day, type_, ""))
+
+    if not heading.type:
+        return [
+            edit_fix(f"Rewrite the heading as a {each}", MANUAL, rewrite(each)) for each in TYPES
+        ]
+    title = "Rewrite the heading" + ("" if heading.date_text else ", dated today")
+    safety = SAFE if heading.date_text and not heading.time else UNSAFE
+    return [edit_fix(title, safety, rewrite(heading.type))]
+
+
+@RULES.define(
+    "entry-type-unknown",
+    ERROR,
+    example="#### 2026-03-15 | `learning` | the cache ignores query strings",
+    fix="Change it to the nearest type (unsafe), or choose one (manual).",
+)
+def entry_type_unknown(source: Source) -> Problems:
+    """An entry's type is not `decision`, `failure`, `gotcha` or `question`.
+
+    The type decides where an entry stands in the BRIEF, so this entry stands nowhere.
+    """
+    for entry in log_of(source).irregular:
+        if entry.type and entry.type not in TYPES:
+            span = entry.in_heading(*entry.text.heading.type_columns)
+            best = OLD_TYPES.get(entry.type) or nearest(entry.type, TYPES)
+            fixes = [replace_fix(span, each, UNSAFE) for each in TYPES if each == best]
+            fixes += [replace_fix(span, each, MANUAL) for each in TYPES if each != best]
+            types = listed([f"`{each}`" for each in TYPES], "or")
+            yield Problem(span, f"`{shorten(entry.type)}` is no entry type. Use {types}.", fixes)
+
+
+@RULES.define(
+    "entry-duplicate",
+    WARNING,
+    example="#### 2026-03-14 | `decision` | exports are streamed in pages of 500 rows",
+    fix="Remove a twin that says nothing more, keeping `[promoted]` (unsafe).",
+)
+def entry_duplicate(source: Source) -> Problems:
+    """Two entries have the same date and headline.
+
+    A `supersedes:` line cannot tell them apart. A union merge leaves such a twin when one side
+    promotes an entry and the other changes a line near it.
+    """
+    for first, *twins in log_of(source).duplicates.values():
+        for twin in twins if first.headline else ():
+            spare, kept = (twin, first) if adds_nothing(twin, first) else (first, twin)
+            fixes = []
+            message = f"Line {first.line + 1} has an entry with the same date and headline."
+            if adds_nothing(spare, kept) and not spare.column and not kept.column:
+                fixes = [
+                    Action("Remove the twin", UNSAFE, partial(_remove_twin, source, spare, kept))
+                ]
+            else:
+                message += " They differ, so reword one headline."
+            related = [Related(source.at(first.heading_span), "The other entry")]
+            yield Problem(twin.headline_span, message, fixes, related)
+
+
+def adds_nothing(twin: Entry, other: Entry) -> bool:
+    return twin.type == other.type and {*twin.text.body_essence} <= {*other.text.body_essence}
+
+
+def _remove_twin(source: Source, spare: Entry, kept: Entry) -> list[Edit]:
+    document = source.document
+    follower = log_of(source).entry_at(spare.stop)
+    if follower is not spare and follower is not None and follower.line < spare.stop:
+        edits = [Edit(spare.span, "")]
+    else:
+        delete = delete_block if spare.line > kept.stop or spare.line < kept.line else delete_lines
+        edits = [delete(document, spare.line, spare.stop)]
+    if spare.promoted and not kept.promoted:
+        edits.append(Edit(Span.at(*kept.heading_span.end), f" {PROMOTED}"))
+    return edits
+
+
+@RULES.define(
+    "entry-fused",
+    WARNING,
+    example="#### 2026-03-15 | `gotcha` | slow import\n\n→ src/a.py\n- a second body\n\n→ src/b.py",
+)
+def entry_fused(source: Source) -> Problems:
+    """An entry has two `→` lines, or bullets after one.
+
+    The `→` line ends an entry, so this is most likely two entries that a merge joined.
+    """
+    fused = [entry for entry in log_of(source).irregular if entry.text.fused_at]
+    with without_waiting():
+        comparison = source.once(comparison_of) if fused else None
+    # Where the merge's parents are at hand, `entry-edited` says more and can repair it.
+    explained = {edit.now for edit in comparison.edits} if comparison else set()
+    for entry in fused:
+        if entry not in explained:
+            message = (
+                "This entry goes on after its `→` line. If a merge joined two entries, give the "
+                "second its heading back."
+            )
+            yield Problem(source.document.line_span(entry.line + entry.text.fused_at), message)
+
+
+@RULES.define("entry-style", HINT, example="#### 2026-12-01 | `gotcha` | a dash — like this one")
+def entry_style(source: Source) -> Problems:
+    """A new entry has an em dash or a paragraph.
+
+    The format asks for terse bullets. Committed entries cannot change, so they are left alone.
+    """
+    messages = {
+        "dash": "Entries use a full stop or a comma, not an em dash.",
+        "paragraph": "Entries are written as bullets, not as paragraphs.",
+    }
+    for entry in source.once(new_entries):
+        for span, fault in entry.text.style_faults:
+            yield Problem(entry.place(span), messages[fault])
+
+
+@RULES.define(
+    "entry-file-missing", HINT, example="#### 2026-12-01 | `gotcha` | a slip\n\n→ src/exprot.py"
+)
+def entry_file_missing(source: Source) -> Problems:
+    """A `→` path of a new entry does not exist.
+
+    Once committed, a misspelt path stays. Write `(removed)` after a file that is gone on purpose.
+    """
+    project = source.project
+    for entry in source.once(new_entries):
+        for span, name, annotated in entry.text.paths:
+            is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
+            path = project.root / name.split("#")[0].split(":")[0]
+            if is_path and project.holds(path) and not project.exists(path):
+                yield Problem(
+                    entry.place(span), f"`{shorten(name)}` does not exist in this project."
+                )
+
+
+def _date_fields(source: Source) -> Iterator[Span]:
+    log, today = log_of(source), source.project.today
+    suspects = {*log.irregular}
+    for entry in log.newest_first:
+        if entry.day and entry.day <= today:
+            break
+        suspects.add(entry)
+    for entry in suspects:
+        if entry.text.heading.date_text:
+            yield entry.in_heading(*entry.text.heading.date_columns)
+        for reference in entry.text.references:
+            if reference.date_span and reference.is_misspelt:
+                yield entry.place(reference.date_span)
+
+
+RULES += date_rules(_date_fields)

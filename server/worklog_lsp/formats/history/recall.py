@@ -1,0 +1,84 @@
+"""Finding the entries that are related to a text: "did we try this before?"."""
+
+import math
+import re
+
+from worklog_lsp.formats.history import polarity
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.log import Log
+from worklog_lsp.text import words
+from worklog_lsp.text.words import Vocabulary
+
+# A dead end is what the asker most needs to hear of, so a weaker match is enough for one.
+_FAILURE_WEIGHT = 2.0
+_HEADLINE_WEIGHT = 2.0
+_UNDOES = re.compile(
+    r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)|やめ|削除",
+    re.IGNORECASE,
+)
+
+
+def recall(log: Log, text: str, most: int, but: Entry | None = None) -> list[Entry]:
+    """Best first. A rare word counts for more than one that many entries have."""
+    asked = sorted(set(words.terms(text)))[:100]
+    entries = [entry for entry in log.entries if entry is not but]
+    said = [{*words.terms(" ".join(entry.text.bullets))} for entry in entries]
+    question = Vocabulary(asked)
+    known = {term for terms in said for term in terms}.union(
+        *(e.text.headline_terms for e in entries)
+    )
+    kin: dict[str, list[tuple[str, float]]] = {}
+    for term in known:
+        if question.likeness(term) > 0:
+            single = Vocabulary([term])
+            kin[term] = [(word, like**2) for word in asked if (like := single.likeness(word)) > 0]
+    matches: list[dict[str, float]] = []
+    for entry, body in zip(entries, said, strict=True):
+        found: dict[str, float] = {}
+        for terms, weight in ((body, 1.0), (entry.text.headline_terms, _HEADLINE_WEIGHT)):
+            for term in kin.keys() & terms:
+                for word, likeness in kin[term]:
+                    found[word] = max(found.get(word, 0), likeness * weight)
+        matches.append(found)
+    rarity = {
+        word: math.log(
+            1 + len(entries) / max(sum(found.get(word, 0) >= 0.5 for found in matches), 1)
+        )
+        for word in asked
+    }
+    scored = [
+        (
+            sum(rarity[word] * found[word] for word in sorted(found))
+            * (_FAILURE_WEIGHT if entry.type == "failure" else 1),
+            entry,
+        )
+        for entry, found in zip(entries, matches, strict=True)
+        if max(found.values(), default=0) > 0.3
+    ]
+    scored.sort(key=lambda each: (each[0], each[1].order), reverse=True)
+    return [entry for _, entry in scored[:most]]
+
+
+def outcome(log: Log, entry: Entry) -> str:
+    """What came of an entry, in its own words, and whether it still holds."""
+    successor = log.successor(entry)
+    state = f"{log.state(entry)}: {successor.headline}" if successor else log.state(entry)
+    return "; ".join([*entry.text.bullets, *([] if state == "live" else [f"({state})"])])
+
+
+def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
+    """The failure that a text restates nearly word for word. Anything looser is a look-up."""
+    clauses = polarity.clauses(text)
+    # "Stop doing X" and "Y instead of X" heed the failure; they do not repeat it.
+    if any(clause.denies for clause in clauses) or _UNDOES.search(text):
+        return None
+    terms = frozenset(words.terms(text))
+    repeats = [
+        entry
+        for term in terms
+        for entry in log.failures_by_term.get(term, ())[-20:]
+        if (shared := len(terms & entry.text.headline_terms)) >= 2
+        if shared >= 0.75 * len(entry.text.headline_terms) and 2 * shared >= len(terms)
+        if entry not in log.superseded_by and (before is None or entry.order < before.order)
+    ]
+    return max(repeats, key=lambda entry: entry.order, default=None)

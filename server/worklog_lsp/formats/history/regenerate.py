@@ -1,0 +1,163 @@
+"""Building the BRIEF from the LOG. No clock takes part, so the result is the same on any day."""
+
+from datetime import date
+
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.brief import (
+    CONSTRAINTS,
+    DEAD_ENDS,
+    NO_ENTRIES,
+    RECENT,
+    RECENT_DAYS,
+    SECTIONS,
+    Section,
+    read_brief,
+)
+from worklog_lsp.formats.history.citations import Citation, citations_of, quoted_entry, with_reason
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.heading import TYPES
+from worklog_lsp.formats.history.log import Log, log_of, require_log
+from worklog_lsp.formats.ignores import IGNORE_COMMENT
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.results import Action, Change, Safety
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import quoted
+
+
+def is_listable(entry: Entry) -> bool:
+    return bool(entry.day and entry.type in TYPES and entry.headline)
+
+
+def listable(log: Log) -> list[Entry]:
+    """The live entries, newest first; of those with one date and headline, the newest."""
+    seen: dict[tuple[str, str], Entry] = {}
+    for entry in log.newest_first:
+        if is_listable(entry) and log.is_live(entry):
+            seen.setdefault((entry.text.identity, entry.type), entry)
+    return [*seen.values()]
+
+
+def age(entry: Entry, through: date | None) -> int:
+    return (through - entry.day).days if through and entry.day else 0
+
+
+def layout(log: Log) -> dict[Section, list[Entry]]:
+    """Each section's entries, before its cap is applied."""
+    entries, through = listable(log), log.newest_day
+    recent = [entry for entry in entries[: RECENT.cap] if age(entry, through) <= RECENT_DAYS]
+    by_type = {each: [entry for entry in entries if entry.type in each.types] for each in SECTIONS}
+    constraints = [entry for entry in by_type[CONSTRAINTS] if entry not in recent]
+    return by_type | {RECENT: recent, CONSTRAINTS: constraints}
+
+
+def claim_line(entry: Entry, section: Section | None, text: str) -> str:
+    return f"- {entry.day} — " + (f"{entry.type}: " if section is RECENT else "") + text
+
+
+def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) -> str:
+    if section is DEAD_ENDS and not strict:
+        line = claim_line(entry, section, with_reason(entry))
+        # Headline and reason together could happen to read as another entry, or as overflow.
+        claims = read_brief(Document.of(f"## {section.title}\n{line}")).claims
+        found = quoted_entry(claims[0], log, strict) if claims else None
+        if found and found.text.identity == entry.text.identity:
+            return line
+    return claim_line(entry, section, entry.headline)
+
+
+def _render(log: Log, kept: dict[tuple[Section | None, Entry], str], strict: bool) -> list[str]:
+    through = f"through {log.newest_day}" if log.newest_day else f"({NO_ENTRIES})"
+    lines = [
+        "# Project brief",
+        "",
+        f"Built from .worklog/LOG.md {through}. Log it; don't edit this file.",
+        "On merge conflict: take either side, then regenerate from LOG.",
+    ]
+    for section, entries in layout(log).items():
+        if entries:
+            lines += ["", f"## {section.title}"]
+        for entry in entries[: section.cap]:
+            wording = kept.get((section, entry))
+            lines.append(
+                claim_line(entry, section, wording)
+                if wording
+                else fresh_line(entry, section, log, strict)
+            )
+        if len(entries) > section.cap:
+            lines.append(section.overflow.format(len(entries) - section.cap))
+    return lines
+
+
+def _comments(document: Document) -> list[str]:
+    """The old BRIEF's comments, but for those that switch off a rule for a single line."""
+    lines = []
+    blocks = scan_blocks(document)
+    for start, stop in blocks.comments:
+        ignore = IGNORE_COMMENT.match(document.lines[start])
+        if document.lines[start].lstrip().startswith("<!--") and start not in blocks.unclosed:
+            lines += [] if ignore and not ignore[1] else document.lines[start:stop]
+    return [*dict.fromkeys(lines)] if blocks.conflicts else lines
+
+
+def _sound_wordings(citations: list[Citation]) -> dict[tuple[Section | None, Entry], str]:
+    return {
+        (each.claim.section, each.entry): each.claim.text
+        for each in reversed(citations)
+        if each.entry and not each.alteration and not each.is_bare_headline
+    } | {
+        (each.claim.section, each.entry): each.entry.headline
+        for each in citations
+        if each.entry and each.is_bare_headline
+    }
+
+
+def regenerate(draft: Draft, fresh: bool = False) -> None:
+    """Bring the BRIEF up to date with the LOG as drafted so far."""
+    project = draft.project
+    source, path = require_log(project), project.root / paths.BRIEF
+    log, strict = log_of(source), project.settings.strict_brief
+    old, citations = project.content(path), project.once(citations_of)
+    comments = _comments(old.document) if old else []
+    kept = {} if fresh else _sound_wordings(citations)
+    while True:
+        lines = _render(log, kept, strict)
+        draft.write(
+            path, [*lines[:4], *(["", *comments] if comments else []), *lines[4:]], source.document
+        )
+        # Among other lines, a kept wording may be read as another entry's. It then has to go.
+        sound = _sound_wordings(draft.project.once(citations_of))
+        if all(place in sound for place in kept):
+            break
+        kept = {place: wording for place, wording in kept.items() if place in sound}
+    for each in citations:
+        if each.entry is None:
+            written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
+            draft.notes.append(f"Removed from the BRIEF, as no entry backs it: {written}")
+        elif each.alteration:
+            draft.notes.append(
+                f"Removed from the BRIEF, as {each.alteration}: {each.claim.wording}"
+            )
+    draft.notes += [
+        f"Left out of the BRIEF for want of a date, type or headline: "
+        f"{quoted(entry.lines[0])} (LOG.md line {entry.line + 1})"
+        for entry in log.irregular
+        if not is_listable(entry)
+    ]
+
+
+def regenerate_brief(project: Project, fresh: bool = False) -> Change:
+    draft = Draft(project)
+    regenerate(draft, fresh)
+    return draft.change()
+
+
+def regenerate_action(project: Project, drops_words: bool) -> Action:
+    safety = Safety.MANUAL if drops_words else Safety.UNSAFE
+    return Action("Regenerate BRIEF", safety, lambda: regenerate_brief(project))
+
+
+def regenerate_fix(project: Project) -> Action:
+    citations = project.once(citations_of)
+    return regenerate_action(project, any(not each.entry or each.alteration for each in citations))

@@ -1,0 +1,92 @@
+"""Starting a history in a project."""
+
+import os
+import re
+from pathlib import Path
+
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.regenerate import regenerate
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.results import Change
+from worklog_lsp.text.edits import append_block, insert_lines
+
+PREAMBLE = (
+    "# Worklog",
+    "",
+    (
+        "What this project decided, tried and learned, oldest first. Add at the end; change "
+        "nothing above."
+    ),
+    "",
+    "---",
+)
+_UNION = "LOG.md merge=union"
+_FOR_AGENTS = (
+    "## Project history",
+    "",
+    (
+        "- Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for "
+        "any topic"
+    ),
+    "  that may have come up before.",
+    (
+        "- When you decide something, hit a dead end or find a trap, append an entry to "
+        "`LOG.md` in the"
+    ),
+    "  form of the others, or run `worklog-lsp log add`.",
+    "- Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.",
+)
+
+
+def through_link(project: Project, name: str) -> Path:
+    """A file that is a link is written where the link leads."""
+    path = project.root / name
+    return Path(os.path.realpath(path)) if project.holds(path) else path
+
+
+def write_merge_attribute(draft: Draft) -> None:
+    path = draft.project.root / paths.ATTRIBUTES
+    if not draft.project.exists(path):
+        draft.write(path, [_UNION])
+        return
+    document = draft.source(path).document
+    if not any(re.match(r"\s*/?LOG\.md\s.*merge", line) for line in document.lines):
+        draft.edit(path, [insert_lines(document, document.line_count, [_UNION])])
+
+
+def merge_attribute_change(project: Project) -> Change:
+    draft = Draft(project)
+    write_merge_attribute(draft)
+    return draft.change()
+
+
+def _tell_agents(draft: Draft, path: Path) -> None:
+    if not draft.project.exists(path):
+        draft.write(path, _FOR_AGENTS)
+        return
+    document = draft.source(path).document
+    if paths.BRIEF not in document.text:
+        draft.edit(path, [append_block(document, _FOR_AGENTS)])
+
+
+def init(project: Project, agents: bool = False) -> Change:
+    """Create what is missing. Nothing that exists is replaced."""
+    draft = Draft(project)
+    log = project.root / paths.LOG
+    if not project.exists(log):
+        draft.write(log, PREAMBLE)
+        draft.show(log, 0)
+        if project.exists(project.root / paths.LEGACY_LOG):
+            draft.notes.append(
+                f"{paths.LEGACY_LOG} is not read. To keep its entries, delete the new LOG.md and "
+                "run `worklog-lsp log migrate`."
+            )
+    if not project.exists(project.root / paths.BRIEF):
+        regenerate(draft)
+    write_merge_attribute(draft)
+    if agents:
+        _tell_agents(draft, through_link(project, paths.AGENTS))
+        if project.exists(project.root / "CLAUDE.md"):
+            _tell_agents(draft, through_link(project, "CLAUDE.md"))
+    return draft.change()
