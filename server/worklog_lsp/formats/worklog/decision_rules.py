@@ -1,0 +1,158 @@
+"""The rules for a work log's decisions."""
+
+import re
+from functools import partial
+
+from worklog_lsp.formats.rule import INFORMATION, MANUAL, WARNING, Problem, Problems, Rules
+from worklog_lsp.formats.worklog import template, writing
+from worklog_lsp.formats.worklog.model import Note, Part
+from worklog_lsp.formats.worklog.reader import read_worklog
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action
+from worklog_lsp.text import words
+from worklog_lsp.text.dates import DATE_LIKE, parse_iso
+from worklog_lsp.text.document import Document, Edit
+from worklog_lsp.text.edits import insert_block, replace_lines
+from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.markdown import joined
+
+RULES = Rules()
+
+_FOLLOW_UP = re.compile(r"[\s*_>-]*follow[ -]?up", re.IGNORECASE)
+_FIELD = re.compile(r"\s*(?:\*\*|__|#|[-*+]\s)|\s*$")
+_MARKUP = re.compile(r"^\s*(?:\d+[.)]\s)|<!--\s*worklog-ignore.*?-->")
+
+
+@RULES.define(
+    "dropped-part-undecided",
+    INFORMATION,
+    example="| 2 | Writer | dropped | 2026-03-09 | | |",
+    fix="Add a decision (manual).",
+)
+def dropped_part_undecided(source: Source) -> Problems:
+    """No decision mentions a dropped part.
+
+    Without the reason, someone will pick the part up again.
+    """
+    document = source.document
+    log = read_worklog(document)
+    section = log.sections.get(template.DECISIONS)
+    dropped = [part for part in log.parts if part.status == template.DROPPED]
+    if section is None or not dropped:
+        return
+    lines = range(section.heading.line, section.stop)
+    numbers = {m.number for m in log.mentions if m.noun == "part" and m.span.line in lines}
+    text = words.key(document.raw(lines.start, lines.stop))
+
+    def decide(part: Part) -> list[Edit]:
+        decision = f"Part {part.id} ({part.name}) is dropped."
+        return [
+            writing.add_decision(document, source.project.today, f"Drop part {part.id}", decision)
+        ]
+
+    for part in dropped:
+        by_name = words.key(part.name) or f"part{words.key(part.id)}"
+        by_label = part.number is None and f"part{words.key(part.id)}" in text
+        if part.number not in numbers and by_name not in text and not by_label:
+            fix = Action(
+                f"Add a decision on dropping part {part.id}", MANUAL, partial(decide, part)
+            )
+            yield Problem(
+                part.span("Status"), f"No decision says why part {part.id} was dropped.", [fix]
+            )
+
+
+def _wording(lines: list[str], dated: bool = True) -> str:
+    """The words alone, so that formatting and wrapping do not count."""
+    text = " ".join(_MARKUP.sub("", line) for line in lines)
+    text = text if dated else re.sub(DATE_LIKE, "", text)
+    return (
+        "".join(f" {word}" for word in re.findall(r"[^\W_]+", words.normal(text).casefold())) + " "
+    )
+
+
+def _split_follow_ups(lines: list[str]) -> tuple[list[str], list[list[str]]]:
+    own: list[str] = []
+    follow_ups: list[list[str]] = []
+    target = own
+    for line in lines:
+        if _FOLLOW_UP.match(line):
+            follow_ups.append(target := [])
+        elif _FIELD.match(line):
+            target = own
+        target.append(line)
+    return own, follow_ups
+
+
+def _lines(document: Document, note: Note) -> list[str]:
+    return document.lines[note.line : note.stop]
+
+
+@RULES.define(
+    "decision-rewritten",
+    WARNING,
+    example="(the reason of a committed decision, reworded)",
+    fix="Restore it, with the new text as a follow-up (manual).",
+)
+def decision_rewritten(source: Source) -> Problems:
+    """The words of a committed decision have changed or gone.
+
+    Decisions are only appended, so that a reader can see what was believed at the time.
+    """
+    document = source.document
+    committed = source.project.git.ask(Repository.document_at, "HEAD", source.relative)
+    log = read_worklog(document)
+    section = log.sections.get(template.DECISIONS)
+    if committed is None or section is None or committed.lines == document.lines:
+        return
+    standing = {tuple(_lines(document, note)): note for note in log.decisions}
+    olds = read_worklog(committed).decisions
+    changed = [old for old in olds if standing.pop(tuple(_lines(committed, old)), None) is None]
+    if not changed:
+        return
+    whole = document.lines[section.heading.line : section.stop]
+    now = {d: _wording(whole, d) + _wording(_split_follow_ups(whole)[0], d) for d in (True, False)}
+    for old in changed:
+        lines = _lines(committed, old)
+        own, follow_ups = _split_follow_ups(lines)
+        # A date that has a finding may be repaired, and the template's example may be replaced.
+        days = [parse_iso(each) for each in re.findall(DATE_LIKE, " ".join(lines))]
+        dated = all(day and (day - source.project.today).days <= 1 for day in days)
+        if "<short title>" in old.title or "<YYYY-MM-DD>" in old.title:
+            continue
+        if any(_wording(piece, dated) not in now[dated] for piece in [own, *follow_ups]):
+            yield _rewritten(source, lines, old, [*standing.values()][:50])
+
+
+def _rewritten(source: Source, lines: list[str], old: Note, candidates: list[Note]) -> Problem:
+    document, said = source.document, set(_wording(lines).split())
+    section = read_worklog(document).sections[template.DECISIONS]
+
+    def likeness(note: Note) -> float:
+        other = set(_wording(_lines(document, note)).split())
+        return (note.title == old.title) + len(said & other) / max(len(said | other), 1)
+
+    new = max(candidates, key=likeness, default=None)
+    advice = "Decisions are never rewritten; add a `**Follow-up**` line below it."
+    if new is None or likeness(new) < 0.5:
+        edit = insert_block(
+            document, document.content_end(section.heading.line, section.stop), lines
+        )
+        fix = Action("Restore the decision", MANUAL, lambda: [edit])
+        return Problem(
+            section.heading.span,
+            f"The committed decision {quoted(old.title)} is gone. {advice}",
+            [fix],
+        )
+    added = [line for line in _lines(document, new) if line not in lines]
+    text = joined([line.lstrip("#-* ") if line.lstrip()[:2] != "**" else line for line in added])
+    follow_up = writing.follow_up_lines(document, new, source.project.today, text) if text else []
+    restored = replace_lines(document, new.line, new.stop, [*lines, *follow_up])
+    fix = Action(
+        "Restore the decision, with the new text as a follow-up", MANUAL, lambda: [restored]
+    )
+    line = document.lines.index(added[0], new.line) if text else new.line
+    return Problem(
+        document.line_span(line), f"This decision differs from the last commit. {advice}", [fix]
+    )

@@ -1,0 +1,126 @@
+"""Which files are work logs, and choosing the one that a command means."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from worklog_lsp.formats.worklog.reader import has_mark, read_worklog
+from worklog_lsp.formats.worklog.slug import FOLDER, slug_fault
+from worklog_lsp.formats.worklog.status_line import ACTIVE_FORM, CLOSED_FORM, PREFIX
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.results import RefusedError
+from worklog_lsp.text.escape import listed, quoted
+
+_DIARY_NAME = re.compile(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
+
+
+class Listed(NamedTuple):
+    #: The slug, or the file's name with every unusual character replaced by `?`.
+    name: str
+    label: str
+    source: Source | None
+
+
+def owns(_: Project, relative: str) -> bool:
+    folder, _slash, name = relative.rpartition("/")
+    return folder == FOLDER and name.endswith(".md")
+
+
+def find(project: Project) -> list[Path]:
+    return project.markdown_in(project.root / FOLDER)
+
+
+def _any_is_marked(project: Project) -> bool:
+    return any(has_mark(each.document) for path in find(project) if (each := project.content(path)))
+
+
+def recognises(source: Source) -> bool:
+    """Many projects keep diaries in this folder. Those are left alone."""
+    name = source.path.stem
+    if has_mark(source.document):
+        return True
+    if _DIARY_NAME.match(name):
+        return False
+    return not slug_fault(name) or source.project.once(_any_is_marked)
+
+
+def link_in(project: Project, path: Path) -> str:
+    """Whichever of the file and its folder is a symbolic link."""
+    return next((project.relative(p) for p in (path.parent, path) if os.path.islink(p)), "")
+
+
+def write_ban(source: Source) -> str:
+    if link := link_in(source.project, source.path):
+        return f"{link} is a symbolic link; a work log must be a regular file in a real folder"
+    if read_worklog(source.document).is_closed:
+        return f"the work log {source.path.stem} is closed, and a closed work log is never written"
+    return ""
+
+
+def listing(project: Project) -> list[Listed]:
+    return [_listed(source) for path in find(project) if (source := project.source(path))]
+
+
+def _listed(source: Source) -> Listed:
+    name = source.path.stem
+    if slug_fault(name):
+        harmless = re.sub(r"[^a-z0-9.-]", "?", source.path.name)
+        return Listed(harmless, "invalid file name — rename it", None)
+    if link_in(source.project, source.path):
+        return Listed(name, "symlink", None)
+    if source.content.fault and not source.content.readable:
+        return Listed(name, source.content.fault.reason, None)
+    verdict = read_worklog(source.document).status.verdict
+    return Listed(name, "malformed line 1" if verdict == "malformed" else verdict, source)
+
+
+def active_slugs(project: Project) -> list[str]:
+    sources = (each.source for each in listing(project) if each.source)
+    return [s.path.stem for s in sources if s.document.lines[0].startswith(f"{PREFIX}active ")]
+
+
+def path_for(project: Project, slug: str) -> Path:
+    if fault := slug_fault(slug):
+        raise RefusedError(f"{quoted(slug)} is not a valid slug: it {fault}")
+    return project.root / FOLDER / f"{slug}.md"
+
+
+def choose(project: Project, slug: str | None) -> Source:
+    """The active work log that is meant. The checks run in the order that the format gives."""
+    path = path_for(project, _only_active(project) if slug is None else slug)
+    if link := link_in(project, path):
+        raise RefusedError(f"{link} is a symbolic link; a work log must be a regular file")
+    source = project.source(path)
+    if source is None:
+        known = "".join(f"\n  {each.name}: {each.label}" for each in listing(project))
+        raise RefusedError(f"{path.name} is missing (searched {path.parent}){known}")
+    if fault := source.content.fault:
+        raise RefusedError(f"{source.relative} {fault.reason}")
+    if read_worklog(source.document).status.verdict == "malformed":
+        lines = enumerate(source.document.lines[1:], 2)
+        misplaced = "".join(
+            f"\nLine {number} is a status line in the wrong position; it belongs on line 1."
+            for number, line in lines
+            if line.startswith(PREFIX)
+        )
+        raise RefusedError(
+            f"line 1 of {source.relative} is malformed. It must be one of:"
+            f"\n  {ACTIVE_FORM}\n  {CLOSED_FORM}{misplaced}"
+        )
+    if ban := write_ban(source):
+        field = read_worklog(source.document).status.values.get("slug")
+        mismatch = f" (its slug={field} differs from its file name)" * (field != path.stem)
+        raise RefusedError(ban + mismatch)
+    return source
+
+
+def _only_active(project: Project) -> str:
+    if os.path.islink(project.root / FOLDER):
+        raise RefusedError(f"{FOLDER} is a symbolic link; it must be a real folder")
+    slugs = active_slugs(project)
+    if not slugs:
+        raise RefusedError("no work log is active; `worklog-lsp new` starts one")
+    if len(slugs) > 1:
+        raise RefusedError(f"several work logs are active; name one: {listed(slugs, 'or')}")
+    return slugs[0]

@@ -1,0 +1,206 @@
+"""What a work log says."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from worklog_lsp.formats.worklog import template
+from worklog_lsp.formats.worklog.status_line import StatusLine
+from worklog_lsp.text.document import Span
+from worklog_lsp.text.escape import counted
+from worklog_lsp.text.markdown import Heading
+from worklog_lsp.text.tables import Cell, Row, Table
+
+HASH = re.compile(r"(?<![\w-])[0-9a-fA-F]{7,64}(?![\w-])|^`?[0-9a-f]{4,6}`?$")
+_NOTHING = re.compile(r"[\W_]*(?:none|n/?a|nothing|no open items|tbd)?[\W_]*", re.IGNORECASE)
+
+
+def is_nothing(text: str) -> bool:
+    """An empty cell, or a dash or a word that stands for one."""
+    return len(text) < 40 and _NOTHING.fullmatch(text) is not None
+
+
+def as_number(text: str) -> int | None:
+    found = re.fullmatch(r"[#*_`\s]*([0-9]{1,9})[.*_`\s]*", text)
+    return int(found[1]) if found else None
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: Heading
+    stop: int
+    is_misspelt: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table of parts or of items, and where its columns are."""
+
+    table: Table
+    columns: dict[str, int]
+    missing: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A row of a grid. `stray_pipes` are the columns of those that were not meant to end a cell."""
+
+    grid: Grid
+    row: Row
+    stray_pipes: tuple[int, ...]
+
+    @property
+    def line(self) -> int:
+        return self.row.line
+
+    def cell(self, column: str) -> Cell | None:
+        index = self.grid.columns.get(column, len(self.row.cells))
+        return self.row.cells[index] if index < len(self.row.cells) else None
+
+    def text(self, column: str) -> str:
+        cell = self.cell(column)
+        return cell.text if cell else ""
+
+    def span(self, column: str) -> Span:
+        """The cell's text, or the room for it; for a cell that is not there, the whole row."""
+        cell, cells = self.cell(column), self.row.cells
+        if cell is None:
+            return Span.on(self.line, cells[0].room.column, cells[-1].room.end_column)
+        return cell.span if cell.raw else cell.room
+
+    @cached_property
+    def number(self) -> int | None:
+        return as_number(self.text("#"))
+
+    @property
+    def id(self) -> str:
+        return self.text("#") if self.number is None else str(self.number)
+
+
+class Part(Record):
+    @property
+    def name(self) -> str:
+        return self.text("Part")
+
+    @property
+    def written_status(self) -> str:
+        return " ".join(self.text("Status").strip("*_`").split())
+
+    @cached_property
+    def status(self) -> str | None:
+        spelt = re.sub(r"[\s_-]+", "", self.written_status.lower())
+        return next((each for each in template.STATUSES if each.replace(" ", "") == spelt), None)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in (template.DONE, template.DROPPED)
+
+    @property
+    def hash(self) -> str:
+        found = HASH.search(self.text("Commit"))
+        return found[0].strip("`") if found else ""
+
+    @property
+    def lacks_commit(self) -> bool:
+        has_column = "Commit" in self.grid.columns and not self.stray_pipes
+        return self.status == template.DONE and has_column and is_nothing(self.text("Commit"))
+
+
+class Item(Record):
+    @property
+    def name(self) -> str:
+        return self.text("Item")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """An item or part number in running text. Only `item #n` binds the counter."""
+
+    noun: str
+    number: int
+    span: Span
+    has_hash_sign: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A rule, a limit or a decision."""
+
+    line: int
+    stop: int
+    title: str
+    is_bullet: bool
+
+
+@dataclass(frozen=True)
+class Counter:
+    line: int
+    span: Span
+    value: int | None
+
+
+@dataclass(frozen=True)
+class WorkLog:
+    status: StatusLine
+    title: Heading | None
+    sections: dict[str, Section]
+    grids: dict[str, list[Grid]]
+    parts: list[Part]
+    items: list[Item]
+    counter: Counter | None
+    mentions: list[Mention]
+    rules: list[Note]
+    limits: list[Note]
+    decisions: list[Note]
+
+    @property
+    def is_closed(self) -> bool:
+        return self.status.verdict == "closed"
+
+    @cached_property
+    def unfinished(self) -> list[Part]:
+        return [part for part in self.parts if not part.is_finished]
+
+    @cached_property
+    def highest_item(self) -> int:
+        cited = (m.number for m in self.mentions if m.noun == "item" and m.has_hash_sign)
+        return max([0, *cited, *(item.number or 0 for item in self.items)])
+
+    @property
+    def next_item(self) -> int:
+        return max(self.highest_item + 1, (self.counter.value or 0) if self.counter else 0)
+
+    @cached_property
+    def next_part(self) -> int:
+        return max([0, *(part.number or 0 for part in self.parts)]) + 1
+
+    def part(self, number: int | None) -> Part | None:
+        return next((part for part in self.parts if part.number == number), None)
+
+    def item(self, number: int) -> Item | None:
+        return next((item for item in self.items if item.number == number), None)
+
+    def section_at(self, line: int) -> str | None:
+        inside = (n for n, each in self.sections.items() if each.heading.line <= line < each.stop)
+        return next(inside, None)
+
+    @property
+    def current_part(self) -> Part | None:
+        """The part that is being worked on, if that is just one."""
+        started = [part for part in self.parts if part.status == template.IN_PROGRESS]
+        return started[0] if len(started) == 1 else None
+
+    @property
+    def left_to_do(self) -> list[str]:
+        counts = {"unfinished part": len(self.unfinished), "open item": len(self.items)}
+        return [counted(count, noun) for noun, count in counts.items() if count]
+
+    @property
+    def progress(self) -> str:
+        done = sum(part.status == template.DONE for part in self.parts)
+        dropped = sum(part.status == template.DROPPED for part in self.parts)
+        parts = f"{done} of {counted(len(self.parts) - dropped, 'part')} done"
+        return (
+            f"{parts}{f', {dropped} dropped' * bool(dropped)}, "
+            f"{counted(len(self.items), 'open item')}"
+        )

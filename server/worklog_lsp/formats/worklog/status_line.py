@@ -1,0 +1,71 @@
+"""Line 1 of a work log."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from worklog_lsp.formats.worklog import slug
+from worklog_lsp.text.dates import DATE_LIKE
+from worklog_lsp.text.document import Span
+
+PREFIX = "<!-- Work log: status="
+ACTIVE_FORM = f"{PREFIX}active slug=<slug> created=YYYY-MM-DD -->"
+CLOSED_FORM = f"{PREFIX}closed slug=<slug> created=YYYY-MM-DD closed=YYYY-MM-DD -->"
+
+_DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_ACTIVE = re.compile(f"{PREFIX}active slug={slug.PATTERN} created={_DATE} -->")
+_CLOSED = re.compile(f"{PREFIX}closed slug={slug.PATTERN} created={_DATE} closed={_DATE} -->")
+_MARK = re.compile(r"\s*<!\s*[-–—]+\s*work[\s_-]*log\b(?!-ignore)\s*:?", re.IGNORECASE)
+_FIELD = re.compile(
+    rf"\b(status|slug|created|closed)\s*[=:]\s*?[\"'“]?((?:\s*{DATE_LIKE}(?!\S*:))"
+    r"|\s*(?!\w+\s*=)(?:(?!-->)[^\s\"'”,;])*)[\"'”]?[,;]?",
+    re.IGNORECASE,
+)
+_END = re.compile(r"[-–—]+\s*>|→")
+
+Verdict = Literal["active", "closed", "malformed"]
+
+
+@dataclass(frozen=True)
+class StatusLine:
+    verdict: Verdict
+    #: It is meant as a status line, however it is spelt.
+    is_marked: bool
+    values: dict[str, str]
+    spans: dict[str, Span]
+    #: What else the line says.
+    extra: str = ""
+
+
+def is_marked(line: str) -> bool:
+    return _MARK.match(line) is not None
+
+
+def format_status_line(name: str, created: object, closed: object = None) -> str:
+    if closed:
+        return f"{PREFIX}closed slug={name} created={created} closed={closed} -->"
+    return f"{PREFIX}active slug={name} created={created} -->"
+
+
+def read_status_line(line: str) -> StatusLine:
+    verdict: Verdict = (
+        "active"
+        if _ACTIVE.fullmatch(line)
+        else "closed"
+        if _CLOSED.fullmatch(line)
+        else "malformed"
+    )
+    mark = _MARK.match(line)
+    if mark is None or (len(line) > 1000 and verdict == "malformed"):
+        return StatusLine(verdict, False, {}, {})
+    values: dict[str, str] = {}
+    spans: dict[str, Span] = {}
+    rest, cursor = [], mark.end()
+    for field in _FIELD.finditer(line, mark.end()):
+        if (name := field[1].lower()) not in values:
+            values[name] = field[2].strip()
+            spans[name] = Span.on(0, field.end(2) - len(values[name]), field.end(2))
+            rest.append(line[cursor : field.start()])
+            cursor = field.end()
+    extra = _END.sub(" ", " ".join([*rest, line[cursor:]]))
+    return StatusLine(verdict, True, values, spans, " ".join(extra.split()).strip("-–— "))

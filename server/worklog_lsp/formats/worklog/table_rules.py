@@ -1,0 +1,280 @@
+"""The rules for a work log's tables and numbers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from worklog_lsp.formats.rule import (
+    ERROR,
+    INFORMATION,
+    MANUAL,
+    SAFE,
+    UNSAFE,
+    WARNING,
+    Problem,
+    Problems,
+    Rules,
+    edit_fix,
+)
+from worklog_lsp.formats.worklog import commits, template, writing
+from worklog_lsp.formats.worklog.model import Record, is_nothing
+from worklog_lsp.formats.worklog.reader import read_worklog
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action, Related, Safety
+from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.escape import listed, quoted, shorten
+from worklog_lsp.text.words import key, nearest
+
+RULES = Rules()
+
+_SYNONYMS = {
+    template.NOT_STARTED: "todo open pending planned new backlog",
+    template.IN_PROGRESS: "wip doing started active ongoing inreview blocked",
+    template.DONE: "complete completed finished merged shipped closed",
+    template.DROPPED: "cancelled canceled skipped abandoned wontfix",
+}
+_PART_NUMBERS = re.compile(
+    r"[\s`*]*(?:parts?\s*)?#?\d+\w?(?:\s*(?:[,&/–-]|and)\s*(?:part\s*)?#?\d+\w?)*", re.IGNORECASE
+)
+_MOST_COMMIT_CHOICES = 5
+
+
+def _cell_fix(
+    source: Source, record: Record, column: str, value: str, safety: Safety, title: str = ""
+) -> list[Action]:
+    if record.stray_pipes or column not in record.grid.columns:
+        return []
+    build = partial(writing.write_cells, source.document, record, {column: value})
+    return [Action(title or f"Change to `{value}`", safety, build)]
+
+
+@RULES.define(
+    "next-item-missing",
+    WARNING,
+    example="## Open items\n\n| # | Item | Part | Found | Blocks |\n|---|---|---|---|---|",
+    fix="Rebuild it (unsafe: a fixed item leaves no number, so this is a lower bound).",
+)
+def next_item_missing(source: Source) -> Problems:
+    """There is no `Next item number` line.
+
+    Without it, the number of an item that was fixed will be given out again.
+    """
+    document = source.document
+    log = read_worklog(document)
+    section = log.sections.get(template.ITEMS)
+    if log.counter and log.counter.value is None:
+        span, message = document.line_span(log.counter.line), "This line needs a number."
+    elif not log.counter and section:
+        span, message = (
+            section.heading.span,
+            f"This section needs a `{template.COUNTER}: <n>` line.",
+        )
+    else:
+        return
+    title = f"Write `{template.COUNTER}: {log.next_item}`"
+    yield Problem(
+        span, message, [edit_fix(title, UNSAFE, *writing.set_counter(document, log.next_item))]
+    )
+
+
+@RULES.define("next-item-too-low", ERROR, example="Next item number: 1", fix="Raise it (safe).")
+def next_item_too_low(source: Source) -> Problems:
+    """`Next item number` is not above every row and every `item #<n>`.
+
+    The next item would take a number that already means something else.
+    """
+    log = read_worklog(source.document)
+    if log.counter and log.counter.value is not None and log.counter.value <= log.highest_item:
+        used = (
+            f"Item #{log.highest_item} exists already" if log.highest_item else "Items count from 1"
+        )
+        message = f"{used}, so the next number must be {log.next_item} or more."
+        edits = writing.set_counter(source.document, log.next_item)
+        yield Problem(
+            log.counter.span, message, [edit_fix(f"Raise it to {log.next_item}", SAFE, *edits)]
+        )
+
+
+@RULES.define(
+    "number-duplicate",
+    ERROR,
+    example="| 1 | Reader | not started | | | |\n| 1 | Writer | not started | | | |",
+    fix="Renumber the later one (unsafe).",
+)
+def number_duplicate(source: Source) -> Problems:
+    """Two parts, or two items, have the same number.
+
+    Whatever cites that number could mean either. It happens when two branches each add a row.
+    """
+    log = read_worklog(source.document)
+    tables: list[tuple[str, Sequence[Record], int]] = [
+        ("part", log.parts, log.next_part),
+        ("item", log.items, log.next_item),
+    ]
+    for noun, records, free in tables:
+        first: dict[int, Record] = {}
+        for record in records:
+            if record.number is not None and first.setdefault(record.number, record) is not record:
+                other = first[record.number]
+                message = f"The {noun} on line {other.line + 1} is number {record.number} too."
+                fixes = _cell_fix(source, record, "#", str(free), UNSAFE, f"Renumber it to {free}")
+                related = [Related(source.at(other.span("#")), f"The other {noun}")]
+                yield Problem(record.span("#"), message, fixes, related)
+                free += 1
+
+
+@RULES.define(
+    "table-malformed",
+    WARNING,
+    example="| 1 | Read `a|b` files | not started | | | by hand |",
+    fix="Escape the stray `|` (unsafe).",
+)
+def table_malformed(source: Source) -> Problems:
+    """A table lacks a column, or a row has too many cells.
+
+    A Markdown viewer drops the surplus cells. A `|` ends a cell even between backticks.
+    """
+    document = source.document
+    log = read_worklog(document)
+    if (section := log.sections.get(template.PARTS)) and not log.grids[template.PARTS]:
+        header = template.empty_table(template.PARTS)[0]
+        yield Problem(section.heading.span, f"This section needs its table: {header}")
+    for grid in (grid for grids in log.grids.values() for grid in grids if grid.missing):
+        names = listed([f"`{name}`" for name in grid.missing])
+        message = f"This table lacks the column{'s' * (len(grid.missing) > 1)} {names}."
+        yield Problem(document.line_span(grid.table.header.line), message)
+    for record in [*log.parts, *log.items]:
+        if record.stray_pipes:
+            edits = [Edit(Span.at(record.line, column), "\\") for column in record.stray_pipes]
+            span = Span.on(record.line, record.stray_pipes[0], record.stray_pipes[0] + 1)
+            message = "This row has too many cells. Write a `|` that is text as `\\|`."
+            yield Problem(span, message, [edit_fix("Escape the stray `|`", UNSAFE, *edits)])
+
+
+@RULES.define(
+    "part-status-unknown",
+    ERROR,
+    example="| 1 | Reader | finished | 2026-03-09 | | |",
+    fix="Change it to the nearest (safe for letter case or a hyphen, else unsafe).",
+)
+def part_status_unknown(source: Source) -> Problems:
+    """A part's status is not `not started`, `in progress`, `done` or `dropped`.
+
+    Progress is counted, and closing is allowed, by these four.
+    """
+    for part in read_worklog(source.document).parts:
+        written = part.written_status
+        if written in template.STATUSES or "Status" not in part.grid.columns:
+            continue
+        synonyms = (status for status, words in _SYNONYMS.items() if key(written) in words.split())
+        best = part.status or next(synonyms, None) or nearest(written, template.STATUSES, 70)
+        fixes = (
+            _cell_fix(source, part, "Status", best, SAFE if part.status else UNSAFE) if best else []
+        )
+        if best and len(written.split()) > 2:
+            fixes = [replace(fix, safety=MANUAL) for fix in fixes]
+        for status in () if part.status else template.STATUSES:
+            fixes += _cell_fix(source, part, "Status", status, MANUAL) if status != best else []
+        what = f"`{shorten(written)}` is no status" if written else "This part has no status"
+        choices = listed(
+            [f"`{each}`" for each in ([part.status] if part.status else template.STATUSES)], "or"
+        )
+        yield Problem(part.span("Status"), f"{what}. Write {choices}.", fixes)
+
+
+@RULES.define(
+    "part-since-missing",
+    WARNING,
+    example="| 1 | Reader | in progress | | | |",
+    fix="Write today's date (unsafe).",
+)
+def part_since_missing(source: Source) -> Problems:
+    """A part that is started, done or dropped has no `Since` date.
+
+    That date tells the next reader whether the status is fresh.
+    """
+    today = str(source.project.today)
+    for part in read_worklog(source.document).parts:
+        is_due = part.status not in (None, template.NOT_STARTED) and "Since" in part.grid.columns
+        if is_due and is_nothing(part.text("Since")):
+            fixes = _cell_fix(source, part, "Since", today, UNSAFE, f"Write today's date, {today}")
+            yield Problem(
+                part.span("Since"), f"Part {part.id} is {part.status}: since when?", fixes
+            )
+
+
+def part_references(record: Record, column: str) -> Iterator[tuple[str, Span]]:
+    cell = record.cell(column)
+    numbers = _PART_NUMBERS.match(cell.raw) if cell else None
+    for found in re.finditer(r"\d+\w?", numbers[0]) if cell and numbers else ():
+        start = cell.span.column if cell else 0
+        yield (
+            found[0].lstrip("0") or "0",
+            Span.on(record.line, start + found.start(), start + found.end()),
+        )
+
+
+@RULES.define("part-unknown", WARNING, example="| 1 | Rows are cut off | 9 | 2026-03-09 | 9 |")
+def part_unknown(source: Source) -> Problems:
+    """An item's `Part` or `Blocks` names no part.
+
+    Nobody can tell what the item holds up.
+    """
+    log = read_worklog(source.document)
+    if not any("#" in grid.columns for grid in log.grids[template.PARTS]):
+        return
+    ids = {part.id for part in log.parts}
+    names = {key(text) for part in log.parts for text in (part.name, part.id)}
+    for item in log.items:
+        for column in ("Part", "Blocks"):
+            text, references = item.text(column), [*part_references(item, column)]
+            for number, span in references:
+                if number not in ids and text not in ids:
+                    yield Problem(
+                        span, f"There is no part {shorten(number)} in the table of parts."
+                    )
+            is_general = re.search(r"\b(whole|all)\b", text, re.IGNORECASE) or is_nothing(text)
+            if not references and not is_general and key(text) not in names:
+                advice = "a part's number" + f" or `{template.WHOLE_WORK}`" * (column == "Blocks")
+                yield Problem(item.span(column), f"{quoted(text)} names no part. Write {advice}.")
+
+
+@RULES.define(
+    "commit-premature", WARNING, example="| 1 | Reader | in progress | 2026-03-09 | 1a2b3c4 | |"
+)
+def commit_premature(source: Source) -> Problems:
+    """A part that is not done has a commit hash.
+
+    The cell is filled once, with the commit that finished the part.
+    """
+    for part in read_worklog(source.document).parts:
+        if part.hash and part.status not in (None, template.DONE):
+            message = f"Part {part.id} is {part.status}, and only a done part has a commit."
+            yield Problem(part.span("Commit"), message)
+
+
+@RULES.define(
+    "commit-missing",
+    INFORMATION,
+    example="(a done part with an empty `Commit` cell, after its work was committed)",
+    fix="Fill it in (safe if the commit is certain, else manual).",
+)
+def commit_missing(source: Source) -> Problems:
+    """A done part has no commit hash, and a likely commit exists.
+
+    The hash leads a later reader from the part to its changes.
+    """
+    log = read_worklog(source.document)
+    for part in () if log.is_closed else log.parts:
+        if part.lacks_commit and (found := commits.candidates(source, part)).likely:
+            fixes = [
+                fix
+                for commit in found.commits[:_MOST_COMMIT_CHOICES]
+                for safety in [SAFE if found.certain and commit is found.commits[0] else MANUAL]
+                for title in [f"Fill in {commit.short}: {shorten(commit.subject)}"]
+                for fix in _cell_fix(source, part, "Commit", commit.short, safety, title)
+            ]
+            verb = "is" if found.certain else "may be"
+            message = f"Part {part.id} is done. Its commit {verb} {found.commits[0].short}."
+            yield Problem(part.span("Commit"), message, fixes)
