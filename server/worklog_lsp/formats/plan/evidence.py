@@ -1,0 +1,196 @@
+"""What git and the files, as they are now, say about a plan."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from worklog_lsp.formats.plan.reader import CREATED, MODIFIED, Token, read_plan
+from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.text.dates import parse_iso
+
+RELOCATED, MISSING = "Relocated", "Missing"
+#: The file is there, and nothing records what the plan did to it.
+PRESENT = "Present"
+
+_MOST_COMMITS = 5000
+_PATH = re.compile(r"(?![/~@$-])[^\s*?{}<>|:=\\\"'()`,;]+")
+_EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,5}$")
+_PLACE_IN_FILE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+)$")
+
+
+@dataclass(frozen=True)
+class IndexedFile:
+    planned: str
+    path: str
+    status: str
+    note: str
+
+
+@dataclass(frozen=True)
+class Evidence:
+    files: list[IndexedFile]
+    #: Files that the plan names and that its commits did not change.
+    mentioned: list[str]
+    commits: list[Commit]
+    window: tuple[date, date] | None
+    shipped: date | None
+
+
+def _renames(repository: Repository) -> list[Commit]:
+    return repository.log("-2000", "--name-status", "-M", "--diff-filter=R")
+
+
+def trail(path: str, commits: Sequence[Commit]) -> list[str]:
+    """The names that a file has had since it was called `path`, ending with the present one."""
+    names = [path]
+    for commit in reversed(commits):
+        names += [file.path for file in commit.files if file.old_path == names[-1]][:1]
+    return names
+
+
+def moved_to(project: Project, relative: str) -> Path | None:
+    path = project.root / trail(relative, project.git.ask(_renames) or [])[-1]
+    return path if project.holds(path) and project.exists(path) else None
+
+
+def _last_commit(repository: Repository, path: str) -> list[Commit]:
+    return repository.log("-1", paths=[path])
+
+
+def last_changed(source: Source) -> date | None:
+    found = source.project.git.ask(_last_commit, source.relative)
+    return parse_iso(found[0].date) if found else None
+
+
+def _first_added(repository: Repository, path: str) -> list[Commit]:
+    return repository.log("--follow", "--diff-filter=A", paths=[path])[-1:]
+
+
+def _commits_since(repository: Repository, since: date) -> list[Commit]:
+    # A day early, because git counts in our time zone and a commit's date is in its own.
+    start = max(since, date(1970, 1, 3)) - timedelta(days=1)
+    commits = repository.log(f"-{_MOST_COMMITS}", f"--since={start} 00:00", "--name-status", "-M")
+    # The oldest commit of a shallow clone only seems to add every file.
+    return [each for each in commits if each.parents] if repository.is_shallow() else commits
+
+
+def _commits_of(repository: Repository, paths: tuple[str, ...]) -> list[Commit]:
+    return repository.log(f"-{_MOST_COMMITS}", "--name-status", "-M", paths=paths)
+
+
+def as_path(token: str, may_have_spaces: bool = False) -> str:
+    """The token as a path inside the root, or nothing: a command, a glob and a URL are none."""
+    text = _PLACE_IN_FILE.sub("", token)
+    if (
+        not _PATH.fullmatch(re.sub(r"[ ()]", "_", text) if may_have_spaces else text)
+        or len(text) > 300
+    ):
+        return ""
+    path = posixpath.normpath(text)
+    return "" if path.startswith("..") or path == "." or path.split("/")[0] == ".git" else path
+
+
+class _Index:
+    def __init__(self, source: Source, history: list[Commit], window: list[Commit]) -> None:
+        self.project = source.project
+        self.plan_path = source.relative
+        self.history = history
+        self.known = {name for c in history for f in c.files for name in (f.path, f.old_path)}
+        self.letters: dict[str, set[str]] = {}
+        for file in (file for commit in window for file in commit.files):
+            self.letters.setdefault(file.path, set()).add(file.letter)
+        self.tracked = self.project.git.ask(Repository.tracked_files) or []
+
+    def _exists(self, path: str) -> bool:
+        full = self.project.root / path
+        return self.project.holds(full) and os.path.exists(full)
+
+    def _meant(self, path: str) -> str:
+        """Plans give partial paths, so the commits say which file is meant."""
+        if path in self.letters:
+            return path
+        touched = [each for each in self.letters if each.endswith(f"/{path}")]
+        if len(touched) == 1:
+            return touched[0]
+        if self._exists(path) or path in self.known:
+            return path
+        tracked = [each for each in self.tracked if each.endswith(f"/{path}")]
+        return tracked[0] if len(tracked) == 1 else path
+
+    def entry(self, token: Token) -> IndexedFile | None:
+        path = as_path(token.text, token.is_listed or self._exists(token.text.lstrip("/")))
+        looks_like_one = "/" in token.text or _EXTENSION.search(path) or token.is_listed
+        if not path or not looks_like_one or not self.project.holds(self.project.root / path):
+            return None
+        planned = self._meant(path)
+        names = [planned] if self._exists(planned) else trail(planned, self.history)
+        if planned == self.plan_path or os.path.isdir(self.project.root / planned):
+            return None
+        if self._exists(names[-1]):
+            status = RELOCATED if len(names) > 1 else self._status(planned, token)
+            return IndexedFile(planned, names[-1], status, token.note)
+        is_file_name = bool(_EXTENSION.search(path))
+        is_planned_file = token.is_planned and is_file_name and (token.is_listed or "/" in path)
+        if planned not in self.known and not is_planned_file:
+            return None
+        namesakes = [
+            each for each in self.tracked if posixpath.basename(each) == posixpath.basename(path)
+        ]
+        # git records a move with heavy changes as a deletion and an addition in one commit.
+        if len(namesakes) == 1 and self._swapped(names[-1], namesakes[0]):
+            return IndexedFile(planned, namesakes[0], RELOCATED, token.note)
+        return IndexedFile(planned, planned, MISSING, token.note)
+
+    def _swapped(self, old: str, new: str) -> bool:
+        changes = ({(file.letter, file.path) for file in commit.files} for commit in self.history)
+        return self._exists(new) and any({("D", old), ("A", new)} <= each for each in changes)
+
+    def _status(self, path: str, token: Token) -> str:
+        letters = self.letters.get(path, set())
+        if "A" in letters and not (token.intent == MODIFIED and "M" in letters):
+            return CREATED
+        if letters:
+            return MODIFIED
+        return token.intent or (
+            PRESENT if token.is_listed or (token.is_planned and not self.letters) else ""
+        )
+
+
+def _touching(commits: Iterable[Commit], paths: set[str]) -> list[Commit]:
+    return [c for c in commits if any(f.path in paths or f.old_path in paths for f in c.files)]
+
+
+def gather(source: Source) -> Evidence:
+    project, plan = source.project, read_plan(source.document)
+    since = plan.day("created")
+    if since is None and (added := project.git.ask(_first_added, source.relative)):
+        since = parse_iso(added[0].date)
+    until = plan.day("modified") or project.today
+    history = (project.git.ask(_commits_since, since) if since else None) or []
+    window = [each for each in history if str(since) <= each.date <= str(until)]
+    index = _Index(source, history, window)
+    entries: dict[str, IndexedFile] = {}
+    for token in dict.fromkeys(plan.tokens):
+        if entry := index.entry(token):
+            entries.setdefault(entry.path, entry)
+    files = [entry for entry in entries.values() if entry.status]
+    paths = {
+        source.relative,
+        *(name for each in files for name in [*trail(each.planned, history), each.path]),
+    }
+    paths |= {
+        f.old_path for c in history for f in c.files if f.path == source.relative and f.old_path
+    }
+    commits = _touching(window, paths)
+    return Evidence(
+        files,
+        [entry.path for entry in entries.values() if not entry.status],
+        commits or project.git.ask(_commits_of, tuple(sorted(paths))[:500]) or [],
+        (since, until) if since and commits else None,
+        last_changed(source) or plan.day("modified") or plan.day("created"),
+    )

@@ -1,0 +1,179 @@
+"""Reading a plan: its front matter, its prose, its steps and the files that it names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from worklog_lsp.text.dates import parse_loosely
+from worklog_lsp.text.document import Document, Span, once_per_document
+from worklog_lsp.text.markdown import (
+    Heading,
+    ListItem,
+    Structure,
+    code_spans,
+    front_matter,
+    heading_key,
+    joined,
+    read_structure,
+    without_code,
+)
+
+COMPLETED = "completed"
+VALUES = {
+    "status": ("todo", "in-progress", COMPLETED),
+    "type": ("feature", "fix", "refactor", "docs", "chore"),
+}
+CREATED, MODIFIED = "Created", "Modified"
+
+_FIELD = re.compile(r"([\w-]+)\s*:\s*[\"'“]?(.*?)[\"'”]?(?:\s+#.*)?\s*$")
+_STEPS = re.compile(r"(?:implementation )?steps\b|implementation(?: plan)?$|tasks$")
+_FILES = re.compile(r"(?:\w+ )?files\b")
+_LABEL = re.compile(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
+_CHECKBOX = re.compile(r"^\[[ xX]\]\s*")
+_LISTED_FILE = re.compile(
+    r"[*_]*(?:`([^`]+)`|\[([^\]]+)\]\([^)]*\)|([^\s*]+))[*_]*\s*(?:\((\w+)[^)]*\))?\s*(?:--|[-–—:])?\s*(.*)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    value: str
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    line: int
+    stop: int
+    text: str
+    why: str
+    verify: str
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """Something in backticks, or in a list of files, that may be a path."""
+
+    text: str
+    #: It stands in a list of files or in a step, and so the plan meant to change it.
+    is_planned: bool = False
+    is_listed: bool = False
+    intent: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    fields: dict[str, Field]
+    title: str
+    sections: list[Heading]
+    steps: list[Step]
+    tokens: list[Token]
+
+    def value(self, key: str) -> str:
+        return self.fields[key].value if key in self.fields else ""
+
+    def day(self, key: str) -> date | None:
+        return parse_loosely(self.value(key))
+
+    def section(self, *names: str) -> Heading | None:
+        """The first of these that the plan has. Its heading may go on after the name."""
+        keyed = [(heading_key(each.text), each) for each in self.sections]
+        return next(
+            (h for name in names for key, h in keyed if re.match(rf"(?:\d+ )?{name}s?\b", key)),
+            None,
+        )
+
+
+def read_fields(document: Document) -> dict[str, Field]:
+    """Front matter as `key: value` lines, because real front matter is not always YAML."""
+    block = front_matter(document)
+    fields: dict[str, Field] = {}
+    for number in range(1, block.stop - 1) if block else ():
+        if found := _FIELD.match(document.lines[number][:2000]):
+            fields.setdefault(found[1].lower(), Field(found[2], Span.on(number, *found.span(2))))
+    return fields
+
+
+@once_per_document
+def read_plan(document: Document) -> Plan:
+    structure = read_structure(document)
+    title = next((each for each in structure.headings if each.level == 1), None)
+    others = [each for each in structure.headings if each is not title]
+    top = min((each.level for each in others), default=0)
+    sections = [each for each in others if each.level == top]
+    steps = [*_steps(document, structure, sections)]
+    name = re.sub(r"(?i)^plan\s*:\s*", "", title.text) if title else ""
+    tokens = [*_listed_files(structure), *_backticked(document, structure, steps)]
+    return Plan(read_fields(document), name, sections, steps, tokens)
+
+
+def _step(line: int, stop: int, text: str) -> Step:
+    text = _CHECKBOX.sub("", text)
+    labels = [*_LABEL.finditer(without_code(text).replace("__", "xx"))]
+    ends = [*(label.start() for label in labels), len(text)]
+    parts = {
+        label[1]: text[label.end() : end].strip(" -")
+        for label, end in zip(labels, ends[1:], strict=True)
+    }
+    return Step(
+        line, stop, text[: ends[0]].strip(" -"), parts.get("Why", ""), parts.get("Verify", "")
+    )
+
+
+def _prose(document: Document, structure: Structure, start: int, stop: int) -> str:
+    markers = {item.line: item.column for item in structure.items_in(start, stop)}
+    lines = [
+        document.lines[n][markers.get(n, 0) :]
+        for n in range(start, stop)
+        if n not in structure.hidden
+    ]
+    return joined(lines)
+
+
+def _steps(document: Document, structure: Structure, sections: list[Heading]) -> Iterator[Step]:
+    for section in sections:
+        if not _STEPS.match(re.sub(r"^\d+ ", "", heading_key(section.text))):
+            continue
+        inner = [h for h in structure.headings if section.line < h.line < section.stop]
+        numbered = [h for h in inner if re.match(r"(?i)(?:step|task)\s*\d|\d+[.):]", h.text)]
+        for heading in numbered:
+            body = _prose(document, structure, heading.body, heading.stop)
+            lead = re.sub(r"(?i)^(?:step|task)?\s*\d+\W*\s", "", heading.text)
+            yield _step(heading.line, heading.stop, f"**{lead}** {body}")
+        for item in () if numbered else structure.items_in(section.line, section.stop):
+            if not item.depth:
+                yield _step(item.line, item.stop, _prose(document, structure, item.line, item.stop))
+
+
+def _intent(text: str) -> str:
+    if re.search(r"\b(create|created|new|add|added)\b", text, re.IGNORECASE):
+        return CREATED
+    return MODIFIED if re.search(r"\b(modif|chang|updat|edit)", text, re.IGNORECASE) else ""
+
+
+def _listed_file(item: ListItem, heading: Heading) -> Token | None:
+    found = _LISTED_FILE.match(_CHECKBOX.sub("", item.text))
+    if found is None:
+        return None
+    intent = _intent(found[4] or "") or _intent(heading.text)
+    return Token(
+        (found[1] or found[2] or found[3]).strip("`").rstrip(":,"), True, True, intent, found[5]
+    )
+
+
+def _listed_files(structure: Structure) -> Iterator[Token]:
+    for heading in structure.headings:
+        if heading.level > 1 and _FILES.match(heading_key(heading.text)):
+            for item in structure.items_in(heading.line, heading.stop):
+                if token := _listed_file(item, structure.heading_above(item.line) or heading):
+                    yield token
+
+
+def _backticked(document: Document, structure: Structure, steps: list[Step]) -> Iterator[Token]:
+    for step in steps:
+        yield from (Token(span[2].strip(), is_planned=True) for span in code_spans(step.text))
+    for number, line in enumerate(document.lines):
+        if "`" in line and number not in structure.hidden:
+            yield from (Token(span[2].strip()) for span in code_spans(line))

@@ -1,0 +1,17 @@
+"""Worksheets: the files in `.worksheets/` in which a person steers an agent."""
+
+from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.formats.worksheet import assists, files, rules
+
+WORKSHEET = FileKind(
+    name="worksheet",
+    owns=files.owns,
+    find=files.find,
+    rules=rules.RULES,
+    completions=assists.completions,
+    actions=assists.actions,
+    symbols=assists.symbols,
+    marks=assists.marks,
+    lenses=assists.lenses,
+)
+KINDS = (WORKSHEET,)

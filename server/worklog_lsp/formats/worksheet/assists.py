@@ -1,0 +1,74 @@
+"""What an editor offers in a worksheet."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from worklog_lsp.formats import completing
+from worklog_lsp.formats.rule import MANUAL
+from worklog_lsp.formats.worksheet import awaiting, operations
+from worklog_lsp.formats.worksheet.reader import HUMAN, RESPONSE, SECTIONS, Task, read_worksheet
+from worklog_lsp.formats.worksheet.rules import tick_action
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action, Change, Completion, Lens, Mark, Symbol, SymbolKind
+from worklog_lsp.text.document import Position, Span
+
+
+def completions(source: Source, position: Position) -> Iterator[Completion]:
+    sheet = read_worksheet(source.document)
+    absent = (name for name in (*SECTIONS, RESPONSE) if not sheet.named(name))
+    yield from completing.headings(source, position, absent)
+    yield from completing.today(source, position)
+    if begun := re.fullmatch(r"\s*(-\s?\[?)", completing.typed(source, position)):
+        # An editor may have closed the bracket already.
+        closed = source.document.lines[position.line][position.column :].startswith("]")
+        span = Span.on(position.line, begun.start(1), position.column + closed)
+        yield Completion("- [ ]", span, "- [ ] ", "an open todo")
+        yield Completion("- [x]", span, "- [x] ", "a todo that is done")
+
+
+def actions(source: Source, span: Span) -> Iterator[Action]:
+    for task in read_worksheet(source.document).tasks:
+        if task.line == span.line and task.section != HUMAN:
+            yield tick_action(task)
+            if not task.is_question and task.section != RESPONSE:
+                title = "Drop this todo (and record that under Decisions)"
+                yield Action(title, MANUAL, partial(operations.drop, source, task))
+
+
+def lenses(source: Source) -> list[Lens]:
+    sheet, title = read_worksheet(source.document), awaiting.summary(source)
+    lines = [comment.block.start for comment in awaiting.unanswered(source)]
+    lines += [task.line for task in [*sheet.open_questions, *sheet.open_todos]]
+    change = Change((), (title,), source.at_line(lines[0]) if lines else None)
+    return [Lens(0, title, Action(f"Show what is waiting: {title}", MANUAL, lambda: change))]
+
+
+def marks(source: Source) -> Iterator[Mark]:
+    return (
+        Mark(todo.line, "ticked since the last commit: verify")
+        for todo in awaiting.newly_ticked(source)
+    )
+
+
+def symbols(source: Source) -> Iterator[Symbol]:
+    document = source.document
+    sheet = read_worksheet(document)
+
+    def symbol(task: Task) -> Symbol:
+        kind = SymbolKind.PROBLEM if task.is_question else SymbolKind.TASK
+        state = "done" if task.is_ticked else "open"
+        return Symbol(
+            task.text or "(empty)",
+            kind,
+            document.line_span(task.line),
+            state,
+            retired=task.is_ticked,
+        )
+
+    for section in sheet.sections:
+        tasks = [task for task in sheet.tasks if section.heading.line < task.line < section.stop]
+        detail = f"{sum(not task.is_ticked for task in tasks)} open" if tasks else ""
+        span = document.block_span(section.heading.line, max(section.stop, section.heading.body))
+        yield Symbol(section.heading.text, SymbolKind.SECTION, span, detail, [*map(symbol, tasks)])
+    yield from (symbol(task) for task in sheet.tasks if not task.section)

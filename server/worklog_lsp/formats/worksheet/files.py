@@ -1,0 +1,32 @@
+"""Which files are worksheets."""
+
+import re
+from pathlib import Path
+
+from worklog_lsp.project import disk
+from worklog_lsp.project.settings import matches
+from worklog_lsp.project.workspace import Project, Source
+
+FOLDER = ".worksheets"
+_NAME = re.compile(r"\.worksheets/ws-[^/]*\.md")
+
+
+def owns(project: Project, relative: str) -> bool:
+    if _NAME.fullmatch(relative):
+        return True
+    return relative.endswith(".md") and matches(relative, project.settings.worksheets)
+
+
+def find(project: Project) -> list[Path]:
+    found = project.markdown_in(project.root / FOLDER)
+    for glob in project.settings.worksheets:
+        # Only the folder that the glob starts with is searched.
+        fixed = re.split(r"[*?\[{]", glob)[0]
+        start = project.root / (fixed if fixed == glob else fixed.rpartition("/")[0]).strip("/")
+        if project.holds(start):
+            found += [start] if start.is_file() else disk.markdown_below(start)
+    return [path for path in dict.fromkeys(found) if owns(project, project.relative(path))]
+
+
+def sources(project: Project) -> list[Source]:
+    return [source for path in find(project) if (source := project.readable(path))]

@@ -1,0 +1,113 @@
+"""Creating and changing worksheets. Nothing here writes under Human notes."""
+
+import os
+import time
+from collections.abc import Sequence
+
+from worklog_lsp.formats.worksheet.files import FOLDER
+from worklog_lsp.formats.worksheet.reader import (
+    DECISIONS,
+    HUMAN,
+    RESPONSE,
+    SECTIONS,
+    TASK,
+    Task,
+    read_worksheet,
+)
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.edits import delete_lines, insert_block
+from worklog_lsp.text.escape import for_bullet, inline, shorten
+from worklog_lsp.text.lists import extend_list
+from worklog_lsp.text.words import slugify
+
+
+def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
+    if not name.strip():
+        raise RefusedError("a worksheet needs a name")
+    slug = slugify(name) or "worksheet"
+    path = project.root / FOLDER / f"ws-{time.time_ns() // 10**6}-{os.urandom(4).hex()}-{slug}.md"
+    title = inline(title) or (name.replace("-", " ").capitalize() if name == slug else inline(name))
+    lines = [f"# {title} — {project.today} {time.strftime('%H:%M')}"]
+    for section in SECTIONS:
+        lines += [
+            "",
+            f"## {section}",
+            *(["", for_bullet(task)] if section == TASK and task.strip() else []),
+        ]
+    draft = Draft(project)
+    draft.write(path, lines)
+    draft.show(path, 3)
+    return draft.change()
+
+
+def _require_not_human(task: Task) -> None:
+    if task.section == HUMAN:
+        raise RefusedError(f'"{HUMAN}" belongs to the person, and is never rewritten')
+
+
+def set_tick(task: Task, ticked: bool) -> list[Edit]:
+    _require_not_human(task)
+    box = "[x]" if ticked else "[ ]"
+    return [Edit(task.box, box) if task.box else Edit(Span.at(task.line, task.column), f"{box} ")]
+
+
+def add_sections(document: Document, names: Sequence[str]) -> list[Edit]:
+    """Each goes above the next section of the template that is there, or at the end."""
+    sheet, order = read_worksheet(document), [*SECTIONS, RESPONSE]
+    hashes = "#" * min((section.heading.level for section in sheet.sections), default=2)
+    places: dict[int, list[str]] = {}
+    for name in names:
+        later = (
+            s.heading.line for each in order[order.index(name) + 1 :] for s in sheet.named(each)
+        )
+        places.setdefault(next(later, document.line_count), []).extend(["", f"{hashes} {name}"])
+    return [insert_block(document, line, lines[1:]) for line, lines in places.items()]
+
+
+def _add_bullet(draft: Draft, source: Source, name: str, text: str) -> int:
+    """Add to a section, which is created if need be, and return the new line's number."""
+    document = draft.source(source.path).document
+    if not read_worksheet(document).named(name):
+        document = draft.edit(source.path, add_sections(document, [name]))
+    sections = read_worksheet(document).named(name)
+    if not sections:
+        raise RefusedError(
+            f'the section "{name}" cannot be added below a block that is never closed'
+        )
+    start, stop = sections[-1].heading.line, sections[-1].stop
+    if name == RESPONSE:
+        # Replies are only ever appended, also below a paragraph.
+        start = max(start, document.content_end(start, stop) - 1)
+    edit = extend_list(document, start, stop, [text])
+    after = draft.edit(source.path, [edit])
+    return next(n for n in range(edit.span.line, len(after.lines)) if after.lines[n].endswith(text))
+
+
+def drop(source: Source, task: Task) -> Change:
+    _require_not_human(task)
+    document, draft = source.document, Draft(source.project)
+    indent = task.bullet.column
+    details = [
+        line[indent:] if line[:indent].isspace() else line
+        for line in document.lines[task.line + 1 : task.stop]
+    ]
+    draft.edit(source.path, [delete_lines(document, task.line, task.stop)])
+    line = _add_bullet(
+        draft, source, DECISIONS, f"{source.project.today} Dropped the todo: {task.text}".rstrip()
+    )
+    document = draft.source(source.path).document
+    end = Span.at(line, len(document.lines[line]))
+    draft.edit(source.path, [Edit(end, "".join(document.newline + each for each in details))])
+    draft.show(source.path, *end.start)
+    return draft.change()
+
+
+def reply(source: Source, comment: str) -> Change:
+    draft = Draft(source.project)
+    text = f'{source.project.today} On "{inline(shorten(comment))}": '
+    line = _add_bullet(draft, source, RESPONSE, text)
+    draft.show(source.path, line, len(draft.source(source.path).document.lines[line]))
+    return draft.change()
