@@ -1,0 +1,47 @@
+"""The one door to the core: findings, fixes and editor assists for a file.
+
+The language server and the command line hold no rule, so they cannot disagree.
+"""
+
+from worklog_lsp.analysis.assists import (
+    Offer,
+    completions,
+    lenses,
+    links,
+    marks,
+    offers,
+    symbols,
+    target,
+)
+from worklog_lsp.analysis.catalogue import RULES, SCOPES
+from worklog_lsp.analysis.checking import findings
+from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
+from worklog_lsp.analysis.files import File, file_at, file_in, files_of, open_workspace, paths_of
+from worklog_lsp.analysis.fixing import build, fix_all
+from worklog_lsp.formats.rule import Rule
+
+__all__ = [
+    "RULES",
+    "SCOPES",
+    "File",
+    "Offer",
+    "Rule",
+    "build",
+    "completions",
+    "file_at",
+    "file_in",
+    "files_of",
+    "findings",
+    "fix_all",
+    "is_project",
+    "lenses",
+    "links",
+    "marks",
+    "nested_roots",
+    "offers",
+    "open_workspace",
+    "paths_of",
+    "project_root",
+    "symbols",
+    "target",
+]

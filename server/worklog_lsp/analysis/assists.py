@@ -1,0 +1,131 @@
+"""What an editor asks about a file, besides its findings."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from worklog_lsp.analysis.files import File
+from worklog_lsp.analysis.fixing import fix_all
+from worklog_lsp.results import (
+    Action,
+    Completion,
+    Finding,
+    Lens,
+    Link,
+    Mark,
+    Safety,
+    Symbol,
+    Target,
+)
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.document import Edit, Position, Span
+from worklog_lsp.text.edits import insert_block, insert_lines
+from worklog_lsp.text.markdown import front_matter
+
+_MOST_COMPLETIONS = 1000
+_MOST_FINDINGS_WITH_ACTIONS = 20
+
+
+class Offer(NamedTuple):
+    action: Action
+    #: The findings that it settles; none for an operation.
+    findings: tuple[Finding, ...] = ()
+    is_fix_all: bool = False
+
+
+def _is_prose(file: File, line: int) -> bool:
+    blocks = scan_blocks(file.document)
+    in_fence = any(start <= line < stop for start, stop in blocks.fences)
+    return file.source.content.readable and not in_fence and line not in blocks.overlong
+
+
+def completions(file: File, position: Position) -> list[Completion]:
+    if not _is_prose(file, position.line):
+        return []
+    return [*islice(file.kind.completions(file.source, position), _MOST_COMPLETIONS)]
+
+
+def target(file: File, position: Position) -> Target | None:
+    return file.kind.target(file.source, position) if _is_prose(file, position.line) else None
+
+
+def symbols(file: File) -> list[Symbol]:
+    return [*file.kind.symbols(file.source)] if file.source.content.readable else []
+
+
+def links(file: File) -> list[Link]:
+    return [*file.kind.links(file.source)] if file.source.content.readable else []
+
+
+def marks(file: File) -> list[Mark]:
+    return [*file.kind.marks(file.source)] if file.source.content.readable else []
+
+
+def lenses(file: File) -> list[Lens]:
+    return [] if file.source.content.fault else [*file.kind.lenses(file.source)]
+
+
+def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
+    """The actions for a place: fixes first, then operations, then ways to ignore a finding."""
+    if file.source.content.fault:
+        return []
+    here = [each for each in findings if each.span.shares_line(span)][:_MOST_FINDINGS_WITH_ACTIONS]
+    found = [Offer(fix, (finding,)) for finding in here for fix in finding.fixes]
+    found += map(Offer, file.kind.actions(file.source, span))
+    found += [
+        Offer(lens.action) for lens in lenses(file) if span.line <= lens.line <= span.end_line
+    ]
+    if not file.kind.write_ban(file.source):
+        found += [
+            Offer(action, (finding,)) for finding in here for action in _ignoring(file, finding)
+        ]
+    if any(finding.fix is Safety.SAFE for finding in findings):
+        action = Action(
+            "Apply all safe fixes in this file",
+            Safety.SAFE,
+            lambda: fix_all(file.project, [file.path])[0],
+        )
+        found.append(Offer(action, is_fix_all=True))
+    by_title: dict[str, Offer] = {}
+    for offer in found:
+        by_title.setdefault(offer.action.title, offer)
+    return [*by_title.values()]
+
+
+def _ignoring(file: File, finding: Finding) -> Iterator[Action]:
+    if finding.code in ("conflict-marker", "block-unclosed", "limit-exceeded", "ignore-unknown"):
+        return
+    line = file.kind.block_at(file.source, finding.span.line).start
+    top = _top(file)
+    if line >= top and line not in scan_blocks(file.document).hidden:
+        yield Action(
+            f"Ignore {finding.code} here",
+            Safety.MANUAL,
+            partial(_ignore_block, file, line, finding.code),
+        )
+    comment = [f"<!-- worklog-ignore-file: {finding.code} -->"]
+    yield Action(
+        f"Ignore {finding.code} in this file",
+        Safety.MANUAL,
+        lambda: [insert_block(file.document, top, comment)],
+    )
+
+
+def _top(file: File) -> int:
+    """The first line above which a comment may go: line 1 and front matter stay on top."""
+    document = file.document
+    if block := front_matter(document):
+        return block.stop
+    blocks = scan_blocks(document)
+    first = next((stop for start, stop in [*blocks.comments, *blocks.fences] if start == 0), 1)
+    is_underlined = len(document.lines) > 1 and document.lines[1].startswith(("===", "---"))
+    return first + (first == 1 and is_underlined)
+
+
+def _ignore_block(file: File, line: int, code: str) -> list[Edit]:
+    text = file.document.lines[line]
+    comment = f"{text[: len(text) - len(text.lstrip())]}<!-- worklog-ignore: {code} -->"
+    # Directly under a comment, some Markdown viewers do not see a table.
+    insert = insert_block if text.lstrip().startswith("|") else insert_lines
+    return [insert(file.document, line, [comment])]

@@ -1,0 +1,80 @@
+"""What kind of file a path is, and which files a project has."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from worklog_lsp.analysis.catalogue import RULES
+from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.project.disk import Content
+from worklog_lsp.project.git_view import Background
+from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots
+from worklog_lsp.project.settings import matches
+from worklog_lsp.project.workspace import Project, Source, Workspace
+from worklog_lsp.text.document import Document
+from worklog_lsp.workflows import KINDS
+
+
+@dataclass(frozen=True)
+class File:
+    """One of our files. The faces pass it back to ask about it."""
+
+    source: Source
+    kind: FileKind
+
+    @property
+    def path(self) -> Path:
+        return self.source.path
+
+    @property
+    def document(self) -> Document:
+        return self.source.document
+
+    @property
+    def project(self) -> Project:
+        return self.source.project
+
+
+def open_workspace(background: Background | None = None, base: str | None = None) -> Workspace:
+    return Workspace(RULES, background, base)
+
+
+def file_in(project: Project, path: Path) -> File | None:
+    relative = project.relative(path)
+    kind = next((kind for kind in KINDS if kind.owns(project, relative)), None)
+    if kind is None or matches(relative, project.settings.exclude):
+        return None
+    source = project.source(path)
+    if source is None and kind.may_be_absent(project):
+        source = Source(project, path, Content(Document.of("")))
+    return File(source, kind) if source and kind.recognises(source) else None
+
+
+def file_at(workspace: Workspace, path: Path) -> File | None:
+    """None for a file that is not ours. The root comes from the file's own path."""
+    absolute = os.path.abspath(path)
+    for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
+        project = workspace.project(Path(root))
+        if file := file_in(project, project.root / os.path.relpath(absolute, root)):
+            return file
+    return None
+
+
+def paths_of(project: Project) -> list[Path]:
+    """The files that may be ours, found without reading them."""
+    found = dict.fromkeys(path for kind in KINDS for path in kind.find(project))
+    return [path for path in found if not _is_nested(project, path)]
+
+
+def _is_nested(project: Project, path: Path) -> bool:
+    """A project inside `docs/` has a root of its own."""
+    folders = path.relative_to(project.root).parts[1:-1]
+    if not set(folders) & set(ROOT_CHILDREN) or path.parts[len(project.root.parts)] != "docs":
+        return False
+    file = file_at(project.workspace, path)
+    return file is not None and file.project.root != project.root
+
+
+def files_of(project: Project) -> Iterator[File]:
+    return (file for path in paths_of(project) if (file := file_in(project, path)))

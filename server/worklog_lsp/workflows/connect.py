@@ -1,0 +1,24 @@
+"""Giving each kind of file the rules and actions that need the history."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action
+from worklog_lsp.text.document import Span
+from worklog_lsp.workflows import related, to_log
+
+
+def connected(kind: FileKind) -> FileKind:
+    proposals, records = related.PROPOSALS.get(kind), to_log.RECORDS.get(kind)
+
+    def actions(source: Source, span: Span) -> Iterator[Action]:
+        yield from kind.actions(source, span)
+        if proposals:
+            yield from related.actions(source, span, proposals)
+        if records:
+            yield from to_log.actions(source, span, records)
+
+    rules = [*kind.rules, *(related.rules(proposals) if proposals else ())]
+    return replace(kind, actions=actions, rules=rules)

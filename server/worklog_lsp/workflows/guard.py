@@ -1,0 +1,39 @@
+"""Whether an edit that an agent is about to make would rewrite what is not its to rewrite."""
+
+from worklog_lsp.formats import worksheet
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.append_only import comparison_of
+from worklog_lsp.formats.worksheet.reader import HUMAN, section_lines
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.text.document import Document
+
+
+def _rewritten_entries(source: Source) -> dict[str, str]:
+    comparison = comparison_of(source)
+    return {
+        edit.then.entry.text.fingerprint: edit.then.entry.label
+        for edit in (comparison.edits if comparison else ())
+    }
+
+
+def objection(before: Source, proposed: Document) -> str:
+    """Why the edit must not be made. One that repairs an earlier edit is let through."""
+    project = before.project
+    after = project.with_drafts({before.path: proposed}).source(before.path)
+    if after and before.relative == paths.LOG:
+        already = _rewritten_entries(before)
+        labels = [label for old, label in _rewritten_entries(after).items() if old not in already]
+        if labels:
+            return (
+                f"This edit would change or remove the committed entry {labels[0]}. {paths.LOG} is "
+                "append-only. To correct an entry, append one that supersedes it: "
+                "worklog-lsp log add TYPE HEADLINE --supersedes TEXT"
+            )
+    elif worksheet.WORKSHEET.owns(project, before.relative):
+        notes = section_lines(before.document, HUMAN)
+        if notes != section_lines(proposed, HUMAN):
+            return (
+                f'This edit would change "{HUMAN}" in {before.relative}, which only the person '
+                'writes. Reply under "Agent response" instead.'
+            )
+    return ""

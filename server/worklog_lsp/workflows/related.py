@@ -1,0 +1,111 @@
+"""Holding what someone proposes to do against what the history says was tried."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from worklog_lsp.formats import history, plan, worklog, worksheet
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.append_only import new_entries
+from worklog_lsp.formats.history.entry import Entry
+from worklog_lsp.formats.history.log import log_of, log_source, require_log
+from worklog_lsp.formats.history.recall import outcome, recall, repeated_failure
+from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.formats.plan.reader import COMPLETED, read_plan
+from worklog_lsp.formats.rule import INFORMATION, MANUAL, Problem, Problems, Rules
+from worklog_lsp.formats.worklog.reader import read_worklog
+from worklog_lsp.formats.worksheet.reader import read_worksheet
+from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.results import Action, Change, Location, Related
+from worklog_lsp.text.document import Span
+from worklog_lsp.text.escape import quoted, shorten
+
+_MOST_NEW_ENTRIES = 200
+
+
+class Proposal(NamedTuple):
+    span: Span
+    stop: int
+    text: str
+    #: It has not been done yet, so a warning still helps.
+    is_open: bool = True
+    entry: Entry | None = None
+
+
+Proposals = Callable[[Source], Iterable[Proposal]]
+
+
+def _todos(source: Source) -> Iterator[Proposal]:
+    for todo in read_worksheet(source.document).todos:
+        span = Span.on(todo.line, todo.column, todo.column + len(todo.text))
+        yield Proposal(span, todo.stop, todo.text, not todo.is_ticked)
+
+
+def _parts(source: Source) -> Iterator[Proposal]:
+    for part in read_worklog(source.document).parts:
+        yield Proposal(part.span("Part"), part.line + 1, part.name, not part.is_finished)
+
+
+def _steps(source: Source) -> Iterator[Proposal]:
+    read = read_plan(source.document)
+    for step in read.steps:
+        span = source.document.line_span(step.line)
+        yield Proposal(span, step.stop, step.text, read.value("status") != COMPLETED)
+
+
+def _entries(source: Source) -> Iterator[Proposal]:
+    for entry in source.once(new_entries)[-_MOST_NEW_ENTRIES:]:
+        is_open = entry.type == "decision" and not entry.text.references
+        yield Proposal(entry.headline_span, entry.stop, entry.headline, is_open, entry)
+
+
+PROPOSALS: dict[FileKind, Proposals] = {
+    history.LOG: _entries,
+    worklog.WORKLOG: _parts,
+    worksheet.WORKSHEET: _todos,
+    plan.PLAN: _steps,
+}
+
+
+def rules(proposals: Proposals) -> Rules:
+    defined = Rules()
+
+    @defined.define("repeats-failure", INFORMATION, example="- [ ] zip the exports on the fly")
+    def repeats_failure(source: Source) -> Problems:
+        """A todo, part, plan step or new decision repeats a logged failure nearly word for word.
+
+        It was tried before. For anything less literal there is "Show related history".
+        """
+        log_file = log_source(source.project)
+        if log_file is None:
+            return
+        log = log_of(log_file)
+        for proposal in (each for each in proposals(source) if each.is_open):
+            failure = repeated_failure(log, proposal.text, proposal.entry)
+            if failure:
+                result = f" {shorten(outcome(log, failure), 200)}".rstrip()
+                message = (
+                    f"This was tried on {failure.day} and failed: "
+                    f"{quoted(failure.headline, 100)}.{result}"
+                )
+                related = [Related(log_file.at(failure.heading_span), "The failure")]
+                yield Problem(proposal.span, message, (), related)
+
+    return defined
+
+
+def related_history(project: Project, text: str, *, own: Entry | None = None) -> Change:
+    log = log_of(require_log(project))
+    found = recall(log, text, 3, but=own)
+    notes = [
+        f"{e.day} {e.type}: {e.headline}. {shorten(outcome(log, e), 200)}".rstrip() for e in found
+    ]
+    reveal = Location(project.root / paths.LOG, found[0].heading_span) if found else None
+    return Change((), tuple(notes) or ("The LOG has nothing related to this.",), reveal)
+
+
+def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action]:
+    for proposal in proposals(source) if log_source(source.project) else ():
+        if proposal.span.line <= span.line < proposal.stop:
+            build = partial(related_history, source.project, proposal.text, own=proposal.entry)
+            yield Action("Show related history", MANUAL, build)

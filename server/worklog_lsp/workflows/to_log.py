@@ -1,0 +1,92 @@
+"""Carrying a decision or finding into the project's history."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from worklog_lsp.formats import worklog, worksheet
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.append import add_entry
+from worklog_lsp.formats.history.setup import init
+from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.formats.rule import MANUAL
+from worklog_lsp.formats.worklog.reader import read_worklog
+from worklog_lsp.formats.worksheet.reader import DECISIONS, FINDINGS, read_worksheet
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.workspace import Source
+from worklog_lsp.results import Action, Change
+from worklog_lsp.text.dates import DATE_LIKE
+from worklog_lsp.text.document import Span
+from worklog_lsp.text.markdown import read_structure, without_code
+
+_OPENING = re.compile(rf"(?:\[[ xX]\]\s*)?(?:{DATE_LIKE}\s*)?(?:\(part \w+\))?[\s:—–-]*")
+_NEW_POINT = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|#+\s+|(?=\*\*[^*]+\*\*))")
+_LABEL = re.compile(r"^\*\*(?:([^*:]+):\*\*|([^*:]+)\*\*:)")
+_HEADLINE_LENGTH = 120
+
+
+class Record(NamedTuple):
+    type: str
+    start: int
+    stop: int
+
+
+Records = Callable[[Source], Iterable[Record]]
+
+
+def _in_worksheet(source: Source) -> Iterator[Record]:
+    sheet, structure = read_worksheet(source.document), read_structure(source.document)
+    blocks = [(item.line, item.stop) for item in structure.items if not item.depth]
+    for start, stop in [*blocks, *structure.paragraphs]:
+        if type_ := {DECISIONS: "decision", FINDINGS: "gotcha"}.get(sheet.section_at(start)):
+            yield Record(type_, start, stop)
+
+
+def _in_worklog(source: Source) -> Iterator[Record]:
+    log = read_worklog(source.document)
+    yield from (Record("decision", note.line, note.stop) for note in log.decisions)
+    yield from (Record("gotcha", note.line, note.stop) for note in log.limits)
+
+
+RECORDS: dict[FileKind, Records] = {
+    worksheet.WORKSHEET: _in_worksheet,
+    worklog.WORKLOG: _in_worklog,
+}
+
+
+def _points(lines: list[str]) -> list[str]:
+    """Each heading, bullet, labelled field or paragraph, on one line."""
+    points = [""]
+    for line in lines:
+        if opening := _NEW_POINT.match(line):
+            points.append(_LABEL.sub(r"\1\2:", line[opening.end() :]))
+        elif line.strip():
+            points[-1] += f" {line.strip()}"
+        else:
+            points.append("")
+    return [point.strip() for point in points if point.strip()]
+
+
+def promote_to_log(source: Source, record: Record) -> Change:
+    first, *bullets = _points(source.document.lines[record.start : record.stop]) or [""]
+    opening = _OPENING.match(first)
+    headline = first[opening.end() :] if opening else first
+    if len(headline) > _HEADLINE_LENGTH and (end := re.search(r"[.;]\s", without_code(headline))):
+        headline, bullets = headline[: end.start()], [headline[end.end() :], *bullets]
+    draft = Draft(source.project)
+    if not source.project.exists(source.project.root / paths.LOG):
+        draft.include(init(source.project))
+    draft.include(add_entry(draft.project, record.type, headline, bullets, files=[source.relative]))
+    return draft.change()
+
+
+def actions(source: Source, span: Span, records: Records) -> Iterator[Action]:
+    for record in records(source):
+        if record.start <= span.line < record.stop:
+            yield Action(
+                f"Promote to LOG as a {record.type}",
+                MANUAL,
+                partial(promote_to_log, source, record),
+            )
+            return
