@@ -1,0 +1,26 @@
+"""The program's entry point."""
+
+import sys
+
+
+def main() -> None:
+    # The two commands that run most often start without the cost of the argument parser.
+    arguments = sys.argv[1:]
+    if arguments == ["hook"]:
+        from worklog_lsp.cli.hook import run_hook
+
+        sys.exit(run_hook())
+    if arguments in (["serve"], ["--stdio"], ["serve", "--stdio"]):
+        from worklog_lsp.lsp.server import serve
+
+        try:
+            serve()
+        except KeyboardInterrupt:
+            sys.exit(130)
+    from worklog_lsp.cli.main import run
+
+    sys.exit(run(arguments))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+"""Findings in each of the output formats."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from worklog_lsp import __version__, analysis
+from worklog_lsp.cli.terminal import shown, styled
+from worklog_lsp.results import Finding, Safety, Severity
+from worklog_lsp.text.escape import counted, listed, printable
+from worklog_lsp.text.tables import display_width
+
+_COLOURS = dict(zip(Severity, ("red", "yellow", "blue", "dim"), strict=True))
+_SOURCE_WIDTH = 140
+
+
+class Result(NamedTuple):
+    file: analysis.File
+    finding: Finding
+
+    @property
+    def path(self) -> str:
+        return shown(self.file.path)
+
+    @property
+    def region(self) -> tuple[int, ...]:
+        """Line, column, end line and end column, each from 1."""
+        return tuple(value + 1 for value in self.finding.span)
+
+
+def as_json(results: Sequence[Result]) -> list[dict[str, Any]]:
+    return [
+        {
+            "path": each.path,
+            **dict(zip(("line", "column", "end_line", "end_column"), each.region, strict=True)),
+            "code": each.finding.code,
+            "severity": each.finding.severity.label,
+            "message": each.finding.message,
+            "fix": each.finding.fix,
+        }
+        for each in results
+    ]
+
+
+def as_github(results: Sequence[Result]) -> Iterator[str]:
+    def data(text: str) -> str:
+        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+    def property_(text: str) -> str:
+        return data(text).replace(":", "%3A").replace(",", "%2C")
+
+    for each in results:
+        finding, (line, column, end_line, end_column) = each.finding, each.region
+        level = finding.severity.label if finding.severity.fails else "notice"
+        # GitHub takes columns only within one line.
+        columns = f",col={column},endColumn={end_column}" if line == end_line else ""
+        place = f"file={property_(each.path)},line={line},endLine={end_line}{columns}"
+        yield f"::{level} {place},title={property_(finding.code)}::{data(finding.message)}"
+
+
+def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
+    def level(severity: Severity) -> str:
+        return severity.label if severity.fails else "note"
+
+    def message(text: str) -> dict[str, str]:
+        # Brackets would start a link, and braces a placeholder.
+        for plain, escaped in zip("\\[]{}", ("\\\\", "\\[", "\\]", "{{", "}}"), strict=True):
+            text = text.replace(plain, escaped)
+        return {"text": text}
+
+    codes = sorted({each.finding.code for each in results})
+    rules = [
+        {
+            "id": code,
+            "shortDescription": message(analysis.RULES[code].summary),
+            "fullDescription": message(analysis.RULES[code].why),
+            "defaultConfiguration": {"level": level(analysis.RULES[code].severity)},
+        }
+        for code in codes
+    ]
+    found = [
+        {
+            "ruleId": each.finding.code,
+            "ruleIndex": codes.index(each.finding.code),
+            "level": level(each.finding.severity),
+            "message": message(each.finding.message),
+            "locations": [
+                {
+                    "physicalLocation": {
+                        "artifactLocation": {"uri": quote(each.path, errors="surrogateescape")},
+                        "region": dict(
+                            zip(
+                                ("startLine", "startColumn", "endLine", "endColumn"),
+                                each.region,
+                                strict=True,
+                            )
+                        ),
+                    }
+                }
+            ],
+        }
+        for each in results
+    ]
+    driver = {"name": "worklog-lsp", "version": __version__, "rules": rules}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": found}],
+    }
+
+
+def as_text(results: Sequence[Result]) -> Iterator[str]:
+    for index, each in enumerate(results):
+        finding, (line, column, *_) = each.finding, each.region
+        colour = _COLOURS[finding.severity]
+        label = styled(f"{finding.severity.label}[{finding.code}]", "bold", colour)
+        yield (
+            f"{styled(f'{each.path}:{line}:{column}:', 'bold')} {label} "
+            f"{printable(finding.message)}"
+        )
+        # A hint is a nudge, and gets one line.
+        if finding.severity is not Severity.HINT:
+            yield from _excerpt(each, colour)
+            yield ""
+        elif index + 1 == len(results) or results[index + 1].finding.severity is not Severity.HINT:
+            yield ""
+
+
+def _excerpt(result: Result, colour: str) -> Iterator[str]:
+    span = result.finding.span
+    text = result.file.document.lines[span.line]
+    end = span.end_column if span.end_line == span.line else len(text)
+    start = 0 if len(text) <= _SOURCE_WIDTH else max(span.column - _SOURCE_WIDTH // 3, 0)
+    stop = start + _SOURCE_WIDTH
+    before = "…" * bool(start) + text[start : span.column]
+    marked, after = text[span.column : min(end, stop)], text[end:stop] + "…" * (len(text) > stop)
+    before, marked, after = (
+        printable(part).replace("\t", "    ") for part in (before, marked, after)
+    )
+    number = str(span.line + 1)
+    margin = " " * len(number)
+    yield f"  {styled(number + ' |', 'blue')} {before}{marked}{after}".rstrip()
+    carets = styled("^" * max(display_width(marked), 1), "bold", colour)
+    yield f"  {styled(margin + ' |', 'blue')} {' ' * display_width(before)}{carets}"
+    if fixes := result.finding.fixes:
+        yield (
+            f"  {styled(margin + ' =', 'blue')} fix ({fixes[0].safety}): "
+            f"{printable(fixes[0].title)}"
+        )
+
+
+def summary(results: Sequence[Result], files: int, fixed: int) -> Iterator[str]:
+    severities = Counter(each.finding.severity for each in results)
+    nouns = {Severity.INFORMATION: "note"}
+    counts = [counted(severities[s], nouns.get(s, s.label)) for s in Severity if severities[s]]
+    if fixed:
+        yield f"Applied {counted(fixed, 'fix', 'fixes')}."
+    if not files:
+        yield "No work logs, history, worksheets or plans were found."
+    else:
+        yield f"Checked {counted(files, 'file')}: {listed(counts) or 'all is well'}."
+    fixes = Counter(each.finding.fix for each in results)
+    ways = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}
+    if offers := [
+        f"{fixes[safety]} with `{flags}`" for safety, flags in ways.items() if fixes[safety]
+    ]:
+        yield f"Fixable: {', and '.join(offers)}."

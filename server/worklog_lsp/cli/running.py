@@ -1,0 +1,96 @@
+"""What the commands share: finding the project, and carrying out an operation on it."""
+
+import difflib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from worklog_lsp import analysis
+from worklog_lsp.cli import storage, terminal
+from worklog_lsp.project.workspace import Project, Workspace
+from worklog_lsp.results import Change, UsageError
+from worklog_lsp.text.diff import whole_lines
+from worklog_lsp.text.escape import printable
+
+_ATTEMPTS = 5
+
+diff_option = click.option("--diff", is_flag=True, help="Show the change and write nothing.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def example(*lines: str) -> str:
+    """The end of a command's help. `\\b` keeps click from wrapping it."""
+    return "\b\nExample:\n" + "\n".join(f"  worklog-lsp {line}" for line in lines)
+
+
+def checked(project: Project) -> Project:
+    if project.settings.problem:
+        raise UsageError(project.settings.problem)
+    return project
+
+
+def current_project(workspace: Workspace | None = None) -> Project:
+    workspace = workspace or analysis.open_workspace()
+    return checked(workspace.project(analysis.project_root(Path.cwd())))
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
+    """Read, decide and write under the project's lock."""
+    with storage.locked(project.root):
+        for attempts_left in reversed(range(_ATTEMPTS)):
+            change = operation(project.workspace.project(project.root))
+            try:
+                storage.write(change)
+                break
+            except storage.ChangedMeanwhileError:
+                if not attempts_left:
+                    raise
+    return change
+
+
+def perform(
+    operation: Callable[[Project], Change], diff: bool, project: Project | None = None
+) -> Change:
+    project = project or current_project()
+    if diff:
+        change = operation(project)
+        show_diff(change)
+        for note in change.notes:
+            terminal.warn(note)
+        return change
+    change = commit(project, operation)
+    lines = [
+        f"{'Updated' if file.before else 'Created'} {terminal.shown(file.path)}"
+        for file in change.files
+    ]
+    lines += filter(None, [change.summary, *change.notes])
+    terminal.say("\n".join(lines) or "Nothing to change.")
+    return change
+
+
+def show_diff(change: Change) -> None:
+    colours = {"+": "green", "-": "red", "@": "cyan"}
+    for file in change.files:
+        name = printable(terminal.shown(file.path))
+        old, new = (whole_lines(each) if each else [] for each in (file.before, file.after))
+        for lines, document in ((old, file.before), (new, file.after)):
+            if lines and document and document.bom:
+                lines[0] = "\ufeff" + lines[0]
+        output = []
+        for line in difflib.unified_diff(
+            old, new, f"a/{name}" if file.before else "/dev/null", f"b/{name}"
+        ):
+            text = line.removesuffix("\n")
+            # In a pipe the patch has to be exact, carriage returns included.
+            if sys.stdout.isatty():
+                text = terminal.styled(
+                    text.removesuffix("\r"), *filter(None, [colours.get(line[0])])
+                )
+            output += [text] if line.endswith("\n") else [text, "\\ No newline at end of file"]
+        terminal.write("\n".join(output))

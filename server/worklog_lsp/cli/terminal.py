@@ -1,0 +1,118 @@
+"""Printing. A user's text never steers the terminal, and no character is too strange for it."""
+
+import codecs
+import dataclasses
+import io
+import json
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TextIO
+
+from worklog_lsp.text.escape import printable
+
+_ASCII = {"→": "->", "—": "--", "–": "-", "…": "...", "·": "-", "“": '"', "”": '"', "’": "'"}
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+_PROGRESS_AFTER_SECONDS = 1
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(
+        _ASCII.get(char, "?") for char in error.object[error.start : error.end]
+    ), error.end
+
+
+def prepare() -> None:
+    codecs.register_error("stand-in", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="stand-in")
+
+
+def has_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or (
+        stream.isatty() and os.environ.get("TERM") != "dumb"
+    )
+
+
+def styled(text: str, *styles: str) -> str:
+    text = printable(text)
+    if not styles or not has_colour(sys.stdout):
+        return text
+    return f"\x1b[{';'.join(str(_STYLES[each]) for each in styles)}m{text}\x1b[0m"
+
+
+def write(text: str) -> None:
+    """Print text that is safe already. If the reader has gone, the command still finishes."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _harmless(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def say(text: str) -> None:
+    write(_harmless(text))
+
+
+def warn(text: str) -> None:
+    print(_harmless(text), file=sys.stderr)
+
+
+def shown(path: Path) -> str:
+    """A path as seen from the current folder."""
+    try:
+        return Path(os.path.relpath(path)).as_posix()
+    except ValueError:
+        return path.as_posix()
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Path):
+        return shown(value)
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(type(value))
+
+
+def write_json(value: object) -> None:
+    write(json.dumps(value, indent=2, default=_plain))
+
+
+@dataclasses.dataclass
+class Progress:
+    text: str = ""
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """On a terminal, show the text once a run has taken a second."""
+    state, done = Progress(), threading.Event()
+
+    def show() -> None:
+        if done.wait(_PROGRESS_AFTER_SECONDS):
+            return
+        while not done.is_set():
+            print(f"\r\x1b[K{printable(state.text)[:78]}", end="", file=sys.stderr, flush=True)
+            done.wait(0.1)
+        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+    thread = threading.Thread(target=show if sys.stderr.isatty() else None, daemon=True)
+    thread.start()
+    try:
+        yield state
+    finally:
+        done.set()
+        thread.join()

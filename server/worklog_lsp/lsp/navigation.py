@@ -1,0 +1,184 @@
+"""The requests that only read: completion, hover, definitions, references, symbols and hints."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from lsprotocol import types
+
+from worklog_lsp import analysis
+from worklog_lsp.lsp.positions import Positions
+from worklog_lsp.lsp.session import Session
+from worklog_lsp.results import Symbol, SymbolKind
+from worklog_lsp.text.document import Span
+
+T = TypeVar("T")
+
+# VS Code opens no completion while a Markdown word is typed, only after one of these.
+_TRIGGERS = ["`", "#", "|", ":", " ", "/", "[", "="]
+_GIT_SECONDS = 0.5
+_MOST_WORKSPACE_SYMBOLS = 500
+_SYMBOL_KINDS = {
+    SymbolKind.SECTION: types.SymbolKind.Namespace,
+    SymbolKind.ENTRY: types.SymbolKind.Key,
+    SymbolKind.TASK: types.SymbolKind.Field,
+    SymbolKind.PROBLEM: types.SymbolKind.Event,
+}
+
+
+def _markdown(text: str) -> types.MarkupContent:
+    return types.MarkupContent(types.MarkupKind.Markdown, text)
+
+
+def _completion(
+    session: Session, file: analysis.File, positions: Positions, params: types.CompletionParams
+) -> types.CompletionList:
+    knows_snippets = session.supports("text_document.completion.completion_item.snippet_support")
+    items = []
+    for rank, each in enumerate(analysis.completions(file, positions.read(params.position))):
+        snippet = each.snippet if knows_snippets else ""
+        items.append(
+            types.CompletionItem(
+                label=each.label,
+                kind=types.CompletionItemKind.Snippet
+                if each.snippet
+                else types.CompletionItemKind.Value,
+                detail=each.detail or None,
+                documentation=_markdown(each.documentation) if each.documentation else None,
+                sort_text=f"{rank:04}",
+                filter_text=each.filter_text or None,
+                insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
+                text_edit=types.TextEdit(positions.range(each.span), snippet or each.text),
+            )
+        )
+    # A long list is cut, and filtered here, so the editor has to ask again as the user types.
+    return types.CompletionList(is_incomplete=bool(items), items=items)
+
+
+def _hover(
+    _: Session, file: analysis.File, positions: Positions, params: types.HoverParams
+) -> types.Hover | None:
+    target = analysis.target(file, positions.read(params.position))
+    text = target.describe() if target else ""
+    return types.Hover(_markdown(text), positions.range(target.span)) if target and text else None
+
+
+def _definition(
+    session: Session, file: analysis.File, positions: Positions, params: types.DefinitionParams
+) -> list[types.Location] | None:
+    target = analysis.target(file, positions.read(params.position))
+    return [*map(session.location, target.definitions)] or None if target else None
+
+
+def _references(
+    session: Session, file: analysis.File, positions: Positions, params: types.ReferenceParams
+) -> list[types.Location]:
+    target = analysis.target(file, positions.read(params.position))
+    if target is None:
+        return []
+    declarations = target.definitions if params.context.include_declaration else ()
+    return [*map(session.location, [*declarations, *target.references()])]
+
+
+def _tags(symbol: Symbol) -> list[types.SymbolTag] | None:
+    return [types.SymbolTag.Deprecated] if symbol.retired else None
+
+
+def _nested(positions: Positions, symbol: Symbol) -> types.DocumentSymbol:
+    whole = positions.range(symbol.span)
+    children = [_nested(positions, each) for each in symbol.children]
+    return types.DocumentSymbol(
+        symbol.name, _SYMBOL_KINDS[symbol.kind], whole, types.Range(whole.start, whole.start),
+        detail=symbol.detail or None, tags=_tags(symbol), children=children or None,
+    )  # fmt: skip
+
+
+def _flattened(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
+    for symbol in symbols:
+        yield symbol
+        yield from _flattened(symbol.children)
+
+
+def _information(session: Session, file: analysis.File, symbol: Symbol) -> types.SymbolInformation:
+    return types.SymbolInformation(
+        location=session.location(file.source.at(symbol.span)),
+        name=f"{symbol.name} ({symbol.detail})" if symbol.detail else symbol.name,
+        kind=_SYMBOL_KINDS[symbol.kind],
+        tags=_tags(symbol),
+        container_name=file.source.relative,
+    )
+
+
+def _symbols(session: Session, file: analysis.File, positions: Positions, _: object) -> list[Any]:
+    symbols = analysis.symbols(file)
+    if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return [_nested(positions, each) for each in symbols]
+    return [_information(session, file, each) for each in _flattened(symbols)]
+
+
+def _links(
+    session: Session, file: analysis.File, positions: Positions, _: object
+) -> list[types.DocumentLink]:
+    links = analysis.links(file)
+    uris = {path: session.uri_of(path) for path in {each.path for each in links}}
+    return [types.DocumentLink(positions.range(span), uris[path]) for span, path in links]
+
+
+def _hints(
+    _: Session, file: analysis.File, positions: Positions, params: types.InlayHintParams
+) -> list[types.InlayHint]:
+    shown = positions.read_range(params.range)
+    return [
+        types.InlayHint(
+            positions.position(file.document.line_span(line).end), label, padding_left=True
+        )
+        for line, label in analysis.marks(file)
+        if shown.shares_line(Span.at(line))
+    ]
+
+
+def _workspace_symbols(
+    session: Session, roots: list[Path], query: str
+) -> list[types.SymbolInformation]:
+    wanted = query.casefold().split()
+    found = (
+        _information(session, file, symbol)
+        for root in roots
+        for file in analysis.files_of(session.workspace.project(root))
+        for symbol in _flattened(analysis.symbols(file))
+        if symbol.kind is not SymbolKind.SECTION
+        if all(word in f"{symbol.name} {symbol.detail}".casefold() for word in wanted)
+    )
+    return [*islice(found, _MOST_WORKSPACE_SYMBOLS)]
+
+
+def register(session: Session, roots: Callable[[], list[Path]]) -> None:
+    def add(
+        method: str,
+        answer: Callable[[Session, analysis.File, Positions, Any], T],
+        options: object = None,
+    ) -> None:
+        def compute(params: Any) -> T | None:
+            file = session.file(session.path_of(params.text_document.uri))
+            return (
+                answer(session, file, session.positions(file.path, file.document), params)
+                if file
+                else None
+            )
+
+        @session.server.feature(method, options)
+        async def handler(params: Any) -> T | None:
+            return await session.with_git(lambda: compute(params), _GIT_SECONDS)
+
+    add(types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(_TRIGGERS))
+    add(types.TEXT_DOCUMENT_HOVER, _hover)
+    add(types.TEXT_DOCUMENT_DEFINITION, _definition)
+    add(types.TEXT_DOCUMENT_REFERENCES, _references)
+    add(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL, _symbols, types.DocumentSymbolOptions(label="Worklog"))
+    add(types.TEXT_DOCUMENT_DOCUMENT_LINK, _links)
+    add(types.TEXT_DOCUMENT_INLAY_HINT, _hints)
+
+    @session.server.feature(types.WORKSPACE_SYMBOL)
+    def workspace_symbols(params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
+        return _workspace_symbols(session, roots(), params.query)

@@ -1,0 +1,51 @@
+"""Between the core's code points and the protocol's columns, which count in the client's units."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from lsprotocol import types
+
+from worklog_lsp.text.document import BOM, Document, Position, Span
+
+_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class Positions:
+    document: Document
+    encoding: str
+    #: Editors hide a file's byte order mark. One that sends it counts it too.
+    counts_bom: bool = False
+
+    def _units(self, text: str) -> int:
+        if text.isascii():
+            return len(text)
+        codec, size = _CODECS[self.encoding]
+        return len(text.encode(codec, "surrogatepass")) // size
+
+    def _offset(self, line: int) -> int:
+        return self._units(BOM) if line == 0 and self.counts_bom and self.document.bom else 0
+
+    def position(self, position: Position) -> types.Position:
+        line, column = self.document.clamp(*position)
+        return types.Position(
+            line, self._offset(line) + self._units(self.document.lines[line][:column])
+        )
+
+    def range(self, span: Span) -> types.Range:
+        return types.Range(self.position(span.start), self.position(span.end))
+
+    def read(self, position: types.Position) -> Position:
+        """A column past the end of its line means that end, never the next line."""
+        if position.line >= len(self.document.lines):
+            return self.document.end
+        text = self.document.lines[position.line]
+        units = max(position.character - self._offset(position.line), 0)
+        column = min(units, len(text))
+        if not text.isascii():
+            column = bisect_right(range(column + 1), units, key=lambda n: self._units(text[:n])) - 1
+        return Position(position.line, column)
+
+    def read_range(self, range_: types.Range) -> Span:
+        start, end = sorted((self.read(range_.start), self.read(range_.end)))
+        return Span(*start, *end)

@@ -1,0 +1,81 @@
+"""pygls's protocol, made to answer every request and to keep nothing that it no longer needs."""
+
+import json
+import logging
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import LanguageServerProtocol
+
+_log = logging.getLogger(__name__)
+# pygls's own text store splits lines at characters that the protocol does not, so ours replaces it.
+_REPLACED = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+)
+
+
+class Protocol(LanguageServerProtocol):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        for method in _REPLACED:
+            del self.fm.builtin_features[method]
+        self.has_exited = False
+
+    @property
+    def exit_code(self) -> int:
+        return 0 if self._shutdown else 1
+
+    def receive(self, body: bytes) -> bool:
+        """Handle one message, and say whether it was a request."""
+        try:
+            data = json.loads(body)
+        except (ValueError, RecursionError):
+            self._refuse(None, types.ErrorCodes.ParseError, "The message is not JSON.")
+            return False
+        if not isinstance(data, dict):
+            self._refuse(None, types.ErrorCodes.InvalidRequest, "The message is not a JSON object.")
+            return False
+        is_request = "id" in data and "method" in data
+        if data.get("method") == types.EXIT:
+            self.has_exited = True
+        elif objection := self._objection(data):
+            if is_request:
+                self._refuse(data["id"], *objection)
+        else:
+            self._dispatch(data, is_request)
+        for key in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[key]
+        return is_request
+
+    def _objection(self, data: dict[str, Any]) -> tuple[int, str] | None:
+        if data.get("jsonrpc") != self.VERSION:
+            return types.ErrorCodes.InvalidRequest, "The message is not JSON-RPC 2.0."
+        if self._shutdown:
+            return types.ErrorCodes.InvalidRequest, "The server is shutting down."
+        if self._workspace is None and data.get("method") != types.INITIALIZE:
+            return types.ErrorCodes.ServerNotInitialized, "The server is not initialized yet."
+        return None
+
+    def _dispatch(self, data: dict[str, Any], is_request: bool) -> None:
+        message_id, method = data.get("id"), data.get("method")
+        try:
+            self.handle_message(self.structure_message(data))
+        except JsonRpcException:
+            if is_request:
+                self._refuse(
+                    message_id,
+                    types.ErrorCodes.InvalidParams,
+                    f"The parameters of {method} cannot be decoded.",
+                )
+        except Exception:
+            _log.exception("Cannot handle %s", method)
+            if is_request:
+                self._refuse(message_id, types.ErrorCodes.InternalError, f"{method} failed.")
+
+    def _refuse(self, message_id: object, code: int, message: str) -> None:
+        error = {"code": int(code), "message": message}
+        self._send_data({"jsonrpc": self.VERSION, "id": message_id, "error": error})

@@ -1,0 +1,132 @@
+"""Building the server, and following what the editor opens, edits and closes."""
+
+import asyncio
+import gc
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from worklog_lsp import __version__, analysis
+from worklog_lsp.lsp import actions, commands, navigation, transport
+from worklog_lsp.lsp.diagnostics import Publisher
+from worklog_lsp.lsp.protocol import Protocol
+from worklog_lsp.lsp.session import Session
+from worklog_lsp.project import clock
+from worklog_lsp.project.git_view import Background
+from worklog_lsp.results import UsageError
+
+_log = logging.getLogger(__name__)
+
+
+class _Server(LanguageServer):
+    protocol: Protocol
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        """To the log, where pygls would show a pop-up."""
+        if getattr(error, "code", None) == types.ErrorCodes.InternalError:
+            _log.error("%s\n%s", error, getattr(error, "data", ""))
+
+
+def build_server(editor: "asyncio.Future[int]") -> _Server:
+    """`editor` is given the editor's process id, once it is known."""
+    loop = asyncio.get_running_loop()
+    server = _Server("worklog-lsp", __version__, protocol_cls=Protocol)
+    background = Background(lambda: loop.call_soon_threadsafe(publisher.refresh), loop.call_soon)
+    session = Session(server, analysis.open_workspace(background))
+    publisher = Publisher(session)
+    _register_life_cycle(session, publisher, editor)
+    _register_documents(session, publisher)
+    navigation.register(session, publisher.roots)
+    actions.register(session)
+    commands.register(session)
+    return server
+
+
+def _register_life_cycle(
+    session: Session, publisher: Publisher, editor: "asyncio.Future[int]"
+) -> None:
+    server = session.server
+
+    def paths(uris: Iterable[str | None]) -> set[Path]:
+        return {path for uri in uris if uri and (path := session.path_of(uri))}
+
+    @server.feature(types.INITIALIZE)
+    def initialize(params: types.InitializeParams) -> None:
+        encoding = server.workspace.position_encoding or "utf-16"
+        session.encoding = getattr(encoding, "value", encoding)
+        folders = [each.uri for each in params.workspace_folders or ()]
+        session.folders = paths(folders or [server.workspace.root_uri])
+        options = params.initialization_options
+        session.has_plugin = isinstance(options, dict) and options.get("plugin") is True
+        if params.process_id and not editor.done():
+            editor.set_result(params.process_id)
+
+    @server.feature(types.INITIALIZED)
+    def initialized(_: types.InitializedParams) -> None:
+        publisher.start()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
+    def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
+        session.folders -= paths(each.uri for each in params.event.removed)
+        session.folders |= paths(each.uri for each in params.event.added)
+        publisher.refresh()
+
+    @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
+    def files_changed(_: types.DidChangeWatchedFilesParams) -> None:
+        publisher.refresh()
+
+
+def _register_documents(session: Session, publisher: Publisher) -> None:
+    server = session.server
+
+    @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        if buffer := session.open(params.text_document):
+            publisher.edited(buffer.path)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
+    def changed(params: types.DidChangeTextDocumentParams) -> None:
+        document = params.text_document
+        if buffer := session.change(document.uri, document.version, params.content_changes):
+            publisher.edited(buffer.path)
+
+    @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
+    def saved(_: types.DidSaveTextDocumentParams) -> None:
+        publisher.refresh()
+
+    @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
+    def closed(params: types.DidCloseTextDocumentParams) -> None:
+        session.close(params.text_document.uri)
+        publisher.refresh()
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """A refusal or a stale request is an answer, not a fault."""
+    return not (record.exc_info and isinstance(record.exc_info[1], JsonRpcException))
+
+
+async def _serve() -> NoReturn:
+    editor: asyncio.Future[int] = asyncio.Future()
+    server = build_server(editor)
+    # A keystroke makes an object for each entry. Collecting less often keeps that cheap.
+    gc.freeze()
+    gc.set_threshold(100_000, 20, 20)
+    # Tasks and threads that still run have nothing to save, so they are not waited for.
+    os._exit(await transport.run(server.protocol, editor))
+
+
+def serve() -> None:
+    handler = logging.StreamHandler()
+    handler.addFilter(_is_worth_logging)
+    logging.basicConfig(level=logging.ERROR, handlers=[handler])
+    try:
+        clock.validate()
+    except UsageError as error:
+        _log.error("%s; the real date is used", error)
+    asyncio.run(_serve())

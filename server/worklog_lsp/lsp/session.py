@@ -1,0 +1,176 @@
+"""What the editor has open, and its own names for files and folders."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcContentModified
+from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path, to_fs_path
+
+from worklog_lsp import analysis
+from worklog_lsp.lsp.positions import Positions
+from worklog_lsp.project import layout
+from worklog_lsp.project.git_view import GitPendingError, without_waiting
+from worklog_lsp.project.workspace import Project, Workspace
+from worklog_lsp.results import Location
+from worklog_lsp.text.document import Document, Edit
+
+T = TypeVar("T")
+
+
+@dataclass
+class Buffer:
+    uri: str
+    path: Path
+    version: int
+    document: Document
+    #: The file on disk when the two last agreed.
+    saved: Document | None
+
+
+class Session:
+    def __init__(self, server: LanguageServer, workspace: Workspace) -> None:
+        self.server = server
+        self.workspace = workspace
+        self.buffers: dict[str, Buffer] = {}
+        self.by_path: dict[Path, Buffer] = {}
+        self.folders: set[Path] = set()
+        self.encoding = "utf-16"
+        #: The client has our own plugin, which shows and saves what an action has changed.
+        self.has_plugin = False
+        self._spellings: dict[Path, Path] = {}
+        self._edits = 0
+
+    def supports(self, capability: str) -> bool:
+        value: object = self.server.client_capabilities
+        for name in capability.split("."):
+            value = getattr(value, name, None)
+        return bool(value)
+
+    def path_of(self, uri: str) -> Path | None:
+        """Links are followed down to the root only, since a link below it can be a finding."""
+        if uri in self.buffers:
+            return self.buffers[uri].path
+        written = to_fs_path(uri) if uri.lower().startswith("file:") else None
+        if not written or "\0" in written:
+            return None
+        written = os.path.abspath(written)
+        folder = written if os.path.isdir(written) else os.path.dirname(written)
+        root = next(layout.candidate_roots(written), folder) if folder != written else folder
+        real = Path(os.path.realpath(root))
+        self._spellings.setdefault(real, Path(root))
+        return real / os.path.relpath(written, root)
+
+    def uri_of(self, path: Path) -> str:
+        if path in self.by_path:
+            return self.by_path[path].uri
+        root = next((folder for folder in path.parents if folder in self._spellings), None)
+        written = self._spellings[root] / path.relative_to(root) if root else path
+        try:
+            return from_fs_path(str(written)) or written.as_uri()
+        except UnicodeError:
+            return written.as_uri()
+
+    def open(self, item: types.TextDocumentItem) -> Buffer | None:
+        path = self.path_of(item.uri)
+        if path is None or path.suffix != ".md":
+            return None
+        buffer = Buffer(item.uri, path, item.version, Document.of(item.text), self._on_disk(path))
+        self.buffers[item.uri] = buffer
+        self._hold(buffer)
+        return buffer
+
+    def change(
+        self, uri: str, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]
+    ) -> Buffer | None:
+        buffer = self.buffers.get(uri)
+        if buffer is None:
+            return None
+        self.newer_on_disk(buffer)
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                span = Positions(buffer.document, self.encoding, True).read_range(change.range)
+                buffer.document = buffer.document.apply([Edit(span, change.text)])
+            else:
+                buffer.document = Document.of(change.text)
+        buffer.version = version
+        self._hold(buffer)
+        return buffer
+
+    def close(self, uri: str) -> None:
+        if buffer := self.buffers.pop(uri, None):
+            del self.by_path[buffer.path], self.workspace.buffers[buffer.path]
+            self._edits += 1
+            for other in self.buffers.values():
+                if other.path == buffer.path:
+                    self._hold(other)
+
+    def _hold(self, buffer: Buffer) -> None:
+        self.by_path[buffer.path] = buffer
+        self.workspace.buffers[buffer.path] = buffer.document
+        self._edits += 1
+
+    def _on_disk(self, path: Path) -> Document | None:
+        content = self.workspace.on_disk(path)
+        return content.document if content else None
+
+    def newer_on_disk(self, buffer: Buffer) -> Document | None:
+        """What someone else has written to a file whose buffer holds nothing of the user's."""
+        on_disk = self._on_disk(buffer.path)
+        if on_disk is None or on_disk is buffer.saved:
+            return None
+        if _same_lines(on_disk, buffer.document):
+            buffer.saved = on_disk
+            return None
+        return on_disk if buffer.saved and _same_lines(buffer.saved, buffer.document) else None
+
+    def is_saved(self, path: Path, document: Document | None) -> bool:
+        on_disk = self._on_disk(path)
+        return _same_lines(on_disk, document) if on_disk and document else on_disk is document
+
+    def up_to_date(self, project: Project, but: Path | None = None) -> Project:
+        """The project, with what agents wrote to files that the editor has not reloaded yet."""
+        others = (each for each in self.by_path.values() if each.path != but)
+        newer = {each.path: document for each in others if (document := self.newer_on_disk(each))}
+        return project.with_drafts(newer) if newer else project
+
+    def file(self, path: Path | None) -> analysis.File | None:
+        file = analysis.file_at(self.workspace, path) if path else None
+        if file and (project := self.up_to_date(file.project, but=file.path)) is not file.project:
+            return analysis.file_in(project, file.path)
+        return file
+
+    def positions(self, path: Path, document: Document | None = None) -> Positions:
+        if document is None:
+            content = self.workspace.content(path)
+            document = content.document if content else Document.of("")
+        return Positions(document, self.encoding, path in self.by_path)
+
+    def location(self, location: Location) -> types.Location:
+        path, span = location
+        return types.Location(self.uri_of(path), self.positions(path).range(span))
+
+    async def with_git(self, compute: Callable[[], T], seconds: float) -> T:
+        """Compute an answer, giving git this long. Other messages are handled meanwhile."""
+        loop, edits = asyncio.get_running_loop(), self._edits
+        deadline = loop.time() + seconds
+        while (left := deadline - loop.time()) > 0:
+            try:
+                return compute()
+            except GitPendingError as pending:
+                answer = asyncio.wrap_future(pending.answer)
+            await asyncio.wait([answer], timeout=left)
+            if self._edits != edits:
+                raise JsonRpcContentModified
+        with without_waiting():
+            return compute()
+
+
+def _same_lines(one: Document, other: Document) -> bool:
+    """Editors add a final newline and convert line ends as they load a file."""
+    return one.lines[: one.line_count] == other.lines[: other.line_count]
