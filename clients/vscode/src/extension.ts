@@ -1,0 +1,44 @@
+// The entry point. Any Markdown file activates the extension, but only ours start the server.
+
+import { commands, type ExtensionContext, window, workspace } from "vscode";
+import { isOurDocument } from "./attachment";
+import { registerOperations } from "./palette";
+import { isProject } from "./project";
+import { Server } from "./server";
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const output = window.createOutputChannel("Worklog", { log: true });
+  const server = new Server(output);
+  running = server;
+
+  const wakeIfNeeded = () => {
+    const isNeeded =
+      workspace.workspaceFolders?.some((folder) => isProject(folder.uri.fsPath)) ||
+      workspace.textDocuments.some((document) => isOurDocument(document.uri));
+    if (isNeeded) void server.wake();
+  };
+  const lookAgain = () => {
+    if (server.wasWanted) void server.restart();
+  };
+
+  context.subscriptions.push(
+    output,
+    ...registerOperations(server),
+    commands.registerCommand("worklog.restart", async () => void (await server.restart())),
+    commands.registerCommand("worklog.showOutput", () => output.show(true)),
+    window.onDidChangeActiveTextEditor(wakeIfNeeded),
+    workspace.onDidChangeWorkspaceFolders(wakeIfNeeded),
+    workspace.onDidGrantWorkspaceTrust(lookAgain),
+    workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("worklog.serverPath")) lookAgain();
+    }),
+  );
+  wakeIfNeeded();
+  if (!server.wasWanted) output.info("Nothing here needs the server yet, so it is not started.");
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
