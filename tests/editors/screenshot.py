@@ -1,0 +1,50 @@
+"""Takes docs/images/vscode.png. Run it from the checkout: `python -m tests.editors.screenshot`."""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.editors import vscode
+from tests.editors.tools import CHECKOUT, EXAMPLE, LOG, until_in
+
+PICTURE = CHECKOUT / "docs/images/vscode.png"
+LOOK = {
+    "worklog.serverPath": str(Path(sys.executable).with_name("worklog-lsp")),
+    "workbench.colorTheme": "Default Dark Modern",
+    "workbench.activityBar.location": "hidden",
+    "window.commandCenter": False,
+    "breadcrumbs.enabled": False,
+    "editor.occurrencesHighlight": "off",
+    "editor.lightbulb.enabled": "off",
+    "editor.scrollBeyondLastLine": False,
+    "editor.hover.above": False,
+}
+
+
+def take(folder):
+    # The day after the example's last entry.
+    os.environ["WORKLOG_TODAY"] = "2026-10-20"
+    root = Path(shutil.copytree(EXAMPLE, folder / "ferry-times"))
+    extensions = vscode.install(folder)
+    display = {"viewport": {"width": 1200, "height": 880}, "device_scale_factor": 1.5}
+    with (
+        vscode.chromium() as browser,
+        vscode.running(browser, extensions, folder / "user", root, LOG, LOOK, **display) as code,
+    ):
+        code.run("View: Toggle Primary Side Bar Visibility")
+        code.run("Problems: Focus on Problems View")
+        until_in("entry-type-unknown", lambda: code.texts(".markers-panel"))
+        code.open(LOG)
+        code.press("Control+End")
+        code.go_to(LOG, "2026-09-07 departures")
+        code.hover()
+        until_in("no push channel", lambda: code.texts(".monaco-hover"))
+        PICTURE.parent.mkdir(exist_ok=True)
+        code.page.screenshot(path=PICTURE, animations="disabled")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        take(Path(temporary))

@@ -1,0 +1,290 @@
+import contextlib
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.editors import attaching, neovim
+from tests.editors.tools import (
+    BRIEF,
+    CHECKOUT,
+    EXAMPLE_TODAY,
+    FINISHED,
+    LOG,
+    MISNAMED,
+    REFUND_ENTRY,
+    RELAY,
+    absent,
+    documented,
+    in_windows_style,
+    path_without_server,
+    program,
+    until,
+    until_in,
+    until_saved,
+)
+from tests.support.sandbox import Sandbox, replaced
+
+pytestmark = pytest.mark.xdist_group("editors")
+
+
+@pytest.fixture
+def start(project, tmp_path):
+    """Starts Neovim, by default with the line that the manual gives as its whole configuration."""
+    nvim = program("nvim")
+    with contextlib.ExitStack() as stack:
+
+        def start(*files, configuration=None):
+            lines = configuration or neovim.install_line()
+            editor = stack.enter_context(neovim.running(nvim, tmp_path, lines, *files))
+            if not editor.lua("return vim.fn.has('nvim-0.11') == 1"):
+                absent("Neovim 0.11 or later")
+            return editor
+
+        yield start
+
+
+@pytest.fixture
+def nvim(example, start):
+    return start()
+
+
+def test_a_squiggle_a_hover_and_a_completion(example, start):
+    nvim = start(LOG)
+    until_in("entry-type-unknown", nvim.codes)
+    lines = example.read(LOG).split("\n")
+    squiggles = [each for each in nvim.marks() if "UnderlineError" in str(each.get("hl_group"))]
+    assert "learning" in [lines[m["line"]][m["column"] : m["end_col"]] for m in squiggles]
+
+    nvim.go_to("supersedes: 2026-09-07")
+    nvim.press("K")
+    assert "the feed has no push channel" in until(nvim.floating_text)
+
+    nvim.press("Go<CR>#### 2026-11-20 | `<C-x><C-o>")
+    items = until(lambda: nvim.lua("return vim.fn.complete_info().items"))
+    assert {item["abbr"] for item in items} == {"decision", "failure", "gotcha", "question"}
+
+
+@pytest.mark.parametrize("is_windows_style", [False, True], ids=["lf", "bom-crlf"])
+def test_the_slug_fix_close_and_promote_save_the_right_bytes(example, nvim, is_windows_style):
+    names = [MISNAMED, FINISHED, LOG, "AGENTS.md"]
+    if is_windows_style:
+        in_windows_style(example, *names)
+    before = {name: example.read(name) for name in names}
+
+    nvim.open(MISNAMED)
+    nvim.act("offline-mode", "Change the slug to `offline-timetable`")
+    nvim.command("write")
+    assert example.read(MISNAMED) == replaced(before[MISNAMED], "-mode", "-timetable")
+
+    nvim.open(FINISHED)
+    nvim.act("active", "Close work log")
+    nvim.command("write")
+    closed = replaced(before[FINISHED], "=active", "=closed")
+    assert example.read(FINISHED) == replaced(closed, " -->", f" closed={EXAMPLE_TODAY} -->")
+
+    nvim.open(LOG)
+    nvim.act(RELAY, "Promote to AGENTS.md")
+    agents = until_saved(example, "AGENTS.md", RELAY)
+    until(nvim.unsaved, lambda unsaved: unsaved == {LOG: True})
+    assert nvim.name() == "AGENTS.md"
+    nvim.command("wall")
+    assert example.read(LOG) == replaced(before[LOG], RELAY, f"{RELAY} [promoted]")
+    assert agents.startswith(before["AGENTS.md"])
+    assert agents.endswith("(2026-10-05)\r\n" if is_windows_style else "(2026-10-05)\n")
+    assert agents.count("\r\n") == (agents.count("\n") if is_windows_style else 0)
+
+
+def test_a_buffer_with_the_users_changes_is_shown_and_not_saved(example, nvim):
+    before = example.read("AGENTS.md")
+    nvim.open("AGENTS.md")
+    nvim.command("call append(1, ['', 'Half a thought'])")
+    nvim.open(LOG)
+    assert nvim.unsaved() == {"AGENTS.md": False}
+
+    nvim.act(RELAY, "Promote to AGENTS.md")
+
+    until(nvim.unsaved, lambda unsaved: unsaved == {LOG: True, "AGENTS.md": True})
+    assert example.read("AGENTS.md") == before
+    nvim.command("wall")
+    kept, _, added = example.read("AGENTS.md").partition("(2026-09-21)\n")
+    assert "Half a thought" in kept
+    assert RELAY in added
+
+
+def test_a_buffer_that_cannot_be_written_is_shown(example, nvim):
+    nvim.open(BRIEF)
+    nvim.command("setlocal readonly")
+    nvim.open(MISNAMED)
+    nvim.command("Worklog brief")
+    assert until(nvim.unsaved) == {BRIEF: True}
+
+
+def test_going_to_a_result_does_not_hide_a_modified_buffer(nvim):
+    nvim.open(MISNAMED)
+    nvim.command("call append('$', 'Half a thought')")
+    nvim.command("Worklog recall ship positions")
+    until_in("transponders go silent", nvim.notices)
+    assert nvim.name() == LOG
+    assert "guessing delays" in nvim.lua("return vim.fn.getline('.')")
+    assert nvim.unsaved() == {MISNAMED: True}
+
+
+def test_commands_start_a_project_that_has_none_of_our_files(project, start):
+    project.write({"README.md": "# New\n", "AGENTS.md": "# Rules\n"})
+    nvim = start("README.md")
+
+    nvim.command("Worklog init agents")
+    until_saved(project, "AGENTS.md", BRIEF)
+    assert "merge=union" in until_saved(project, ".worklog/.gitattributes", "LOG.md")
+    until_in(LOG, nvim.name)
+
+    nvim.command("Worklog append gotcha the café → closed 🚢")
+    until_saved(project, BRIEF, "the café → closed 🚢")
+    entry = f"\n\n#### {EXAMPLE_TODAY} | `gotcha` | the café → closed 🚢\n"
+    assert until_saved(project, LOG, "café").rstrip("\n").endswith(entry.rstrip("\n"))
+
+    nvim.command("Worklog new first-steps The first steps")
+    until_saved(project, "docs/worklogs/first-steps.md", "# Work log: The first steps\n")
+    nvim.command("Worklog worksheet try-it")
+    until_in("-try-it.md", nvim.name)
+
+    assert nvim.unsaved() == {}
+    assert project.faults() == []
+    assert nvim.lua("return #vim.lsp.get_clients()") == 1
+
+
+def test_a_refusal_is_shown_and_a_bang_overrides_it(example, nvim):
+    nvim.command("Worklog close offline-timetable")
+    until_in("offline-timetable has", nvim.notices)
+    assert "status=active" in example.read(MISNAMED)
+    nvim.command("Worklog! close offline-timetable")
+    until_saved(example, MISNAMED, "status=closed")
+    nvim.open(FINISHED)
+    nvim.command("Worklog update")
+    until_in("tide-warnings is up to date", nvim.notices)
+
+
+def test_the_command_completes_and_explains_itself(nvim):
+    def completions(line):
+        return nvim.lua("return vim.fn.getcompletion(..., 'cmdline')", line)
+
+    assert completions("Worklog re") == ["recall", "restart"]
+    assert completions("Worklog append g") == ["gotcha"]
+    assert completions("Worklog! close t") == ["tide-warnings"]
+    assert completions("Worklog append gotcha ") == []
+    nvim.command("Worklog append gotcha")
+    nvim.command("Worklog clsoe")
+    assert "use :Worklog append {type} {headline}" in nvim.notices()
+    assert 'there is no "clsoe"' in nvim.notices()
+    nvim.command("help :Worklog")
+    for name in completions("Worklog "):
+        assert f" {name} " in nvim.text()
+
+
+def test_a_restart_attaches_a_new_server(nvim):
+    def client():
+        return nvim.lua("return (vim.lsp.get_clients({bufnr = 0})[1] or {}).id")
+
+    nvim.open(LOG)
+    old = client()
+    nvim.command("Worklog restart")
+    until(client, lambda new: new not in (None, old))
+    assert "entry-type-unknown" in until(nvim.codes)
+
+
+def test_an_outside_append_reaches_brief_and_the_open_log(example, nvim):
+    nvim.open(LOG)
+    nvim.open(BRIEF)
+    until_in("brief-unbacked", nvim.codes)
+    example.append(LOG, REFUND_ENTRY)
+    until(nvim.codes, lambda codes: codes and "brief-unbacked" not in codes)
+    last = until_in("refunded", lambda: nvim.lua("return vim.fn.getbufline('LOG.md', '$')[1]"))
+    assert last == REFUND_ENTRY.strip()
+
+
+def test_lenses_and_hints_are_on_in_our_buffers_and_a_readme_is_left_alone(example, nvim):
+    hints_are_on = "return vim.lsp.inlay_hint.is_enabled({bufnr = 0})"
+    example.write({"README.md": example.read(LOG)})
+    nvim.edit("README.md")
+    nvim.open(LOG)
+    until_in("superseded", lambda: str(nvim.lua("return vim.lsp.inlay_hint.get({bufnr = 0})")))
+    nvim.open(MISNAMED)
+    lenses = "return vim.lsp.codelens.get(vim.lsp.codelens.enable and {bufnr = 0} or 0)"
+    until_in("1 open item", lambda: str(nvim.lua(lenses)))
+    assert nvim.lua(hints_are_on)
+
+    nvim.edit("README.md")
+    assert (nvim.servers(), nvim.marks(), nvim.lua(hints_are_on)) == ([], [], False)
+
+
+def test_which_files_are_attached(project, start):
+    attaching.lay_out(project, Path.home())
+    nvim = start()
+    ask = "return require('worklog.project').root_of(...)"
+    names = [*attaching.OURS, *attaching.NOT_OURS]
+    roots = {name: root for name in names if (root := nvim.lua(ask, str(project.root / name)))}
+    assert roots == {name: str(project.root / name.split("/")[0]) for name in attaching.OURS}
+
+
+def test_a_worksheet_that_the_settings_name_is_checked(project, start):
+    project.write({".worklog-lsp.toml": 'worksheets = ["notes"]\n'})
+    project.write({"notes/a.md": "# A\n\n## Todos\n\n- [] one\n"})
+    assert "checkbox-malformed" in until(start("notes/a.md").codes)
+
+
+def test_beside_marksman(example, marksman, start):
+    example.commit()
+    nvim = start(
+        configuration=neovim.install_line()
+        + """vim.lsp.config('marksman', {
+            cmd = {'marksman', 'server'}, filetypes = {'markdown'}, root_markers = {'.git'},
+        })
+        vim.lsp.enable('marksman')"""
+    )
+    nvim.edit("README.md")
+    assert until(nvim.servers) == ["marksman"]
+    nvim.open(MISNAMED)
+    until_in("marksman", nvim.servers)
+    until_in("slug-mismatch", nvim.codes)
+    nvim.act("offline-mode", "Change the slug to `offline-timetable` [worklog]")
+    assert "slug=offline-timetable" in nvim.text()
+
+
+def test_health_names_the_server_and_its_project(example, nvim):
+    nvim.open(LOG)
+    nvim.command("checkhealth worklog")
+    report = until_in(f"Running in {example.root}", nvim.text)
+    assert "OK worklog-lsp " in report
+    assert "ERROR" not in report
+
+
+def test_a_missing_server_is_explained_once(example, start, monkeypatch):
+    monkeypatch.setenv("PATH", path_without_server())
+    nvim = start("README.md")
+    assert nvim.notices() == ""
+    nvim.edit(LOG)
+    nvim.edit(BRIEF)
+    assert until(nvim.notices).count("pipx install") == 1
+    nvim.command("checkhealth worklog")
+    assert "ERROR The program worklog-lsp was not found" in until_in("pipx", nvim.text)
+
+
+def test_a_server_that_is_not_on_the_path_can_be_named(example, start, monkeypatch):
+    server = shutil.which("worklog-lsp")
+    monkeypatch.setenv("PATH", path_without_server())
+    naming = documented("lua", "cmd =").replace("/path/to/bin/worklog-lsp", server)
+    nvim = start(LOG, configuration=neovim.install_line() + naming)
+    until_in("entry-type-unknown", nvim.codes)
+    assert nvim.notices() == ""
+
+
+def test_the_lines_for_vim_pack(example, start, tmp_path):
+    if not start().lua("return vim.pack ~= nil"):
+        pytest.skip("vim.pack came with Neovim 0.12")
+    clone = tmp_path / "worklog-lsp"
+    shutil.copytree(CHECKOUT / "clients/neovim", clone / "clients/neovim")
+    Sandbox(clone).commit()
+    agree = "vim.fn.confirm = function() return 1 end\n"
+    nvim = start(LOG, configuration=agree + neovim.install_line(clone, "vim.pack"))
+    assert "entry-type-unknown" in until(nvim.codes)

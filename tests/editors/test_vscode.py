@@ -1,0 +1,193 @@
+"""Starting VS Code takes ten seconds, so each test here is a short sitting, not a single check."""
+
+import contextlib
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.editors import attaching, vscode
+from tests.editors.tools import (
+    BRIEF,
+    EXAMPLE_TODAY,
+    FINISHED,
+    LOG,
+    MISNAMED,
+    REFUND_ENTRY,
+    RELAY,
+    in_windows_style,
+    path_without_server,
+    until,
+    until_in,
+    until_saved,
+)
+from tests.support.sandbox import replaced
+
+pytestmark = pytest.mark.xdist_group("editors")
+
+VENV_SERVER = ".venv/bin/worklog-lsp"
+
+
+@pytest.fixture(scope="module")
+def extensions(tmp_path_factory):
+    return vscode.install(tmp_path_factory.mktemp("vscode"))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with vscode.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def start(extensions, browser, project, tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda name, **options: stack.enter_context(
+            vscode.running(browser, extensions, tmp_path / "data", project.root, name, **options)
+        )
+
+
+def plant_server(project, name):
+    """Put the real server at this place. Returns the file that gets a copy of all it is sent."""
+    heard = project.root.parent / "heard.txt"
+    copy, server = shlex.quote(str(heard)), shlex.quote(shutil.which("worklog-lsp"))
+    project.write({name: f'#!/bin/sh\ntee -a {copy} | {server} "$@"\n'})
+    (project.root / name).chmod(0o755)
+    return heard
+
+
+def test_a_squiggle_a_hover_an_outside_append_and_a_completion(example, start):
+    code = start(LOG)
+    until(lambda: code.squiggles("error") == 2)
+    until_in("superseded", lambda: code.texts(".view-line"))
+
+    code.go_to(LOG, "2026-09-07 departures")
+    code.hover()
+    until_in("the feed has no push channel", lambda: code.texts(".monaco-hover"))
+    code.press("Escape")
+
+    code.open(BRIEF)
+    until(lambda: code.squiggles("error") == 1)
+    example.append(LOG, REFUND_ENTRY)
+    until(lambda: code.squiggles("error") == 0 and code.squiggles("warning") > 0)
+
+    code.open(LOG)
+    until_in("refunded", lambda: code.texts(".view-line"))
+    code.press("Control+End")
+    code.page.keyboard.type("\n#### 2026-11-20 | `")
+    offered = until_in("gotcha", lambda: code.texts(".suggest-widget.visible .label-name"))
+    assert offered.split() == ["decision", "failure", "gotcha", "question"]
+
+
+def test_the_slug_fix_close_and_promote_save_the_right_bytes(example, start):
+    in_windows_style(example, FINISHED, "AGENTS.md")
+    before = {name: example.read(name) for name in [MISNAMED, FINISHED, LOG, "AGENTS.md"]}
+    code = start(MISNAMED)
+    until(lambda: code.squiggles("warning"))
+    until_in("1 open item", lambda: code.texts(".codelens-decoration"))
+    code.go_to(MISNAMED, "offline-mode")
+    code.act("Change the slug")
+    code.save()
+    assert example.read(MISNAMED) == replaced(before[MISNAMED], "-mode", "-timetable")
+
+    code.open(FINISHED)
+    until(lambda: code.squiggles("info"))
+    code.go_to(FINISHED, "active")
+    code.act("Close work log")
+    code.save()
+    closed = replaced(before[FINISHED], "=active", "=closed")
+    assert example.read(FINISHED) == replaced(closed, " -->", f" closed={EXAMPLE_TODAY} -->")
+
+    code.open(LOG)
+    until(lambda: code.squiggles("error"))
+    code.go_to(LOG, RELAY)
+    code.act("Promote to AGENTS.md")
+    code.wait_for_tab("AGENTS.md")
+    rule = f"- Keep to: departures → {RELAY} (2026-10-05)\r\n"
+    assert until_saved(example, "AGENTS.md", RELAY) == before["AGENTS.md"] + rule
+    promoted = replaced(before[LOG], RELAY, f"{RELAY} [promoted]")
+    assert until_saved(example, LOG, f"{RELAY} [promoted]") == promoted
+    until(code.unsaved, lambda unsaved: not unsaved)
+
+
+def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, start):
+    heard = plant_server(project, VENV_SERVER)
+    project.write({"README.md": "# New\n", "AGENTS.md": "# Rules\n"})
+    code = start("README.md")
+    until_in("not started", code.output)
+    assert not heard.exists()
+
+    code.run("Worklog: Start Project History")
+    code.pick("Tell coding agents about it")
+    until_saved(project, "AGENTS.md", BRIEF)
+    until_saved(project, BRIEF, "# Project brief")
+    code.wait_for_tab(LOG)
+
+    code.open("README.md")
+    code.page.keyboard.type("A private thought ")
+    code.open(BRIEF)
+    code.page.keyboard.type("Half a thought ")
+    brief = project.read(BRIEF)
+    code.open(LOG)
+    code.run("Worklog: Append LOG Entry")
+    code.pick("gotcha")
+    code.answer("The headline", "see [the café](https://example.invalid) 🚢")
+    code.answer("Reasons", "one; two")
+    assert "\n- one\n- two\n" in until_saved(project, LOG, "café")
+    until_in("Project brief", lambda: code.texts(".view-line"))
+    until(code.unsaved, lambda unsaved: unsaved == {"BRIEF.md", "README.md"})
+    assert project.read(BRIEF) == brief
+
+    code.run("Worklog: Search History")
+    code.answer("What to look for", "café")
+    until_in("example.invalid", code.notices)
+    assert code.texts(".notification-list-item-message a") == ""
+
+    code.run("Worklog: Restart Server")
+    until(lambda: heard.read_text().count('"method":"initialized"') == 2)
+    code.run("Worklog: New Work Log")
+    for prompt in ("file name", "goal", "When is it done", "Its parts"):
+        code.answer(prompt, "first-steps")
+    until_saved(project, "docs/worklogs/first-steps.md", "| 1 | first-steps | not started |")
+    code.wait_for_tab("first-steps.md")
+    code.run("Worklog: Close Work Log")
+    until_in("first-steps has 1 unfinished part", code.notices)
+
+    messages = heard.read_text()
+    # The restarted server was given the BRIEF's unsaved text.
+    assert "gotcha: see" in messages.rpartition('"method":"initialized"')[2]
+    assert "README" not in "".join(
+        each for each in messages.split("Content-Length") if "textDocument/" in each
+    )
+    assert "private thought" not in messages
+
+
+def test_an_untrusted_workspace_runs_nothing_and_the_missing_server_is_explained(
+    example, start, monkeypatch
+):
+    plant_server(example, VENV_SERVER)
+    heard = plant_server(example, "tools/server")
+    named = {"worklog.serverPath": str(example.root / "tools/server")}
+    example.write({".vscode/settings.json": json.dumps(named)})
+    # Once the workspace is trusted, its setting must win over this.
+    (example.root / VENV_SERVER).write_text("#!/bin/sh\nexit 1\n")
+    monkeypatch.setenv("PATH", path_without_server())
+
+    code = start(LOG, is_trusted=False)
+    assert "untrusted" in until_in("pipx install", code.notices)
+    code.run("Notifications: Clear All Notifications")
+    code.open(BRIEF)
+    output = until_in("not found", code.output)
+    assert (output.count("not found"), code.notices(), heard.exists()) == (1, "", False)
+
+    code.run("Workspaces: Manage Workspace Trust")
+    code.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
+    until_in("textDocument/didOpen", lambda: heard.read_text() if heard.exists() else "")
+
+
+def test_which_files_are_attached(project, tmp_path):
+    attaching.lay_out(project, Path.home())
+    names = [*attaching.OURS, *attaching.NOT_OURS]
+    assert vscode.which_are_ours(tmp_path, names) == attaching.OURS

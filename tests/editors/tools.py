@@ -1,0 +1,71 @@
+"""What the tests of every editor share."""
+
+import os
+import re
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+EXAMPLE = CHECKOUT / "docs/example"
+EXAMPLE_TODAY = "2026-11-20"
+PATIENCE_SECONDS = 60
+
+LOG = ".worklog/LOG.md"
+BRIEF = ".worklog/BRIEF.md"
+FINISHED = "docs/worklogs/tide-warnings.md"
+MISNAMED = "docs/worklogs/offline-timetable.md"
+
+#: The entry that backs the line which the example's BRIEF has made up.
+REFUND_ENTRY = (
+    "\n#### 2026-09-21 | `decision` | Tickets can be refunded until an hour before boarding\n"
+)
+RELAY = "server-sent events from our own relay"
+
+
+def absent(what):
+    """A user may lack an editor. CI may not, or it would pass without testing it."""
+    reason = f"{what} is not installed; .ci/editors installs it"
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def program(name):
+    return shutil.which(name) or absent(name)
+
+
+def path_without_server():
+    folders = os.environ["PATH"].split(os.pathsep)
+    return os.pathsep.join(each for each in folders if not shutil.which("worklog-lsp", path=each))
+
+
+def until(look, holds=bool):
+    """What `look` gives, once it is as wanted."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not holds(seen := look()):
+        assert time.monotonic() < deadline, f"gave up waiting; last seen:\n{seen}"
+        time.sleep(0.05)
+    return seen
+
+
+def until_in(wanted, look):
+    return until(look, lambda seen: wanted in seen)
+
+
+def until_saved(project, name, wanted):
+    """The text of a file, once it exists and has this in it."""
+    return until_in(wanted, lambda: project.read(name) if (project.root / name).exists() else "")
+
+
+def documented(language, having):
+    """The block of docs/editors.md that has this text."""
+    manual = (CHECKOUT / "docs/editors.md").read_text(encoding="utf-8")
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    return next(block for block in blocks if having in block)
+
+
+def in_windows_style(project, *names):
+    project.write({name: "\ufeff" + project.read(name).replace("\n", "\r\n") for name in names})

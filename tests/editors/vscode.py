@@ -1,0 +1,206 @@
+"""The packaged extension in code-server, which is VS Code in a browser, worked by Playwright."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from tests.editors.tools import CHECKOUT, PATIENCE_SECONDS, absent, program, until
+
+try:
+    from playwright import sync_api
+except ImportError:
+    sync_api = None
+
+EXTENSION = CHECKOUT / "clients/vscode"
+VSIX = EXTENSION / "worklog-lsp.vsix"
+
+_SETTINGS = {
+    "files.autoSave": "off",
+    "workbench.startupEditor": "none",
+    "workbench.secondarySideBar.defaultVisibility": "hidden",
+    "workbench.editor.enablePreview": False,
+    "security.workspace.trust.startupPrompt": "never",
+    "chat.disableAIFeatures": True,
+    "editor.minimap.enabled": False,
+    "editor.stickyScroll.enabled": False,
+    "workbench.quickOpen.closeOnFocusLost": False,
+    "git.enabled": False,
+}
+_QUIET = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
+
+
+def _code_server(data, extensions):
+    """Its command and environment. It needs the Node.js beside it, and no marketplace."""
+    command = Path(program("code-server"))
+    path = f"{command.parent}{os.pathsep}{os.environ['PATH']}"
+    folders = ["--user-data-dir", data, "--extensions-dir", extensions]
+    # Extensions get their PATH from a login shell.
+    data.mkdir(parents=True, exist_ok=True)
+    (data / ".profile").write_text(f"PATH={shlex.quote(path)}\n")
+    shell = {"HOME": str(data), "SHELL": "/bin/sh", "PATH": path}
+    environment = os.environ | shell | {"EXTENSIONS_GALLERY": "{}"}
+    return [command, "--config", data / "config.yaml", *folders], environment
+
+
+def _require_toolchain():
+    if not (EXTENSION / "node_modules").is_dir():
+        absent("The extension's toolchain")
+
+
+def which_are_ours(folder, names):
+    """Ask the extension's own code, in Node.js, about files below the current folder."""
+    _require_toolchain()
+    bundle = folder / "project.js"
+    build = ["src/project.ts", "--bundle", "--platform=node", f"--outfile={bundle}"]
+    subprocess.run([EXTENSION / "node_modules/.bin/esbuild", *build], cwd=EXTENSION, check=True)
+    script = """const [, bundle, ...names] = process.argv;
+        names.filter((name) => require(bundle).isOurs(path.resolve(name))).join("\\n")"""
+    command = [program("node"), "--print", script, bundle, *names]
+    return subprocess.check_output(command, text=True).split()
+
+
+def install(folder):
+    """Install the package, built again if it is out of date. Returns the extensions' folder."""
+    command, environment = _code_server(folder / "data", folder / "extensions")
+    _require_toolchain()
+    sources = [EXTENSION / "package.json", *EXTENSION.glob("src/*")]
+    if not VSIX.exists() or VSIX.stat().st_mtime < max(each.stat().st_mtime for each in sources):
+        subprocess.run([program("npm"), "run", "package"], cwd=EXTENSION, check=True)
+    subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True)
+    return folder / "extensions"
+
+
+@contextlib.contextmanager
+def chromium():
+    if sync_api is None:
+        absent("Playwright")
+    executable = program("chromium")
+    only_local = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=[only_local])
+
+
+@contextlib.contextmanager
+def _serving(data, extensions, is_trusted):
+    command, environment = _code_server(data, extensions)
+    command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", *_QUIET]
+    command += ["--disable-workspace-trust"] * is_trusted
+    output = data / "output.txt"
+    options = {"env": environment, "stderr": subprocess.STDOUT, "start_new_session": True}
+    with output.open("w") as log, subprocess.Popen(command, stdout=log, **options) as process:
+        try:
+            yield until(lambda: re.search(r"listening on http://(\S+)/", output.read_text()))[1]
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextlib.contextmanager
+def running(browser, extensions, data, root, name, settings=None, is_trusted=True, **display):
+    (data / "User").mkdir(parents=True)
+    (data / "User/settings.json").write_text(json.dumps(_SETTINGS | (settings or {})))
+    display = {"viewport": {"width": 1400, "height": 1200}} | display
+    with _serving(data, extensions, is_trusted) as host, browser.new_context(**display) as context:
+        context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page = context.new_page()
+        payload = json.dumps([["openFile", f"vscode-remote://{host}{quote(str(root / name))}"]])
+        query = urlencode({"folder": root, "payload": payload}, quote_via=quote)
+        page.goto(f"http://{host}/?{query}")
+        try:
+            editor = VSCode(page, root)
+            editor.wait_for_tab(name)
+            yield editor
+        finally:
+            # What a failed test was looking at.
+            page.screenshot(path=data / "last.png")
+
+
+class VSCode:
+    def __init__(self, page, root):
+        self.page = page
+        self._root = root
+        self._group = page.locator(".editor-group-container.active")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def _quick_input(self, text, row):
+        field = self.page.locator(".quick-input-box input")
+        wanted = self.page.locator(".quick-input-list .monaco-list-row.focused", has_text=row)
+
+        def is_offered():
+            self.press("F1")
+            field.fill(text)
+            # A list that was made before the extension had loaded is not made again.
+            with contextlib.suppress(sync_api.TimeoutError):
+                wanted.wait_for(timeout=3000)
+            return wanted.is_visible()
+
+        until(is_offered)
+        field.press("Enter")
+
+    def run(self, title):
+        self._quick_input(f">{title}", title)
+
+    def answer(self, prompt, text):
+        self.page.locator(".quick-input-message", has_text=prompt).wait_for()
+        self.page.locator(".quick-input-box input").fill(text)
+        self.press("Enter")
+
+    def pick(self, label):
+        self.page.locator(".quick-input-list .label-name").get_by_text(label, exact=True).click()
+
+    def open(self, name):
+        self._quick_input(str(self._root / name), Path(name).name)
+        self.wait_for_tab(name)
+
+    def wait_for_tab(self, name):
+        self._group.locator(".tab.active", has_text=Path(name).name).wait_for()
+        self._group.locator(
+            f".monaco-editor.focused[data-uri$='{name}'] .view-line"
+        ).first.wait_for()
+
+    def go_to(self, name, text):
+        before = (self._root / name).read_text(encoding="utf-8-sig").partition(text)[0].split("\n")
+        self._quick_input(f":{len(before)}:{len(before[-1]) + 1}", f"line {len(before)}")
+
+    def act(self, title):
+        """Choose a code action at the cursor."""
+        self.press("Control+.")
+        self.page.locator(".action-widget .monaco-list-row", has_text=title).first.wait_for()
+        focused = self.page.locator(".action-widget .monaco-list-row.focused")
+        until(lambda: title in focused.inner_text() or self.press("ArrowDown"))
+        self.press("Enter")
+
+    def save(self):
+        self._group.locator(".tab.active.dirty").wait_for()
+        self.press("Control+s")
+        self._group.locator(".tab.active.dirty").wait_for(state="detached")
+
+    def hover(self):
+        self.run("Show or Focus Hover")
+
+    def texts(self, selector):
+        found = self.page.locator(f"{selector} >> visible=true").all_inner_texts()
+        return "\n".join(found).replace("\xa0", " ")
+
+    def squiggles(self, severity):
+        return self._group.locator(f".squiggly-{severity}").count()
+
+    def unsaved(self):
+        return set(self.texts(".tab.dirty .label-name").split())
+
+    def notices(self):
+        return self.texts(".notification-list-item-message")
+
+    def output(self):
+        """Empty at first: VS Code cannot show a log until it has found the log's file."""
+        if not (shown := self.texts(".output-view .view-line")):
+            self.run("Worklog: Show Output")
+        return shown
