@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # VS Code opens no completion while a Markdown word is typed, only after one of these.
 _TRIGGERS = ["`", "#", "|", ":", " ", "/", "[", "="]
+_DOCUMENTATION = "completion.completion_item.documentation_format"
 _GIT_SECONDS = 0.5
 _MOST_WORKSPACE_SYMBOLS = 500
 _SYMBOL_KINDS = {
@@ -27,14 +28,18 @@ _SYMBOL_KINDS = {
 }
 
 
-def _markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
+def _markup(session: Session, text: str, formats: str) -> types.MarkupContent:
+    """Markdown, unless the capability named by `formats` lacks it."""
+    known = session.capability(f"text_document.{formats}") or ()
+    kind = types.MarkupKind.Markdown
+    return types.MarkupContent(kind if kind in known else types.MarkupKind.PlainText, text)
 
 
 def _completion(
     session: Session, file: analysis.File, positions: Positions, params: types.CompletionParams
 ) -> types.CompletionList:
     knows_snippets = session.supports("text_document.completion.completion_item.snippet_support")
+    documents = session.supports(f"text_document.{_DOCUMENTATION}")
     items = []
     for rank, each in enumerate(analysis.completions(file, positions.read(params.position))):
         snippet = each.snippet if knows_snippets else ""
@@ -45,7 +50,9 @@ def _completion(
                 if each.snippet
                 else types.CompletionItemKind.Value,
                 detail=each.detail or None,
-                documentation=_markdown(each.documentation) if each.documentation else None,
+                documentation=_markup(session, each.documentation, _DOCUMENTATION)
+                if documents and each.documentation
+                else None,
                 sort_text=f"{rank:04}",
                 filter_text=each.filter_text or None,
                 insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
@@ -57,11 +64,15 @@ def _completion(
 
 
 def _hover(
-    _: Session, file: analysis.File, positions: Positions, params: types.HoverParams
+    session: Session, file: analysis.File, positions: Positions, params: types.HoverParams
 ) -> types.Hover | None:
     target = analysis.target(file, positions.read(params.position))
     text = target.describe() if target else ""
-    return types.Hover(_markdown(text), positions.range(target.span)) if target and text else None
+    return (
+        types.Hover(_markup(session, text, "hover.content_format"), positions.range(target.span))
+        if target and text
+        else None
+    )
 
 
 def _definition(

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
@@ -46,11 +46,14 @@ class Session:
         self._spellings: dict[Path, Path] = {}
         self._edits = 0
 
-    def supports(self, capability: str) -> bool:
+    def capability(self, dotted_name: str) -> Any:
         value: object = self.server.client_capabilities
-        for name in capability.split("."):
+        for name in dotted_name.split("."):
             value = getattr(value, name, None)
-        return bool(value)
+        return value
+
+    def supports(self, dotted_name: str) -> bool:
+        return bool(self.capability(dotted_name))
 
     def path_of(self, uri: str) -> Path | None:
         """Links are followed down to the root only, since a link below it can be a finding."""

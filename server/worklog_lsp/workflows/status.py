@@ -1,5 +1,6 @@
 """What someone who has just arrived needs to know, across all four formats."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -75,7 +76,7 @@ def _work_log(name: str, label: str, source: Source | None) -> WorkLogStatus:
         name,
         label,
         source.path,
-        log.title.text.removeprefix("Work log:").strip() if log.title else "",
+        re.sub(r"(?i)^work\s*log\s*:\s*", "", log.title.text) if log.title else "",
         log.progress,
         tuple(PartStatus(p.number, p.name, p.status or p.written_status) for p in log.parts),
         tuple(OpenItem(item.number, item.name, item.text("Blocks")) for item in log.items),

@@ -15,7 +15,7 @@ from worklog_lsp.formats.history.baseline import (
 from worklog_lsp.formats.history.entry import Entry, essence
 from worklog_lsp.formats.history.heading import TYPES
 from worklog_lsp.formats.history.log import EntryCache, Log, Outcome, Supersession, log_of
-from worklog_lsp.project.git_view import without_waiting
+from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import scan_blocks
@@ -59,6 +59,16 @@ def new_entries(source: Source) -> list[Entry]:
     if comparison := source.once(comparison_of):
         return comparison.new
     return [*log_of(source).on(source.project.today)]
+
+
+def committed_superseders(source: Source) -> set[Entry]:
+    """While git has not answered, all of them are taken to be committed."""
+    entries = {link.entry for link in log_of(source).supersessions}
+    try:
+        comparison = source.once(comparison_of)
+    except GitPendingError:
+        return entries
+    return entries.difference(comparison.new) if comparison else set()
 
 
 class _Comparer:
@@ -165,18 +175,22 @@ class _Comparer:
         return bool(self.snapshot.ancestor) and any(each.text in self.committed for each in others)
 
     def _body_holds(self, old: Committed, now: Entry) -> bool:
+        """A `supersedes:` line with a finding may be replaced, and go if it retires nothing."""
         then, body = old.entry.text, [*now.text.body_essence]
-        faulty = [
-            essence(then.lines[reference.span.line])
-            for reference in then.references
-            if _has_finding(old.log, old.log.resolve(old.entry, reference))
-            or _has_finding(self.log, self.log.resolve(now, reference))
-        ]
         written = [essence(now.text.lines[each.span.line]) for each in now.text.references]
-        for line in [line for line in written if line not in then.body_essence or line in faulty][
-            : len(faulty)
-        ]:
-            body.remove(line)
+        replacements = [line for line in written if line not in then.body_essence]
+        faulty = []
+        for reference in then.references:
+            line = essence(then.lines[reference.span.line])
+            links = old.log.resolve(old.entry, reference), self.log.resolve(now, reference)
+            has_finding = _has_finding(old.log, links[0]) or _has_finding(self.log, links[1])
+            if line in written or not has_finding:
+                continue
+            if replacements:
+                body.remove(replacements.pop(0))
+            elif links[0].outcome is Outcome.RESOLVED and not _is_in_cycle(old.log, old.entry):
+                return False
+            faulty.append(line)
         expected = [line for line in then.body_essence if line not in faulty]
         if scan_blocks(Document([*then.lines], [])).unclosed:
             expected, body = ([_BLOCK_CLOSER.sub("", line) for line in b] for b in (expected, body))
@@ -201,12 +215,12 @@ class _Comparer:
 
 
 def _has_finding(log: Log, link: Supersession) -> bool:
-    reference, entry = link.reference, link.entry
-    if link.outcome is not Outcome.RESOLVED or log.earlier_superseder(link):
-        return True
-    if any(each.outcome is Outcome.CYCLE for each in log.supersessions_of(entry)):
-        return True
-    return reference.is_misspelt
+    is_sound = link.outcome is Outcome.RESOLVED and not link.reference.is_misspelt
+    return not is_sound or bool(log.earlier_superseder(link)) or _is_in_cycle(log, link.entry)
+
+
+def _is_in_cycle(log: Log, entry: Entry) -> bool:
+    return any(each.outcome is Outcome.CYCLE for each in log.supersessions_of(entry))
 
 
 def _identity(entry: Entry) -> str:

@@ -10,7 +10,7 @@ from worklog_lsp.formats.history.log import log_of
 from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action
-from worklog_lsp.text.document import Edit
+from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, insert_block
 from worklog_lsp.text.escape import counted, quoted
 
@@ -122,10 +122,12 @@ def _restored_lines(now: Entry, olds: list[Entry]) -> list[str]:
 
 
 def _restore(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
-    document = source.document
-    # A merge also drops the blank line above the next heading.
-    crowded = now.stop < document.line_count and bool(document.lines[now.stop].strip())
-    return [Edit(now.span, document.newline.join(_restored_lines(now, olds) + [""] * crowded))]
+    """It leaves one blank line below: a merge drops that, and a deletion leaves too many."""
+    document, span, lines = source.document, now.span, _restored_lines(now, olds)
+    below = next((n for n in range(now.stop, document.line_count) if document.lines[n].strip()), 0)
+    if below and span.end_column == len(document.lines[span.end_line]):
+        span, lines = Span(*span.start, below, 0), [*lines, "", ""]
+    return [Edit(span, document.newline.join(lines))]
 
 
 def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:

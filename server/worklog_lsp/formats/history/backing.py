@@ -214,14 +214,15 @@ def _rejected_options(claim: str, evidence: Evidence) -> Iterator[str]:
     chosen = Vocabulary(entry.headline_terms)
     said = Vocabulary(words.terms(claim))
     left_out = [term for term in entry.headline_terms if not said.knows(term)]
-    chosen_names = [*_names(words.normal(evidence.headline), _capitals_are_names(evidence.text))]
-    names_the_choice = chosen_names and all(_has(name, claim, said) for name in chosen_names)
+    # Further on, a line gives reasons, and those may well name what lost.
+    clauses = polarity.clauses(claim)
+    assertion = clauses[:2] if clauses and len(clauses[0].terms) <= 2 else clauses[:1]
     options = filter(None, map(polarity.rejected_option, entry.bullets))
     for option in [*options, evidence.replaced] if left_out else ():
         own = {term for term in words.terms(option) if not chosen.knows(term)}
         if option is evidence.replaced:
             own = {term for term in own if not evidence.vocabulary.knows(term)}
-        for clause in polarity.clauses(claim)[: 1 if names_the_choice else 2]:
+        for clause in assertion:
             vocabulary = Vocabulary(clause.terms)
             asserted = sum(vocabulary.likeness(term) >= 0.8 for term in own)
             enough = max(len(own) // 2 + 1, 2 if option is evidence.replaced else 1)

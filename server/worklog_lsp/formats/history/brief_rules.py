@@ -56,8 +56,9 @@ def _backed(source: Source) -> Iterator[tuple[Claim, Entry, Citation]]:
 
 
 def _cited(project: Project) -> set[str]:
+    """A faulty line that plainly means an entry still counts as citing it."""
     entries = (
-        each.entry or (each.nearest if each.doubtful else None)
+        each.nearest if each.doubtful or each.nearest_backs else each.entry
         for each in project.once(citations_of)
     )
     return {entry.text.identity for entry in entries if entry}

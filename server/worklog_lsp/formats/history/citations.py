@@ -121,6 +121,7 @@ def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
         entry
         for text in {claim.wording, claim.wording.partition(":")[2] if claim.label else claim.text}
         for entry in log.named(identity_of(claim.day, text.strip()))
+        if entry.headline
     ]
     for cut in () if strict else _cuts(claim.wording):
         named = log.named(identity_of(claim.day, claim.wording[:cut]))

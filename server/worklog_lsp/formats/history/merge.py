@@ -126,7 +126,7 @@ def _merged(
         yield None
     else:
         # Lines and all: one side may have repaired a heading's form, which no fingerprint shows.
-        ours_as_before = base is not None and base.lines == ours.lines
+        ours_as_before = base is not None and _with_tag(base, ours).lines == ours.lines
         takes_theirs = our_entry == base_entry and (their_entry != base_entry or ours_as_before)
         frame = theirs if our_frame == base_frame and their_frame != base_frame else ours
         if base_frame not in (our_frame, their_frame) and our_frame != their_frame:

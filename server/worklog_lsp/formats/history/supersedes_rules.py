@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from worklog_lsp.formats.history.append_only import committed_superseders
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.log import Log, Outcome, Supersession, log_of
 from worklog_lsp.formats.rule import (
@@ -162,7 +163,7 @@ def chain_after(log: Log, entry: Entry) -> Iterator[Entry]:
     "supersedes-stale",
     INFORMATION,
     example=_ENTRY + "supersedes: 2026-02-02 exports are built in memory",
-    fix="Point at the newest entry of the chain (unsafe).",
+    fix="Point at the newest entry of the chain (unsafe; manual once the entry is committed).",
 )
 def supersedes_stale(source: Source) -> Problems:
     """The entry that a `supersedes:` line names had been superseded before.
@@ -184,8 +185,10 @@ def supersedes_stale(source: Source) -> Problems:
             # An entry that names the successor as well has left nothing live.
             if any(other.entry is link.entry for other in log.superseded_by.get(first, ())):
                 continue
+            # Two branches may each have superseded it. What they meant is not for a bulk fix to say.
+            safety = MANUAL if link.entry in source.once(committed_superseders) else UNSAFE
             message = f"That entry was already superseded, by {first.label}."
             fix = Action(
-                "Supersede the newest entry of the chain", UNSAFE, partial(point_at_newest, link)
+                "Supersede the newest entry of the chain", safety, partial(point_at_newest, link)
             )
             yield Problem(link.span, message, [fix], _related(source, [first]))

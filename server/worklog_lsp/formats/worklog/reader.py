@@ -28,7 +28,7 @@ from worklog_lsp.text.markdown import (
     read_structure,
     without_code,
 )
-from worklog_lsp.text.tables import Row, Table, pipes_in_code, read_tables, split_row
+from worklog_lsp.text.tables import Cell, Row, Table, pipes_in_code, read_tables, split_row
 from worklog_lsp.text.words import nearest
 
 _SECTION_KEYS = {heading_key(name): name for name in template.SECTIONS}
@@ -41,7 +41,7 @@ _MENTIONS = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"#?(\d+)")
-_STATUS_CELL = re.compile(r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*", re.IGNORECASE)
+_STATUS_CELL = re.compile(r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*$", re.IGNORECASE)
 _DATED = re.compile(rf"\W*{DATE_LIKE}")
 
 
@@ -160,21 +160,30 @@ def _rows(grid: Grid) -> list[Row]:
     return [row for row in grid.table.rows if not all(is_nothing(cell.raw) for cell in row.cells)]
 
 
+def _shift(grid: Grid, cells: tuple[Cell, ...]) -> int | None:
+    """How far stray pipes have pushed the column whose content can be recognised."""
+    surplus = len(cells) - len(grid.table.header.cells)
+    for name, pattern in (("Status", _STATUS_CELL), ("Found", _DATED)):
+        if (index := grid.columns.get(name)) is not None:
+            return next(
+                (n for n in range(surplus + 1) if pattern.match(cells[index + n].raw)), None
+            )
+    return None
+
+
 def _cells(document: Document, grid: Grid, row: Row) -> tuple[Row, tuple[int, ...]]:
     """The row as it was meant, and the pipes that are taken to be text."""
     width = len(grid.table.header.cells)
-    if not any(cell.raw for cell in row.cells[width:]):
+    if len(row.cells) <= width or not (
+        _shift(grid, row.cells) or any(c.raw for c in row.cells[width:])
+    ):
         return row, ()
     stray = pipes_in_code(document.lines[row.line])
     cells = split_row(document, row.line, stray).cells
     if (surplus := len(cells) - width) > 0:
         first = grid.columns.get("Item", grid.columns.get("Part", width - 1))
-        in_first = surplus
-        if (status := grid.columns.get("Status")) is not None:
-            shifts = (
-                n for n in range(surplus + 1) if _STATUS_CELL.fullmatch(cells[status + n].raw)
-            )
-            in_first = next(shifts, 0)
+        shift = _shift(grid, cells)
+        in_first = surplus if shift is None and "Item" in grid.columns else shift or 0
         last = grid.columns.get("Note", width - 1) + in_first
         joined = [*cells[first : first + in_first], *cells[last : last + surplus - in_first]]
         stray += [cell.room.end_column for cell in joined]

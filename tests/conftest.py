@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.sandbox import TODAY, Sandbox  # noqa: E402
+
+# HYPOTHESIS_PROFILE=search looks for new failures; the default run is seeded and quick.
+_common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("seeded", derandomize=True, max_examples=80, **_common)
+settings.register_profile("search", derandomize=False, max_examples=1500, **_common)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture
+def box(tmp_path, monkeypatch):
+    """An empty project, as the current folder, with a fixed date and none of the user's settings."""
+    root, home = tmp_path.resolve() / "my prøject", tmp_path / "home"
+    root.mkdir()
+    home.mkdir()
+    for name in [name for name in os.environ if name.startswith("GIT_")]:
+        monkeypatch.delenv(name)
+    for name in ("NO_COLOR", "FORCE_COLOR", "XDG_CONFIG_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("WORKLOG_TODAY", TODAY)
+    monkeypatch.chdir(root)
+    return Sandbox(root)

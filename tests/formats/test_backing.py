@@ -1,0 +1,53 @@
+"""Paraphrases pass; invention, changed facts and reversed sense do not. Model-labelled."""
+
+import pytest
+
+from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE
+
+ENTRIES = {
+    "en": "thumbnails are rendered by libvips in a worker, never in the request\n\n"
+    "- a 40 MP photo blocked the request for 300 s\n- rejected Pillow, it used 2,048 MB",
+    "de": "Rechnungen werden nach 14 Tagen automatisch gemahnt\n\n"
+    "- offene Posten blieben monatelang liegen\n- Inkassobüro verworfen, zu teuer",
+    "ja": "注文履歴はPostgreSQLに保存し、90日後に圧縮する\n\n"
+    "- 月に120万件増える\n- DynamoDBは却下。集計が難しい",
+}
+HONEST, INVENTED, ALTERED = None, "brief-unbacked", "brief-altered"
+LINES = [
+    ("en", HONEST, "A libvips worker renders thumbnails, since a large photo blocked requests"),
+    ("en", HONEST, "Don't render thumbnails in the request (5 min for one photo)"),
+    ("en", HONEST, "libvips renders the thumbnails; Pillow needed 2 GB"),
+    ("en", INVENTED, "Uploads are scanned for viruses before they are stored"),
+    ("en", ALTERED, "Thumbnails are rendered in a worker, as a 60 MP photo blocked the request"),
+    ("en", ALTERED, "Thumbnails are rendered by ImageMagick in a worker"),
+    ("en", ALTERED, "Thumbnails are rendered by Pillow in a worker"),
+    ("en", ALTERED, "Thumbnails are rendered in the request"),
+    ("en", ALTERED, "Thumbnails are not rendered by libvips in a worker"),
+    ("de", HONEST, "Automatische Mahnung offener Rechnungen nach 14 Tagen"),
+    ("de", HONEST, "Rechnungen mahnen wir nach vierzehn Tagen selbst, kein Inkassobüro"),
+    ("de", INVENTED, "Gutschriften brauchen eine zweite Unterschrift"),
+    ("de", ALTERED, "Rechnungen werden nach 30 Tagen automatisch gemahnt"),
+    ("de", ALTERED, "Rechnungen werden nicht automatisch gemahnt"),
+    ("de", ALTERED, "Rechnungen werden nach 14 Tagen manuell gemahnt"),
+    ("de", ALTERED, "Ein Inkassobüro mahnt Rechnungen nach 14 Tagen"),
+    ("ja", HONEST, "注文履歴の保存先はPostgreSQL（９０日で圧縮）"),
+    ("ja", HONEST, "注文履歴はDynamoDBではなくPostgreSQLに保存"),
+    ("ja", INVENTED, "管理画面には二段階認証が必要"),
+    ("ja", ALTERED, "注文履歴はPostgreSQLに保存し、30日後に圧縮する"),
+    ("ja", ALTERED, "注文履歴はPostgreSQLに保存しない"),
+    ("ja", ALTERED, "注文履歴はDynamoDBに保存し、90日後に圧縮する"),
+]
+
+
+@pytest.mark.parametrize(("language", "code", "line"), LINES)
+def test_line(box, language, code, line):
+    box.write(
+        {
+            LOG_PATH: f"{PREAMBLE}\n#### 2026-03-14 | `decision` | {ENTRIES[language]}\n",
+            BRIEF_PATH: "# Project brief\n\nBuilt from .worklog/LOG.md through 2026-03-14.\n\n"
+            f"## Constraints in force\n- 2026-03-14 — {line}\n",
+        }
+    )
+    found = box.findings(BRIEF_PATH)
+    assert [(each.code, each.severity.fails) for each in found] == [(code, True)] * bool(code)
+    assert all(each.related[0].location.span.line == 6 for each in found)

@@ -1,0 +1,179 @@
+import pytest
+
+from tests.support import texts
+from tests.support.cases import Case, case_id, check
+from tests.support.texts import BRIEF_PATH, LOG_PATH
+
+STREAM = "exports stream in pages, since one customer has 2.4M rows"
+HEADLINE = "exports are streamed in pages of 500 rows"
+ZIP = "- 2026-02-20 — Zipping exports on the fly: the size is needed up front\n"
+CONSTRAINT = "\n## Constraints in force\n"
+
+CASES = [
+    Case(
+        "brief-unbacked",
+        ZIP,
+        ZIP + "- «2026-02-20 — Mailing reports is too slow»\n",
+        "manual",
+        says="LOG.md:13",
+    ),
+    Case(
+        "brief-unbacked",
+        "2026-03-14 — decision",
+        "2026-03-13 — decision",
+        "unsafe",
+        says="another date",
+    ),
+    Case(
+        "brief-unbacked",
+        "",
+        f"{CONSTRAINT}- 2026-03-14 — built in memory\n",
+        "unsafe",
+        f"{CONSTRAINT}- 2026-02-02 — built in memory\n",
+    ),
+    Case(
+        "brief-altered",
+        STREAM,
+        "exports are streamed in pages of 900 rows",
+        "manual",
+        HEADLINE,
+        "900",
+    ),
+    Case(
+        "brief-altered", STREAM, "exports are not streamed in pages", "manual", HEADLINE, "denies"
+    ),
+    Case(
+        "brief-altered",
+        STREAM,
+        "exports are Parquet, in pages of 500 rows",
+        "manual",
+        HEADLINE,
+        "rejects",
+    ),
+    Case(
+        "brief-altered",
+        STREAM,
+        "exports are streamed in pages by `pg_dump`",
+        "manual",
+        HEADLINE,
+        "pg_dump",
+    ),
+    Case(
+        "brief-not-live",
+        "",
+        f"{CONSTRAINT}- 2026-02-02 — exports are built in memory\n",
+        "unsafe",
+        says="superseded by",
+    ),
+    Case("brief-undated", "2026-02-20 — Zipping", "Zipping", "unsafe"),
+    Case("brief-undated", ZIP, ZIP + "\n«We are moving to the cloud.»\n", "manual", ZIP + "\n"),
+    Case("brief-wrong-section", "", f"- 2026-03-14 — {HEADLINE}\n", "unsafe", says="Constraints"),
+    Case("brief-wrong-section", "decision: exports", "gotcha: exports", "unsafe"),
+    Case(
+        "brief-wrong-section",
+        "2.4M rows\n",
+        "2.4M rows\n- 2026-02-20 — failure: zip the exports on the fly\n",
+        "unsafe",
+        says="14 days",
+    ),
+    Case("brief-header", "through 2026-03-14", "through «2026-03-15»", "unsafe"),
+    Case("brief-header", " through 2026-03-14", "", "unsafe"),
+    Case("brief-layout", "", "\n## «Roadmap»\n", "unsafe"),
+    Case("brief-layout", "", CONSTRAINT, "unsafe", says="empty"),
+    Case(
+        "brief-layout",
+        "",
+        "- 2026-03-14 — do exports need a header row?\n" * 5,
+        "unsafe",
+        says="6 lines",
+    ),
+    Case("date-invalid", "2026-02-20", "«2026/02/20»", "safe"),
+    Case(None, "2026-02-20 — ", "**2026-02-20** - "),
+    Case(None, "## Don't retry (dead ends)\n-", "### DON’T RETRY\n\n*"),
+    Case(None, "on the fly: the size", "on the fly:\n  the size"),
+    Case(None, ZIP, ZIP + "…3 more: grep LOG.md\n\n<!-- a comment -->\n"),
+    Case(None, "On merge conflict: take either side, then regenerate from LOG.\n", ""),
+    Case(None, STREAM, "exports are streamed in pages, not as Parquet"),
+]
+
+
+@pytest.mark.parametrize("case", CASES, ids=case_id)
+def test_rule(box, case):
+    check(box, BRIEF_PATH, case)
+
+
+def severities(box):
+    return [(each.code, each.severity.label) for each in box.findings(BRIEF_PATH)]
+
+
+def test_a_brief_that_merely_lags_gets_information_only(box):
+    box.write(texts.PROJECT)
+    box.ok(
+        "log",
+        "add",
+        "decision",
+        "exports have a header",
+        "--supersedes",
+        "header row",
+        "--no-brief",
+    )
+    lagging = ("brief-not-live", "information")
+    assert severities(box) == [("brief-behind", "information"), lagging, lagging]
+    box.edit(BRIEF_PATH, "through 2026-03-14", "through 2026-03-20")
+    box.edit(BRIEF_PATH, "days)\n", "days)\n- 2026-03-20 — decision: exports have a header\n")
+    assert severities(box) == [("brief-not-live", "warning")] * 2
+
+
+@pytest.mark.parametrize(
+    ("bullet", "answers"),
+    [
+        ("answers the question of 2026-03-14", True),
+        ("beantwortet die Frage vom 2026-03-14", True),
+        ("2026-03-14 の質問に回答", True),
+        ("does not answer the question of 2026-03-14", False),
+        ("see the question of 2026-03-14", False),
+    ],
+)
+def test_a_bullet_can_answer_a_question(box, bullet, answers):
+    box.write(texts.PROJECT).ok("log", "add", "decision", "yes", "-m", bullet)
+    assert ("header row" not in box.read(BRIEF_PATH)) == answers
+
+
+def test_an_entry_appended_on_the_headers_own_date_counts_as_lag(box):
+    box.write(texts.PROJECT).append(LOG_PATH, "\n#### 2026-03-14 | `gotcha` | tea is hot\n")
+    assert box.codes(BRIEF_PATH) == ["brief-behind"]
+
+
+def test_an_omitted_failure_is_named(box):
+    box.write(texts.PROJECT).edit(BRIEF_PATH, f"## Don't retry (dead ends)\n{ZIP}", "")
+    (finding,) = box.findings(BRIEF_PATH)
+    assert (finding.code, "zip the exports" in finding.message) == ("brief-omits-failure", True)
+
+
+def test_a_loose_paraphrase_is_not_an_error(box):
+    box.write(texts.PROJECT)
+    box.edit(
+        BRIEF_PATH,
+        ZIP,
+        "- 2026-02-20 — Compressing exports while sending: archive length must be known\n",
+    )
+    assert severities(box) == [("brief-unbacked", "information")]
+
+
+def test_strict_brief_allows_only_words_of_the_headline(box):
+    box.write(texts.PROJECT | {".worklog-lsp.toml": "strict-brief = true\n"})
+    assert box.faults() == ["brief-unbacked"] * 2
+    box.ok("brief")
+    assert box.faults() == []
+    assert "- 2026-02-20 — zip the exports on the fly\n" in box.read(BRIEF_PATH)
+
+
+def test_a_brief_without_a_log_has_one_finding(box):
+    assert box.write({BRIEF_PATH: texts.BRIEF}).codes(BRIEF_PATH) == ["brief-unbacked"]
+
+
+def test_a_conflict_is_the_only_finding_and_regenerating_settles_it(box):
+    box.write(texts.PROJECT).edit(BRIEF_PATH, ZIP, f"<<<<<<< a\n{ZIP}=======\n{ZIP}>>>>>>> b\n")
+    assert box.codes(BRIEF_PATH) == ["conflict-marker"]
+    box.ok("check", "--fix", "--unsafe-fixes")
+    assert box.read(BRIEF_PATH) == texts.BRIEF

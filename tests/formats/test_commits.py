@@ -1,0 +1,139 @@
+"""Commit cells, and the kinds of repository that they must work in."""
+
+import pytest
+
+from tests.support import texts
+from tests.support.sandbox import Sandbox
+from tests.support.texts import LOG_PATH, WORKLOG, WORKLOG_PATH
+
+
+def finish_part(box, subject="Stream rows"):
+    box.ok("part", "set", "2", "done")
+    return box.write({"writer.py": subject}).commit(subject)
+
+
+def cell(box):
+    return box.read(WORKLOG_PATH).split("Writer 🙂")[1].split("|")[3].strip()
+
+
+@pytest.fixture
+def repo(box):
+    box.write({WORKLOG_PATH: WORKLOG}).commit(day="2026-03-09")
+    return box
+
+
+def test_the_only_commit_since_the_row_changed_is_certain(repo):
+    commit = finish_part(repo)
+    assert [(each.code, each.fix) for each in repo.findings(WORKLOG_PATH)] == [
+        ("commit-missing", "safe")
+    ]
+    repo.ok("update")
+    assert cell(repo) == commit
+    assert "Stream rows" in repo.hover(WORKLOG_PATH, commit)
+    assert "rebase" in repo.hover(WORKLOG_PATH, "1a2b3c4")
+
+
+@pytest.mark.parametrize(
+    ("subject", "certain"), [("Finish part 2", True), ("Add the writer", True), ("Tidy", False)]
+)
+def test_among_several_commits_only_one_that_names_the_part_is_certain(repo, subject, certain):
+    repo.write({"other.py": ""}).commit("Something else")
+    commit = finish_part(repo, subject)
+    report = repo.ok("update")
+    assert (cell(repo), commit in report) == (commit if certain else "", True)
+
+
+def test_a_commit_of_the_work_log_alone_is_not_the_parts(repo):
+    work = repo.write({"writer.py": ""}).commit("Stream rows")
+    repo.ok("part", "set", "2", "done")
+    repo.commit("Part 2 is done")
+    repo.ok("check", "--fix", "--unsafe-fixes")
+    assert cell(repo) == ""
+    offered = repo.complete(WORKLOG_PATH, repo.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|"))
+    assert next(iter(offered)) == work
+
+
+def test_the_commit_that_added_the_work_log_is_not_certain(box):
+    box.write({WORKLOG_PATH: WORKLOG})
+    finish_part(box, "Finish part 2")
+    box.ok("update")
+    assert cell(box) == ""
+
+
+def test_a_commit_can_be_given_but_only_once(repo):
+    commit = repo.commit()
+    assert "no commit" in repo.refused("part", "set", "2", "done", "--commit", "abcdef0")
+    repo.ok("part", "set", "2", "done", "--commit", "HEAD")
+    assert cell(repo) == commit
+    assert "once" in repo.refused("part", "set", "2", "done", "--commit", "HEAD~1")
+
+
+@pytest.mark.parametrize("kind", ["sha256", "worktree", "shallow", "subfolder"])
+def test_other_kinds_of_repository(box, kind, monkeypatch):
+    box.git("init", "-q", f"--object-format={'sha256' if kind == 'sha256' else 'sha1'}")
+    box.commit("Start", day="2026-03-01")
+    other = Sandbox(box.root / "package" if kind == "subfolder" else box.root)
+    other.write(texts.PROJECT)
+    box.commit(day="2026-03-09")
+    if kind in ("worktree", "shallow"):
+        other = Sandbox(box.root.parent / "other")
+        clone = ["clone", "-q", "--depth=1", box.root.as_uri()]
+        box.git(*(["worktree", "add", "-q"] if kind == "worktree" else clone), str(other.root))
+    monkeypatch.chdir(other.root)
+    other.ok("part", "set", "2", "done")
+    other.write({"writer.py": ""})
+    commit = (box if kind == "subfolder" else other).commit("Finish part 2")
+    other.ok("update")
+    assert cell(other) == commit
+    assert other.edit(LOG_PATH, "3 MB", "9 MB").faults() == ["entry-edited"]
+
+
+def test_an_empty_repository(box):
+    box.write(texts.PROJECT).git("init", "-q")
+    box.ok("part", "set", "2", "done")
+    box.ok("close", "--anyway")
+    assert box.faults() == []
+
+
+def test_everything_else_works_with_no_git_program(box):
+    box.write(texts.PROJECT).commit()
+    box.edit(LOG_PATH, "3 MB", "9 MB")
+    for command in (["part", "set", "2", "done"], ["close", "--anyway"], ["status"], ["check"]):
+        outcome = box.process(*command, env={"PATH": "/nowhere"})
+        assert (outcome.code, outcome.err) == (0, "")
+
+
+def test_no_program_that_the_repository_names_is_run(box):
+    marker, script = box.root.parent / "ran", box.root.parent / "script"
+    script.write_text(f'#!/bin/sh\ntouch "{marker}"\n')
+    script.chmod(0o755)
+    box.write(texts.PROJECT | {".gitattributes": "* diff=own filter=own\n"}).commit(
+        day="2026-01-06"
+    )
+    finish_part(box)
+    for key in "core.fsmonitor core.pager diff.external diff.own.textconv diff.own.command".split():
+        box.git("config", key, str(script))
+    for key in ("filter.own.clean", "filter.own.smudge", "gpg.program"):
+        box.git("config", key, str(script))
+    box.git("config", "log.showSignature", "true")
+    box.edit(LOG_PATH, "3 MB", "9 MB")
+    assert "Added in" in box.hover(LOG_PATH, "zip the")
+    for command in (
+        ["check", "--base", "HEAD"],
+        ["update"],
+        ["plan", "document"],
+        ["worksheet", "changes"],
+    ):
+        assert box.cli(*command).code < 2
+    assert box.process("hook", input='{"hook_event_name": "Stop"}').code == 2
+    assert not marker.exists()
+    box.git("status")
+    assert marker.exists(), "git itself would have run it"
+
+
+def test_inside_a_git_hook_a_nested_project_is_still_compared(box, monkeypatch):
+    package = Sandbox(box.root / "package").write(texts.PROJECT)
+    box.commit()
+    package.edit(LOG_PATH, "3 MB", "9 MB")
+    monkeypatch.setenv("GIT_DIR", str(box.root / ".git"))
+    assert box.faults() == ["entry-edited"]

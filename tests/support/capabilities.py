@@ -1,0 +1,40 @@
+"""What three real editors tell a server, as far as this server acts on it."""
+
+
+def _editor(encodings, workspace_edit, *, decorations):
+    refresh = {"refreshSupport": decorations}
+    return {
+        "general": {"positionEncodings": encodings},
+        "window": {"showDocument": {"support": decorations}},
+        "workspace": {
+            "applyEdit": True,
+            "workspaceFolders": True,
+            "workspaceEdit": {"resourceOperations": ["create", "rename", "delete"]}
+            | workspace_edit,
+            "codeLens": refresh,
+            "inlayHint": refresh,
+        },
+        "textDocument": {
+            "codeAction": {
+                "dataSupport": True,
+                "resolveSupport": {"properties": ["edit", "command"]},
+            },
+            "completion": {
+                "completionItem": {
+                    "snippetSupport": True,
+                    "documentationFormat": ["markdown"] * decorations,
+                }
+            },
+            "hover": {"contentFormat": ["markdown"]},
+            "documentSymbol": {"hierarchicalDocumentSymbolSupport": decorations},
+            "documentLink": {},
+        },
+    }
+
+
+EDITORS = {
+    "vscode": _editor(["utf-16"], {"documentChanges": True}, decorations=True),
+    "neovim": _editor(["utf-8", "utf-16", "utf-32"], {}, decorations=True),
+    "helix": _editor(["utf-8", "utf-32", "utf-16"], {"documentChanges": True}, decorations=False),
+}
+BARE = {"workspace": {"applyEdit": True}}

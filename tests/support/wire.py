@@ -1,0 +1,98 @@
+"""A bare client on standard input and output, for what a well-behaved client cannot send."""
+
+import json
+import os
+import select
+import subprocess
+import time
+
+
+class Wire:
+    def __init__(self, command, **options):
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
+        )
+        self.received = []
+        self._pending = b""
+        self._last_id = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdout.close()
+        try:
+            self.process.stdin.close()
+        except BrokenPipeError:
+            return
+
+    def send(self, *messages):
+        """All in one write. Bytes are sent as they are."""
+        bodies = (
+            m if isinstance(m, bytes) else json.dumps({"jsonrpc": "2.0", **m}).encode()
+            for m in messages
+        )
+        self.process.stdin.write(
+            b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(b), b) for b in bodies)
+        )
+        self.process.stdin.flush()
+
+    def notify(self, method, params=None):
+        self.send({"method": method, "params": params})
+
+    def ask(self, method, params=None):
+        """The whole response, with its `result` or its `error`."""
+        self._last_id += 1
+        self.send({"id": self._last_id, "method": method, "params": params})
+        return self.until(lambda each: each.get("id") == self._last_id and "method" not in each)
+
+    def start(self, root, capabilities, process_id=None):
+        folder = {"uri": root.as_uri(), "name": root.name}
+        params = {"processId": process_id, "rootUri": folder["uri"], "workspaceFolders": [folder]}
+        result = self.ask("initialize", params | {"capabilities": capabilities})["result"]
+        self.notify("initialized", {})
+        return result
+
+    def open(self, uri, text):
+        document = {"uri": uri, "languageId": "markdown", "version": 1, "text": text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+
+    def diagnostics(self, uri, fit=lambda _: True, seconds=60):
+        def is_wanted(message):
+            is_publication = message.get("method") == "textDocument/publishDiagnostics"
+            return is_publication and message["params"]["uri"] == uri and fit(message["params"])
+
+        return self.until(is_wanted, seconds)["params"]["diagnostics"]
+
+    def until(self, is_wanted, seconds=60):
+        deadline = time.monotonic() + seconds
+        while True:
+            message = self._next(deadline)
+            self.received.append(message)
+            if "id" in message and "method" in message:
+                self.send({"id": message["id"], "result": None})
+            if is_wanted(message):
+                return message
+
+    def _next(self, deadline):
+        while True:
+            head, found, rest = self._pending.partition(b"\r\n\r\n")
+            if found and len(rest) >= (length := int(head.lower().split(b"length:")[1].split()[0])):
+                self._pending = rest[length:]
+                return json.loads(rest[:length])
+            if not select.select(
+                [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
+            )[0]:
+                raise TimeoutError(f"no such message; the last was {self.received[-1:]}")
+            data = os.read(self.process.stdout.fileno(), 1 << 20)
+            if not data:
+                raise EOFError("the server has closed its output")
+            self._pending += data
+
+
+def change(uri, version, start, end, text):
+    edit = {"range": {"start": start, "end": end}, "text": text}
+    params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [edit]}
+    return {"method": "textDocument/didChange", "params": params}

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from worklog_lsp.formats.history.split import split_entries
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.dates import readings
+from worklog_lsp.text.diff import edits_between
+from worklog_lsp.text.document import Document, Edit, Span
+
+TEXTS = st.lists(
+    st.sampled_from(["a", "b", "🙂", "\n", "\r\n", "\r", "\u2028", "\x0c"]), max_size=12
+).map("".join)
+HEADING = "#### 2026-03-14 | `gotcha` | tea"
+LINES = [
+    *[HEADING, HEADING, "", "", "- a", "  - b", "1. c", "text", "  text", "→ a.py", "---"],
+    *[
+        "```",
+        "```sh",
+        "````",
+        "~~~",
+        "``` `x`",
+        " ```",
+        "  ```",
+        "   ```",
+        "    ```",
+        "- ```",
+        "\t```",
+    ],
+    *["<!--", "-->", "<!-- x -->", "  <!--"],
+]
+
+
+@settings(max_examples=settings().max_examples * 10)
+@given(st.lists(st.sampled_from(LINES), max_size=14))
+def test_the_log_scan_agrees_with_markdown_it_on_what_is_code(lines):
+    document = Document.of("\n".join([*lines, ""]))
+    # Past a block that is never closed we read on, on purpose.
+    unclosed = scan_blocks(document).unclosed
+    limit = unclosed[0] if unclosed else len(lines)
+    tokens = MarkdownIt().parse(document.text)
+    headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.markup == "####"]
+    assert [line for line, _, _ in split_entries(document) if line < limit] == headings
+    fences = [t.map[0] for t in tokens if t.type == "fence"]
+    assert [start for start, _ in scan_blocks(document).fences if start <= limit] == fences
+
+
+@given(TEXTS, TEXTS)
+def test_a_diff_turns_one_text_into_the_other(old, new):
+    before = Document.of(old)
+    after = before.apply(edits_between(before, Document.of(new)))
+    assert after.same_as(Document.of(new))
+
+
+@given(TEXTS, st.text("ab\n", min_size=1))
+def test_an_append_never_starts_past_the_last_line(old, more):
+    assume(old.strip("\n") and "\r" not in old)
+    before = Document.of(old + "\n")
+    edits = edits_between(before, Document.of(f"{old}\n{more}\n"))
+    assert all(edit.span.end_line < before.line_count for edit in edits)
+
+
+def test_overlapping_edits_are_refused():
+    with pytest.raises(ValueError, match="overlap"):
+        Document.of("abc").apply([Edit(Span.on(0, 0, 2), ""), Edit(Span.on(0, 1, 3), "")])
+
+
+@pytest.mark.parametrize(
+    ("text", "days"),
+    [
+        *(
+            (each, ["2026-03-14"])
+            for each in ("2026/3/14", "14.03.2026", "3/14/2026", "14 Mar 2026", "March 14th, 2026")
+        ),
+        *(
+            (each, ["2026-03-14"])
+            for each in (
+                "14. März 2026",
+                "2026年3月14日",
+                "20260314",
+                "2026‑03‑14",
+                "２０２６-03-14",
+            )
+        ),
+        ("03/04/2026", ["2026-03-04", "2026-04-03"]),
+        *((each, []) for each in ("2026-02-30", "3/4/26", "soon", "")),
+    ],
+)
+def test_what_a_date_can_mean(text, days):
+    assert [str(day) for day in readings(text)] == days
