@@ -6,7 +6,8 @@ SETTINGS = {
     "history/.worklog/LOG.md": "# Worklog\n",
     "globs/.worklog-lsp.toml": (
         '# worksheets = ["no"]\nworksheets = [\n  "notes/[a-c]*.md", # "other"\n'
-        "  './tasks/', 'TODO.md', 'README.md', 'x/{one,two}.md',\n]\nexclude = ['other']\n"
+        "  './tasks/', 'TODO.md', 'README.md', 'x/{one,two}.md',\n"
+        "  'y/*/[!b]?.md', 'z/**/a.md',\n]\nexclude = ['other']\n"
     ),
     "python/pyproject.toml": (
         '[tool.before]\nworksheets = ["other"]\n[tool.worklog-lsp]\nworksheets = ["notes/**"]\n'
@@ -34,6 +35,9 @@ OURS = [
     "globs/tasks/deep/a.md",
     "globs/deep/TODO.md",
     "globs/x/two.md",
+    "globs/y/one/a1.md",
+    "globs/z/a.md",
+    "globs/z/one/two/a.md",
     "python/notes/a.md",
     "claude/shared/a.md",
     "local/mine/a.md",
@@ -49,6 +53,9 @@ NOT_OURS = [
     "history/docs/inner/README.md",
     "globs/README.md",
     "globs/notes/z.md",
+    "globs/y/one/b1.md",
+    "globs/y/one/two/a1.md",
+    "globs/tasks-old/a.md",
     "globs/no/a.md",
     "globs/other/a.md",
     "python/other/a.md",

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import shutil
 from pathlib import Path
 
@@ -28,10 +29,14 @@ from tests.support.sandbox import Sandbox, replaced
 pytestmark = pytest.mark.xdist_group("editors")
 
 
-@pytest.fixture
-def start(project, tmp_path):
+# .ci/editors names the oldest version that the plugin supports, too.
+NEOVIMS = {"current": "nvim", "oldest": os.environ.get("OLDEST_NVIM")}
+
+
+@pytest.fixture(params=[version for version, name in NEOVIMS.items() if name])
+def start(request, project, tmp_path):
     """Starts Neovim, by default with the line that the manual gives as its whole configuration."""
-    nvim = program("nvim")
+    nvim = program(NEOVIMS[request.param])
     with contextlib.ExitStack() as stack:
 
         def start(*files, configuration=None):
@@ -279,6 +284,7 @@ def test_a_server_that_is_not_on_the_path_can_be_named(example, start, monkeypat
     assert nvim.notices() == ""
 
 
+@pytest.mark.parametrize("start", ["current"], indirect=True)
 def test_the_lines_for_vim_pack(example, start, tmp_path):
     if not start().lua("return vim.pack ~= nil"):
         pytest.skip("vim.pack came with Neovim 0.12")

@@ -56,7 +56,8 @@ function isWorksheet(root: string, relative: string): boolean {
     .map((glob) => glob.replace(/^\.\/|\/+$/g, ""))
     .map((glob) => (glob.includes("/") ? glob.replace(/^\/+/, "") : `**/${glob}`))
     .flatMap((glob) => [glob, `${glob}/**`]);
-  return picomatch.isMatch(relative, patterns, { dot: true, nonegate: true, noextglob: true });
+  const dialect = { dot: true, nonegate: true, noextglob: true, posix: true };
+  return picomatch.isMatch(relative, patterns, dialect);
 }
 
 function isPlan(root: string, file: string): boolean {

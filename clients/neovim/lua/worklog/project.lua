@@ -6,6 +6,13 @@ local M = {}
 local FOLDERS = { 'docs/worklogs', 'docs/plans', '.worklog', '.worksheets' }
 local ROOT_CHILDREN = { docs = true, ['.worklog'] = true, ['.worksheets'] = true }
 
+local STARS = {
+  ['*'] = [[\[^/]\*]],
+  ['*/'] = [[\[^/]\*/]],
+  ['**'] = [[\.\*]],
+  ['**/'] = [[\%(\.\*/\)\=]],
+}
+
 local function normalize(path)
   return vim.fs.normalize(path, { expand_env = false })
 end
@@ -30,16 +37,27 @@ local function is_project(folder)
   end) or settings.table(folder) ~= nil or settings.plans_directory(folder) ~= nil
 end
 
+--- `vim.glob` in Neovim 0.11 knows no `[abc]`, and its `a*.md` misses `a.md`.
+local function to_regex(glob)
+  return (
+    glob
+      :gsub('%[(!?)', { [''] = [[\[]], ['!'] = [[\[^]] })
+      :gsub('%*%*?/?', STARS)
+      :gsub('%?', [=[\[^/]]=])
+      :gsub('{([^{}]*)}', function(choices)
+        return [[\%(]] .. choices:gsub(',', [[\|]]) .. [[\)]]
+      end)
+  )
+end
+
 --- As in the server: a glob also matches by a folder above, and at any depth if it has no `/`.
 local function is_worksheet(root, relative)
   for _, written in ipairs(settings.worksheets(root)) do
     local bare = written:gsub('^%./', ''):gsub('/+$', '')
     local glob = bare:find('/') and bare:gsub('^/+', '') or '**/' .. bare
-    for _, each in ipairs({ glob, glob .. '/**' }) do
-      local ok, pattern = pcall(vim.glob.to_lpeg, each)
-      if ok and pattern:match(relative) then
-        return true
-      end
+    local ok, regex = pcall(vim.regex, [[\C\V\^]] .. to_regex(glob) .. [[\%(/\|\$\)]])
+    if ok and regex:match_str(relative) then
+      return true
     end
   end
   return false
