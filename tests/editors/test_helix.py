@@ -43,7 +43,7 @@ def test_a_diagnostic_a_hover_and_promote(example, tmux):
 
     see("● 2")
     go_to("learning")
-    see("is no entry type")
+    see("entry-type-unknown")
 
     go_to("supersedes: 2026-09-07")
     tmux("send-keys", "Space", "k")
