@@ -10,6 +10,10 @@ def main() -> None:
         from worklog_lsp.cli.hook import run_hook
 
         sys.exit(run_hook())
+    import gc
+
+    # Starting up makes many objects and no garbage, so looking for some would only cost time.
+    gc.set_threshold(100_000, 20, 20)
     if arguments in (["serve"], ["--stdio"], ["serve", "--stdio"]):
         from worklog_lsp.lsp.server import serve
 

@@ -76,7 +76,7 @@ def test_a_work_log_from_new_to_close(box):
             "item #2: Rows are cut off",
         ),
         ({WORKLOG_PATH: WORKLOG}, ["part", "set", "9", "done"], "no part 9"),
-        ({WORKLOG_PATH: WORKLOG}, ["part", "set", "1", "finished"], "is no status"),
+        ({WORKLOG_PATH: WORKLOG}, ["part", "set", "1", "finished"], "is not a status"),
         ({WORKLOG_PATH: WORKLOG}, ["item", "add", "x", "--blocks", "9"], "no part 9"),
         (
             {WORKLOG_PATH: WORKLOG.replace("## Accepted limits", "")},

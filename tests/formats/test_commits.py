@@ -62,7 +62,7 @@ def test_the_commit_that_added_the_work_log_is_not_certain(box):
 
 def test_a_commit_can_be_given_but_only_once(repo):
     commit = repo.commit()
-    assert "no commit" in repo.refused("part", "set", "2", "done", "--commit", "abcdef0")
+    assert "not a commit" in repo.refused("part", "set", "2", "done", "--commit", "abcdef0")
     repo.ok("part", "set", "2", "done", "--commit", "HEAD")
     assert cell(repo) == commit
     assert "once" in repo.refused("part", "set", "2", "done", "--commit", "HEAD~1")

@@ -58,7 +58,7 @@ async def test_commands_take_arguments_and_refuse_with_the_reason(box, launch):
     assert editor.texts[LOG_PATH].endswith("---\n\n#### 2026-03-20 | `gotcha` | tea\n\n- hot\n")
     assert "gotcha: tea" in editor.texts[BRIEF_PATH]
     for arguments, says in [
-        ({"type": "musing", "headline": "x"}, "is no entry type"),
+        ({"type": "musing", "headline": "x"}, "is not an entry type"),
         ({"type": "gotcha"}, "`headline` is missing"),
         ({"type": "gotcha", "headline": 1}, "wrong type"),
         ({"kind": "gotcha"}, "Unknown argument `kind`"),

@@ -10,7 +10,6 @@ from typing import Any
 from worklog_lsp import analysis, operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.overview import status_lines
-from worklog_lsp.project.git import Repository
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -53,15 +52,22 @@ def _greet() -> int:
     return 0
 
 
+def _has_changed(file: analysis.File) -> bool:
+    committed = file.source.committed()
+    if committed is None:
+        return file.project.git.repository is not None
+    return committed.lines != file.document.lines
+
+
 def _review() -> int:
     """An append from the shell passes no other hook."""
     workspace, top = analysis.open_workspace(), analysis.project_root(Path.cwd())
-    files = []
-    for root in [top, *analysis.nested_roots(workspace, top)]:
-        project = workspace.project(root)
-        ours = {file.source.relative: file for file in analysis.files_of(project)}
-        changed = project.git.ask(Repository.changed_since_head, tuple(ours)) if ours else None
-        files += [ours[name] for name in changed or ()]
+    files = [
+        file
+        for root in [top, *analysis.nested_roots(workspace, top)]
+        for file in analysis.files_of(workspace.project(root))
+        if _has_changed(file)
+    ]
     if report := _report(files):
         terminal.warn(report)
     return _BLOCK if report else 0

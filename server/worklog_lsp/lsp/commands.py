@@ -88,7 +88,7 @@ def register(session: Session) -> None:
                 change = await session.with_git(
                     lambda: _run(session, operation, given), TIMEOUT_SECONDS
                 )
-                return await changes.apply(session, change, name)
+                return await changes.apply(session, change, "Worklog")
             except (RefusedError, UsageError) as refusal:
                 raise JsonRpcException(
                     str(refusal), types.LSPErrorCodes.RequestFailed.value

@@ -114,9 +114,8 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 async def _serve() -> NoReturn:
     editor: asyncio.Future[int] = asyncio.Future()
     server = build_server(editor)
-    # A keystroke makes an object for each entry. Collecting less often keeps that cheap.
+    # The modules live as long as the process, so the collector need not look at them again.
     gc.freeze()
-    gc.set_threshold(100_000, 20, 20)
     # Tasks and threads that still run have nothing to save, so they are not waited for.
     os._exit(await transport.run(server.protocol, editor))
 

@@ -64,6 +64,14 @@ def own_folder(top: Path) -> Path:
     return own if own.is_dir() else top / first_line(own).removeprefix("gitdir:").strip()
 
 
+def has_blob_id(document: Document, blob_id: str) -> bool:
+    import hashlib
+
+    data = document.text.encode(errors="surrogatepass")
+    algorithm = "sha1" if len(blob_id) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest() == blob_id
+
+
 class Repository:
     """The repository at `top`, seen from the project at `root`."""
 
@@ -182,19 +190,11 @@ class Repository:
         )
         return frozenset(name[:-1] for name in found.split("\0") if name.endswith("/"))
 
-    def changed_since_head(self, paths: Sequence[str]) -> list[str]:
-        """Compared here, not by `git diff`, which would run the repository's filters."""
-        listing = self._text(
-            "--literal-pathspecs", "ls-tree", "-z", "-r", "--name-only", "HEAD", "--", *paths
-        )
-        committed = set(listing.split("\0"))
-        return [
-            path
-            for path in paths
-            if path not in committed
-            or (old := self.document_at("HEAD", path)) is None
-            or old.lines != disk.read_content(self.root / path).document.lines
-        ]
+    def blob_ids(self, folder: str) -> dict[str, str] | None:
+        """The ids of a folder's files at HEAD, by path. None before the first commit."""
+        listing = self._run("--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", f"{folder}/")
+        rows = (row.partition("\t") for row in os.fsdecode(listing or b"").split("\0") if row)
+        return None if listing is None else {path: head.split()[-1] for head, _, path in rows}
 
     def attribute(self, name: str, path: str) -> str | None:
         """Its value, `set`, `unset` or `unspecified`."""

@@ -32,11 +32,11 @@ def ancestors(path: str) -> list[str]:
 
 
 def candidate_roots(path: str) -> "Iterator[str]":
-    """Roots by folder name come first, then those whose settings could name the file."""
+    """Roots by folder name come first, then any other root above: its settings could name the file."""
     above = ancestors(path)
     named = [os.path.dirname(each) for each in above if os.path.basename(each) in ROOT_CHILDREN]
     yield from named
-    yield from (each for each in above if each not in named and has_settings(each))
+    yield from (each for each in above if each not in named and is_root(each))
 
 
 def has_settings(folder: str) -> bool:

@@ -1,6 +1,7 @@
 """Open buffers over files on disk, and the view of one project that the rules are given."""
 
 import os
+import posixpath
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 
 from worklog_lsp.project import clock, disk
 from worklog_lsp.project.disk import Content, FaultKind
+from worklog_lsp.project.git import Repository, has_blob_id
 from worklog_lsp.project.git_view import Background, GitView
 from worklog_lsp.project.settings import Settings, load_settings, settings_files
 from worklog_lsp.results import Location
@@ -152,6 +154,19 @@ class Source:
     @property
     def relative(self) -> str:
         return self.project.relative(self.path)
+
+    def committed(self) -> Document | None:
+        """The file at the last commit: empty if it is newer than that, None without git.
+
+        One question serves a whole folder, and a file that has not changed needs no second.
+        """
+        git, name = self.project.git, self.relative
+        ids = git.ask(Repository.blob_ids, posixpath.dirname(name) or ".")
+        if ids is None or name not in ids:
+            return None if ids is None else Document.of("")
+        if has_blob_id(self.document, ids[name]):
+            return self.document
+        return git.ask(Repository.document_at, "HEAD", name)
 
     def at(self, span: Span) -> Location:
         return Location(self.path, span)

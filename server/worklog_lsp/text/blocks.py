@@ -59,12 +59,11 @@ class _Scanner:
 
     def scan(self) -> Blocks:
         lines, blocks = self.lines, self.blocks
-        self.marked = [
-            number
-            for number, line in enumerate(lines)
-            if line and ("```" in line or "<" in line or ">" in line or "~~~" in line)
-        ]
-        if max(map(len, lines)) > MAX_LINE_LENGTH:
+        # Most files lack most of these, which one search of the whole text shows.
+        whole = "".join(lines)
+        marks = [mark for mark in ("<", ">", "```", "~~~") if mark in whole]
+        self.marked = sorted({n for mark in marks for n, line in enumerate(lines) if mark in line})
+        if len(whole) > MAX_LINE_LENGTH and max(map(len, lines)) > MAX_LINE_LENGTH:
             blocks.overlong = [n for n, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
             blocks.hidden.update(blocks.overlong)
         outer_markers = []

@@ -14,7 +14,8 @@ _MONTHS = {
     for number, names in enumerate(_MONTH_NAMES.split("|"), 1)
     for name in names.split()
 }
-_MONTH = "(?i:" + "|".join(_MONTHS) + r")\.?"
+# Only the beginnings: this is part of many patterns, and each is compiled as the program starts.
+_MONTH = r"(?ai:(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6})\.?"
 _DASH = "[-/.\u2010-\u2015\u2212]"
 
 #: Matches whatever is meant as a date, so that a faulty one is reported and not overlooked.
@@ -44,8 +45,10 @@ def readings(text: str) -> list[date]:
         return []
     numbers = re.findall(r"\d+", text)
     month = next((_MONTHS[w] for w in re.findall(r"[^\W\d]+", text.lower()) if w in _MONTHS), 0)
-    if len(numbers) == 1:
+    if len(numbers) == 1 and not month:
         numbers = [text[:4], text[4:6], text[6:]]
+    if not month and len(numbers) < 3:
+        return []
     values = [int(number) for number in numbers]
     if month:
         orders = [(values[1], month, values[0])]

@@ -21,7 +21,6 @@ WORD = re.compile(
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
-_QUOTES = str.maketrans("’‘", "''")
 
 FUNCTION_WORDS_ENGLISH = frozenset(
     """a about after again against all also always an and any are as at be because been before being
@@ -63,7 +62,9 @@ NUMBER_WORDS = {
 
 def normal(text: str) -> str:
     """One spelling for wide and narrow forms, odd spaces and curly apostrophes."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_QUOTES)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("‘", "'")
 
 
 def key(text: str) -> str:

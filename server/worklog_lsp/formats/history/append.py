@@ -37,7 +37,9 @@ def _require_type(type_: str) -> str:
     if type_.lower() not in TYPES:
         best = OLD_TYPES.get(type_.lower()) or nearest(type_, TYPES)
         hint = f"; did you mean {best}?" if best else ""
-        raise RefusedError(f"{quoted(type_)} is no entry type; use {listed([*TYPES], 'or')}{hint}")
+        raise RefusedError(
+            f"{quoted(type_)} is not an entry type; use {listed([*TYPES], 'or')}{hint}"
+        )
     return type_.lower()
 
 

@@ -69,7 +69,7 @@ def _weight(term: str, known: Vocabulary) -> float:
 
 
 def alteration(claim: str, entry: EntryText, is_known_name: Callable[[str], bool]) -> str:
-    """How the claim differs in sense from the entry that backs it, if it does."""
+    """How the claim differs in sense from the entry that backs it. Follows "it"."""
     claim, evidence = words.normal(claim), evidence_of(entry)
     reasons = (
         reason
@@ -103,7 +103,7 @@ def _foreign_numbers(claim: str, evidence: Evidence) -> Iterator[str]:
         # The old value may stand beside the new one, and "1" is often just grammar.
         is_aside = term in replaced or term in ("0", "1")
         if not (is_aside and headline_numbers <= said) and not _is_restated(word, claim, evidence):
-            yield f"the entry does not have the number {word}"
+            yield f"has the number {word}, which its entry does not"
 
 
 def _counts_the_same_thing(number: str, claim: str, written: list[str]) -> bool:
@@ -193,7 +193,7 @@ def _foreign_names(
                 continue
         elif not omitted and is_known_name(name):
             continue
-        yield f"the entry does not name {name}"
+        yield f"names {name}, which its entry does not"
 
 
 def _swapped_in(claim: str, headline: str, omitted: list[str]) -> Iterator[str]:
@@ -228,7 +228,7 @@ def _rejected_options(claim: str, evidence: Evidence) -> Iterator[str]:
             enough = max(len(own) // 2 + 1, 2 if option is evidence.replaced else 1)
             if asserted >= enough and clause.is_plain:
                 verb = "replaces" if option is evidence.replaced else "rejects"
-                yield f"it asserts what the entry {verb} ({option.strip()})"
+                yield f"asserts what its entry {verb} ({option.strip()})"
 
 
 def _reversals(claim: str, evidence: Evidence) -> Iterator[str]:
@@ -239,15 +239,15 @@ def _reversals(claim: str, evidence: Evidence) -> Iterator[str]:
     body = [clause for bullet in entry.bullets for clause in polarity.clauses(bullet)]
     for clause in claimed:
         if clause.denied and _denies_what_is_stated(clause, stated, body):
-            yield f'it denies what the entry states ("{clause.text}")'
+            yield f'denies what its entry states ("{clause.text}")'
     if all(clause.is_plain for clause in claimed):
         for clause in stated:
             if clause.denied and _states_what_is_denied(clause, claimed, stated):
-                yield f'it states what the entry denies ("{clause.text}")'
+                yield f'states what its entry denies ("{clause.text}")'
     if not any(clause.denies for clause in [*claimed, *stated]):
         for word, opposite in polarity.opposite_pairs(claim, evidence.headline):
             if not re.search(rf"\b{word}\b", evidence.text, re.IGNORECASE):
-                yield f'it says "{word}" where the entry says "{opposite}"'
+                yield f'says "{word}" where its entry says "{opposite}"'
 
 
 def _denies_what_is_stated(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from worklog_lsp.formats.history.heading import TYPES
 from worklog_lsp.text.blocks import CONFLICT_MARKER
@@ -68,7 +69,12 @@ class Claim:
     #: All that follows the date; then the type that it starts with, and the text after that.
     wording: str
     label: str
-    text: str
+    unlabelled: str
+
+    @cached_property
+    def text(self) -> str:
+        """What it claims: a comment claims nothing."""
+        return _COMMENT.sub("", self.unlabelled).strip()
 
 
 @dataclass(frozen=True)
@@ -173,5 +179,5 @@ def _claim(
         date_span,
         wording,
         label[1].lower() if label else "",
-        _COMMENT.sub("", wording[label.end() :] if label else wording).strip(),
+        wording[label.end() :] if label else wording,
     )

@@ -150,7 +150,7 @@ def brief_altered(source: Source) -> Problems:
     """
     for claim, entry, citation in _backed(source):
         if citation.alteration:
-            message = f"This line differs from its entry, {_named(entry)}: {citation.alteration}."
+            message = f"This line {citation.alteration}. The entry is {_named(entry)}."
             fixes = [_use_headline(source, claim, entry)]
             yield Problem(claim.span, message, fixes, _link(source, entry, "The entry"))
 
@@ -233,7 +233,7 @@ def brief_wrong_section(source: Source) -> Problems:
         if entry.type not in section.types:
             home = next(each for each in SECTIONS[1:] if entry.type in each.types)
             message = f'{_named(entry)} is a {entry.type}, so it belongs under "{home.title}".'
-        elif claim.label not in ("", entry.type) and not citation.is_bare_headline:
+        elif citation.label not in ("", entry.type):
             message = f"{_named(entry)} is a {entry.type}, not a {claim.label}."
         elif section is RECENT and age(entry, through) > RECENT_DAYS:
             message = (

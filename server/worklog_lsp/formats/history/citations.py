@@ -39,12 +39,15 @@ class Citation:
     doubtful: bool = False
 
     @property
-    def is_bare_headline(self) -> bool:
-        """Also if the headline starts like a label or has a comment, which `text` omits."""
-        if self.entry is None:
-            return False
-        headline = self.entry.headline
-        return self.claim.wording in (headline, f"{self.entry.type}: {headline}")
+    def label(self) -> str:
+        """The type that the line gives, unless that is just how its entry's headline begins."""
+        copies = self.entry and self.claim.wording in (self.entry.headline, with_reason(self.entry))
+        return "" if copies else self.claim.label
+
+    @property
+    def wording(self) -> str:
+        """The line without its date and label."""
+        return self.claim.unlabelled if self.label else self.claim.wording
 
 
 def with_reason(entry: Entry) -> str:
@@ -119,7 +122,7 @@ def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
     """The entry whose headline the claim copies, alone or with its first bullet."""
     found = [
         entry
-        for text in {claim.wording, claim.wording.partition(":")[2] if claim.label else claim.text}
+        for text in (claim.wording, claim.unlabelled, claim.text)
         for entry in log.named(identity_of(claim.day, text.strip()))
         if entry.headline
     ]

@@ -93,7 +93,7 @@ class EntryText:
             or self.fused_at
             or heading.type not in TYPES
             or heading.date_text != str(heading.day)
-            or any(map(attrgetter("is_misspelt"), self.references))
+            or (self.references and any(map(attrgetter("is_misspelt"), self.references)))
         )
 
     def prose(self) -> Iterator[tuple[int, str]]:
@@ -110,7 +110,7 @@ class EntryText:
     def _read_line(self, number: int, line: str) -> None:
         if "upersedes" in line[:40].lower() and (found := SUPERSEDES.match(line)):
             self.references += (_reference(number, found),)
-        elif not line.startswith("- ") and any(_paths_in(number, line)):
+        elif not line.startswith("- ") and _is_arrow_line(line):
             self.fused_at = self.fused_at or (number if self.arrow_lines else 0)
             self.arrow_lines += (number,)
         else:
@@ -215,6 +215,12 @@ def _reference(number: int, found: re.Match[str]) -> Reference:
         identity_of(day, headline),
         identifying_terms(headline),
     )
+
+
+def _is_arrow_line(line: str) -> bool:
+    """A line that starts with `→` and names no file is prose."""
+    arrow = ARROW.match(line)
+    return bool(arrow and _PATH.search(line[arrow.end() :]))
 
 
 def _paths_in(number: int, line: str) -> Iterator[FilePath]:

@@ -88,7 +88,9 @@ def entry_type_unknown(source: Source) -> Problems:
             fixes = [replace_fix(span, each, UNSAFE) for each in TYPES if each == best]
             fixes += [replace_fix(span, each, MANUAL) for each in TYPES if each != best]
             types = listed([f"`{each}`" for each in TYPES], "or")
-            yield Problem(span, f"`{shorten(entry.type)}` is no entry type. Use {types}.", fixes)
+            yield Problem(
+                span, f"`{shorten(entry.type)}` is not an entry type. Use {types}.", fixes
+            )
 
 
 @RULES.define(

@@ -21,18 +21,19 @@ _TYPE_WORD = "(?i:" + "|".join([*TYPES, *OLD_TYPES]) + ")"
 _SEPARATOR = r"\s*+(?:\\?\||[-–—:](?=\s))"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?(?i:[ap]m)|Z|\s?UTC|[+-]\d\d:?\d\d)?"
 _WELL_FORMED = re.compile(r"####\s+(\d{4}-\d\d-\d\d)\s+\|\s+`([a-z]+)`\s+\|\s+(?=\S)")
-_LOOSE = re.compile(
+# A sound LOG needs none of the next three, so they are compiled only when they are used.
+_LOOSE = (
     rf"(?P<hashes>\s*+#*+\s*+)[*\[(]*+(?P<date>{DATE_LIKE}|\d[\d./-]*+(?=\s*+(?:\||$))|YYYY-MM-DD)?"
     rf"[*\])]*+(?:[\sT,]*+(?P<time>{_TIME}))?(?:{_SEPARATOR})?\s*+"
     rf"(?:(?P<open>[`'‘’\"“”*\[(]*+)(?P<type>{_TYPE_WORD}\b(?=[`'’\"”*\])]|{_SEPARATOR}|\s*$)"
     rf"|[^\W\d][\w-]*+(?=[`'’\"”*\])]*+\s*+\|))(?P<close>[`'‘’\"“”*\])]*+)(?:{_SEPARATOR})?\s*+)?"
 )
-_MEANT_AS_ENTRY = re.compile(
+_MEANT_AS_ENTRY = (
     rf" {{0,3}}(?:####(?!#)|#{{1,6}}\s*+[*\[]*+{DATE_LIKE}[*\]]*+\s*+\S"
     rf"|#{{1,6}}[^|]*+\|\s*+`?{_TYPE_WORD}`?\s*+\||#{{1,6}}\s*+`{_TYPE_WORD}`\s*+\|"
     rf"|\**+{DATE_LIKE}\**+\s*+\|\s*+`{_TYPE_WORD}`\s*+\|)"
 )
-_IN_MID_LINE = re.compile(rf"(?<![#\\\"'“])####\s*+{DATE_LIKE}\s*+\|")
+_IN_MID_LINE = rf"(?<![#\\\"'“])####\s*+{DATE_LIKE}\s*+\|"
 _TAG = re.compile(r"\\?\[promoted\\?\]$", re.IGNORECASE)
 
 
@@ -53,12 +54,12 @@ class Heading(NamedTuple):
 
 
 def starts_entry(line: str) -> bool:
-    return _MEANT_AS_ENTRY.match(line) is not None
+    return re.match(_MEANT_AS_ENTRY, line) is not None
 
 
 def mid_line_starts(line: str) -> list[int]:
     """The columns at which an entry was appended to a line that had no newline yet."""
-    found = (match.start() for match in _IN_MID_LINE.finditer(without_code(line)))
+    found = (match.start() for match in re.finditer(_IN_MID_LINE, without_code(line)))
     return [column for column in found if line[:column].strip(" \t>-*")]
 
 
@@ -81,7 +82,7 @@ def read_heading(line: str) -> Heading:
             parse_loosely(good[1]), good[1], good.span(1), good[2], good.span(2),
             line[start:], start, promoted,
         )  # fmt: skip
-    loose = _LOOSE.match(line)
+    loose = re.match(_LOOSE, line)
     assert loose, "every part of the pattern is optional"
     date_text, headline = loose["date"] or "", line[loose.end() :]
     return Heading(

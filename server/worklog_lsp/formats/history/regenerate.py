@@ -103,13 +103,9 @@ def _comments(document: Document) -> list[str]:
 
 def _sound_wordings(citations: list[Citation]) -> dict[tuple[Section | None, Entry], str]:
     return {
-        (each.claim.section, each.entry): each.claim.text
+        (each.claim.section, each.entry): each.wording
         for each in reversed(citations)
-        if each.entry and not each.alteration and not each.is_bare_headline
-    } | {
-        (each.claim.section, each.entry): each.entry.headline
-        for each in citations
-        if each.entry and each.is_bare_headline
+        if each.entry and not each.alteration
     }
 
 
@@ -132,13 +128,9 @@ def regenerate(draft: Draft, fresh: bool = False) -> None:
             break
         kept = {place: wording for place, wording in kept.items() if place in sound}
     for each in citations:
-        if each.entry is None:
+        if reason := each.alteration or ("" if each.entry else "is backed by no entry"):
             written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
-            draft.notes.append(f"Removed from the BRIEF, as no entry backs it: {written}")
-        elif each.alteration:
-            draft.notes.append(
-                f"Removed from the BRIEF, as {each.alteration}: {each.claim.wording}"
-            )
+            draft.notes.append(f'Removed "{written}" from the BRIEF: it {reason}.')
     draft.notes += [
         f"Left out of the BRIEF for want of a date, type or headline: "
         f"{quoted(entry.lines[0])} (LOG.md line {entry.line + 1})"

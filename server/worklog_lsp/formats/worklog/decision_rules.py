@@ -7,7 +7,6 @@ from worklog_lsp.formats.rule import INFORMATION, MANUAL, WARNING, Problem, Prob
 from worklog_lsp.formats.worklog import template, writing
 from worklog_lsp.formats.worklog.model import Note, Part
 from worklog_lsp.formats.worklog.reader import read_worklog
-from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action
 from worklog_lsp.text import words
@@ -101,7 +100,7 @@ def decision_rewritten(source: Source) -> Problems:
     Decisions are only appended, so that a reader can see what was believed at the time.
     """
     document = source.document
-    committed = source.project.git.ask(Repository.document_at, "HEAD", source.relative)
+    committed = source.committed()
     log = read_worklog(document)
     section = log.sections.get(template.DECISIONS)
     if committed is None or section is None or committed.lines == document.lines:

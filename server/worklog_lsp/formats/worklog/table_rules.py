@@ -176,7 +176,7 @@ def part_status_unknown(source: Source) -> Problems:
             fixes = [replace(fix, safety=MANUAL) for fix in fixes]
         for status in () if part.status else template.STATUSES:
             fixes += _cell_fix(source, part, "Status", status, MANUAL) if status != best else []
-        what = f"`{shorten(written)}` is no status" if written else "This part has no status"
+        what = f"`{shorten(written)}` is not a status" if written else "This part has no status"
         choices = listed(
             [f"`{each}`" for each in ([part.status] if part.status else template.STATUSES)], "or"
         )

@@ -15,7 +15,9 @@ from worklog_lsp.text.escape import for_bullet, inline, listed, one_line, quoted
 def _known_status(text: str) -> str:
     status = " ".join(re.split(r"[\s_-]+", text.strip().lower()))
     if status not in template.STATUSES:
-        raise RefusedError(f"{quoted(text)} is no status; use {listed([*template.STATUSES], 'or')}")
+        raise RefusedError(
+            f"{quoted(text)} is not a status; use {listed([*template.STATUSES], 'or')}"
+        )
     return status
 
 
@@ -74,7 +76,7 @@ def _commit_for(project: Project, part: Part, status: str, revision: str) -> str
     if found is None and (
         project.git.ask(Repository.resolve, "HEAD") is not None or not HASH.fullmatch(revision)
     ):
-        raise RefusedError(f"{quoted(revision)} is no commit of this repository")
+        raise RefusedError(f"{quoted(revision)} is not a commit of this repository")
     short = found.short if found else revision
     if part.hash and not (found.id if found else short).startswith(part.hash):
         raise RefusedError(f"part {part.id} has its commit already, {part.hash}; it is filled once")

@@ -15,17 +15,6 @@ from worklog_lsp.text.escape import counted
 _MOST_VERSIONS = 50
 
 
-def _at_head(repository: Repository, path: str) -> Document | None:
-    if document := repository.document_at("HEAD", path):
-        return document
-    return Document.of("") if repository.resolve("HEAD") else None
-
-
-def committed(source: Source) -> Document | None:
-    """The worksheet at the last commit: empty if it is newer than that, None without git."""
-    return source.project.git.ask(_at_head, source.relative)
-
-
 def _response(document: Document) -> list[str]:
     return " ".join(section_lines(document, RESPONSE)).split()
 
@@ -44,7 +33,7 @@ def unanswered(source: Source) -> list[Comment]:
     comments, response = read_worksheet(source.document).comments, _response(source.document)
     if not comments or not response:
         return comments
-    old = committed(source)
+    old = source.committed()
     if old is None or _response(old) != response:
         return []
     answered = source.project.git.ask(_comments_at_last_reply, source.relative)
@@ -53,7 +42,7 @@ def unanswered(source: Source) -> list[Comment]:
 
 def newly_ticked(source: Source) -> list[Task]:
     ticked = [todo for todo in read_worksheet(source.document).todos if todo.is_ticked]
-    old = committed(source) if ticked else None
+    old = source.committed() if ticked else None
     before = {todo.key for todo in read_worksheet(old).todos if todo.is_ticked} if old else set()
     return [todo for todo in ticked if old and todo.key not in before]
 

@@ -96,7 +96,7 @@ def changes(project: Project, name: str | None = None, since: str = "HEAD") -> l
         )
     commit = project.git.ask(Repository.resolve, since)
     if commit is None:
-        raise UsageError(f"{quoted(since)} is no revision of this repository")
+        raise UsageError(f"{quoted(since)} is not a revision of this repository")
     found = [
         _compare(
             source,

@@ -155,7 +155,7 @@ def response_edited(source: Source) -> Problems:
 
     Replies are only appended, because the person may have acted on the old words.
     """
-    document, old = source.document, awaiting.committed(source)
+    document, old = source.document, source.committed()
     said = key(" ".join(section_lines(document, RESPONSE)))
     lost = [
         line

@@ -1,0 +1,199 @@
+"""Measures worklog-lsp against its peers in one run, and prints Markdown tables."""
+
+import argparse
+import compileall
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import worklog_lsp
+from tests.bench import history
+from tests.bench.servers import milliseconds, percentile_95, started
+from tests.support.texts import LOG_PATH
+
+OURS = ["worklog-lsp"]
+SERVERS = {
+    "worklog-lsp": [*OURS, "serve"],
+    "rumdl": ["rumdl", "server"],
+    "marksman": ["marksman", "server"],
+    "idle pygls": [sys.executable, str(Path(__file__).with_name("idle_server.py"))],
+}
+SIZES = (100, 1000, 10_000)
+ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
+# A typist's pause. It lets a server do whatever it put off, as it would in an editor.
+PAUSE_SECONDS = 0.15
+
+
+class Report:
+    def __init__(self):
+        self.targets = []
+
+    def target(self, name, ours, theirs, unit, limit):
+        self.targets.append((name, ours, theirs, unit, limit))
+        print(f"{name}: {ours:.1f} / {theirs:.1f} {unit} = {ours / theirs:.2f}", file=sys.stderr)
+
+    def finish(self):
+        print(
+            "\n| Measure | worklog-lsp | Against | Ratio | Target |\n| --- | --: | --: | --: | --: |"
+        )
+        for name, ours, theirs, unit, limit in self.targets:
+            verdict = "" if ours / theirs <= limit else " (missed)"
+            print(
+                f"| {name} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | {ours / theirs:.2f} | {limit}{verdict} |"
+            )
+        return any(ours / theirs > limit for _, ours, theirs, _, limit in self.targets)
+
+
+def project(folder, name, files):
+    return history.make_project(folder / name, files, OURS, ENVIRONMENT)
+
+
+def run_times(commands, runs, **options):
+    """The median for each command. They take turns, so that a busy moment is shared."""
+    options = {"env": ENVIRONMENT, "capture_output": True} | options
+
+    def run(command, root):
+        assert subprocess.run(command, cwd=root, **options).returncode in (0, 1)
+
+    rounds = [
+        [milliseconds(lambda each=each: run(*each)) for each in commands] for _ in range(runs)
+    ]
+    return [median(times) for times in zip(*rounds, strict=True)]
+
+
+def measure_servers(report, roots):
+    print(
+        "| Entries | Server | Start, ms | Keystroke, ms | Peak memory, MB |\n| --: | --- | --: | --: | --: |"
+    )
+    for size, root in roots.items():
+        starts, keys, memory = {name: [] for name in SERVERS}, {}, {}
+        for turn in range(5):
+            for name, command in SERVERS.items():
+                with started(command, root, ENVIRONMENT) as (session, elapsed):
+                    starts[name].append(elapsed)
+                    if turn == 0:
+                        time.sleep(2)
+                        keys[name] = median(
+                            session.keystrokes(1 if name == "marksman" else 3, PAUSE_SECONDS)
+                        )
+                        memory[name] = session.megabytes("VmHWM")
+        for name in SERVERS:
+            print(
+                f"| {size:,} | {name} | {median(starts[name]):,.0f} | {keys[name]:,.1f} | {memory[name]:.0f} |"
+            )
+        ours, marksman = median(starts["worklog-lsp"]), median(starts["marksman"])
+        report.target(f"Start, {size:,} entries, against marksman", ours, marksman, "ms", 0.7)
+        if size > SIZES[0]:
+            report.target(
+                f"Keystroke, {size:,} entries, against rumdl",
+                keys["worklog-lsp"],
+                keys["rumdl"],
+                "ms",
+                0.5,
+            )
+    report.target(
+        f"Peak memory, {size:,} entries, against rumdl",
+        memory["worklog-lsp"],
+        memory["rumdl"],
+        "MB",
+        0.75,
+    )
+    with started(SERVERS["worklog-lsp"], root, ENVIRONMENT) as (session, _):
+        time.sleep(2)
+        for method in ("hover", "completion", "codeAction"):
+            slow = percentile_95(session.requests(method, 60))
+            report.target(
+                f"{method}, 95th percentile, against rumdl's keystroke",
+                slow,
+                keys["rumdl"],
+                "ms",
+                0.25,
+            )
+
+
+def measure_memory_growth(report, roots):
+    with started(SERVERS["worklog-lsp"], roots[SIZES[-1]], ENVIRONMENT) as (session, _):
+        time.sleep(2)
+        sizes, places = [], session.places()
+        for number in range(2750):
+            for undo in (False, True):
+                session.keystroke(places[number % len(places)], f" {number}", undo)
+            sizes.append(session.megabytes("VmRSS"))
+    report.target(
+        "Memory after 5,000 more edits, against after 500",
+        max(sizes[-250:]),
+        max(sizes[:250]),
+        "MB",
+        1.05,
+    )
+
+
+def measure_commands(report, roots):
+    root = roots[SIZES[-1]]
+    times = run_times(
+        [([*OURS, "check"], root), (["rumdl", "check", "--no-cache", LOG_PATH], root)], 7
+    )
+    report.target(f"`check`, {SIZES[-1]:,} entries, against `rumdl check`", *times, "ms", 3)
+    event = {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Edit",
+        "tool_input": {"file_path": "README.md"},
+    }
+    commands = [([*OURS, "hook"], root), ([sys.executable, "-c", "pass"], root)]
+    times = run_times(commands, 31, input=json.dumps(event).encode())
+    report.target("`hook` on another file, against `python -c pass`", *times, "ms", 4)
+
+
+def measure_scaling(report, roots):
+    inputs = {
+        "entries": (1000, lambda n: {LOG_PATH: history.log_text(n)}),
+        "work logs": (
+            100,
+            lambda n: {f"docs/worklogs/w{i}.md": history.work_log(f"w{i}") for i in range(n)},
+        ),
+        "table rows": (1000, lambda n: {"docs/worklogs/w.md": history.work_log("w", n)}),
+        "broken references": (200, lambda n: {LOG_PATH: history.log_text(10 * n, broken=True)}),
+    }
+    for name, (count, files) in inputs.items():
+        pair = [
+            project(roots[SIZES[0]].parent, f"{name}-{n}", files(n)) for n in (10 * count, count)
+        ]
+        times = run_times([([*OURS, "check"], root) for root in pair], 3)
+        report.target(f"`check`, {10 * count:,} {name} against {count:,}", *times, "ms", 12)
+
+
+PARTS = {
+    "servers": measure_servers,
+    "commands": measure_commands,
+    "scaling": measure_scaling,
+    "memory": measure_memory_growth,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
+    chosen = parser.parse_args().only or PARTS
+    if "servers" in chosen:
+        if not (marksman := shutil.which("marksman")):
+            sys.exit("marksman must be on PATH; conda-forge has it.")
+        prefix = Path(marksman).parents[1]
+        if (prefix / "lib/dotnet").is_dir():
+            ENVIRONMENT.update(DOTNET_ROOT=str(prefix / "lib/dotnet"), CONDA_PREFIX=str(prefix))
+    # pip compiles what it installs, but not an editable checkout.
+    compileall.compile_dir(Path(worklog_lsp.__file__).parent, quiet=1)
+    report = Report()
+    with tempfile.TemporaryDirectory() as folder:
+        roots = {n: project(Path(folder), str(n), {LOG_PATH: history.log_text(n)}) for n in SIZES}
+        for name in chosen:
+            PARTS[name](report, roots)
+    sys.exit(report.finish())
+
+
+main()

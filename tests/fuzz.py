@@ -1,0 +1,97 @@
+"""Fuzzes one reader, or the hook, with atheris. Not part of the test run.
+
+python -m tests.fuzz log|brief|worklog|worksheet|plan|doc|legacy|merge|hook [libFuzzer flags]
+"""
+
+import io
+import json
+import os
+import sys
+import tempfile
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["worklog_lsp"]):
+    from worklog_lsp import analysis, operations
+    from worklog_lsp.cli.hook import run_hook
+    from worklog_lsp.project.disk import decode
+
+from tests.support import strategies, texts
+from tests.support.invariants import exercise
+from tests.support.sandbox import TODAY, Sandbox
+
+LEGACY = "### 3 Feb 2026\n\n#### 4:05pm | `change` | use UTC\n\n- not local\ntags: time\n"
+FILES = dict(zip(("log", "brief", "worklog", "worksheet", "plan", "doc"), texts.OURS, strict=True))
+FILES["legacy"] = ".worklog/WORKLOG.md"
+EVENT = {
+    "tool_name": "Edit",
+    "tool_input": {"file_path": texts.LOG_PATH, "old_string": "3 MB", "new_string": "x"},
+}
+
+
+def reader(box, name):
+    workspace = analysis.open_workspace()
+
+    def run(data):
+        workspace.buffers = {box.root / name: decode(data).document}
+        for each in {name, texts.BRIEF_PATH if name == texts.LOG_PATH else name}:
+            if file := analysis.file_at(workspace, box.root / each):
+                exercise(file, [len(data)])
+
+    return run, [texts.PROJECT.get(name, LEGACY)]
+
+
+def merge(_):
+    def run(data):
+        sides = [decode(each).document for each in [*data.split(b"\f"), b"", b""][:3]]
+        merged, _ = operations.merge_logs(*sides)
+        assert len(merged.lines) == len(merged.ends)
+
+    return run, ["\f".join([texts.LOG, texts.LOG + "- a\n", texts.LOG.replace("zip", "tar")])]
+
+
+def hook(box):
+    def run(data):
+        os.chdir(box.root)
+        # The folder is ours to choose: the fuzzer must not wander through the machine.
+        if b"cwd" not in data and b'"/' not in data and b".." not in data:
+            sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                assert run_hook() in (0, 2)
+
+    names = ("PreToolUse", "PostToolUse", "Stop", "SessionStart")
+    return run, [json.dumps(EVENT | {"hook_event_name": name}) for name in names]
+
+
+def main():
+    target, *flags = sys.argv[1:]
+    folder = Path(tempfile.mkdtemp(prefix="worklog-fuzz-")).resolve()
+    os.environ["WORKLOG_TODAY"] = TODAY
+    box = Sandbox(folder / "project")
+    box.write(
+        {
+            name: text
+            for name, text in texts.PROJECT.items()
+            if target != "legacy" or "LOG" not in name
+        }
+    ).commit()
+    run, seeds = (
+        reader(box, FILES[target])
+        if target in FILES
+        else {"merge": merge, "hook": hook}[target](box)
+    )
+    Sandbox(folder / "corpus").write({str(number): seed for number, seed in enumerate(seeds)})
+    words = (
+        "".join(f"\\x{byte:02x}" for byte in each.encode())
+        for each in strategies.PIECES
+        if 0 < len(each.encode()) < 60
+    )
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in words))
+    options = [f"-dict={folder}/words", f"-artifact_prefix={folder}/", "-timeout=20"]
+    atheris.Setup([sys.argv[0], str(folder / "corpus"), *options, *flags], run)
+    atheris.Fuzz()
+
+
+main()
