@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import tempfile
+import zlib
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -19,7 +20,7 @@ with atheris.instrument_imports(include=["worklog_lsp"]):
     from worklog_lsp.project.disk import decode
 
 from tests.support import strategies, texts
-from tests.support.invariants import exercise
+from tests.support.invariants import assert_inside, exercise
 from tests.support.sandbox import TODAY, Sandbox
 
 LEGACY = "### 3 Feb 2026\n\n#### 4:05pm | `change` | use UTC\n\n- not local\ntags: time\n"
@@ -38,7 +39,11 @@ def reader(box, name):
         workspace.buffers = {box.root / name: decode(data).document}
         for each in {name, texts.BRIEF_PATH if name == texts.LOG_PATH else name}:
             if file := analysis.file_at(workspace, box.root / each):
-                exercise(file, [len(data)])
+                for found in [*analysis.findings(file), *analysis.symbols(file)]:
+                    assert_inside(file.document, found.span)
+                # Building every action is some twenty times slower than reading.
+                if zlib.crc32(data) % 20 == 0:
+                    exercise(file, [len(data)])
 
     return run, [texts.PROJECT.get(name, LEGACY)]
 

@@ -189,7 +189,7 @@ class Composer:
     def _step(self, number: int, step: Step) -> list[str]:
         lines = [f"{number}. {for_bullet(self._rebased(step.text))}"]
         indent = " " * len(f"{number}. ")
-        for label, text in (("Why", step.why), ("Checked by", step.verify)):
+        for label, text in (("Why", step.why), ("Verify", step.verify)):
             lines += [f"{indent}- _{label}:_ {inline(self._rebased(text))}"] if text else []
         for file in self.evidence.files:
             if file.status == RELOCATED and f"`{file.planned}`" in step.text:

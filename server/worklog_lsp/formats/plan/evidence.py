@@ -99,6 +99,8 @@ class _Index:
     def __init__(self, source: Source, history: list[Commit], window: list[Commit]) -> None:
         self.project = source.project
         self.plan_path = source.relative
+        tokens = read_plan(source.document).tokens
+        self.listed = {as_path(token.text, True) for token in tokens if token.is_listed}
         self.history = history
         self.known = {name for c in history for f in c.files for name in (f.path, f.old_path)}
         self.letters: dict[str, set[str]] = {}
@@ -110,13 +112,15 @@ class _Index:
         full = self.project.root / path
         return self.project.holds(full) and os.path.exists(full)
 
-    def _meant(self, path: str) -> str:
-        """Plans give partial paths, so the commits say which file is meant."""
-        if path in self.letters:
-            return path
-        touched = [each for each in self.letters if each.endswith(f"/{path}")]
-        if len(touched) == 1:
-            return touched[0]
+    def _meant(self, path: str, folder: str) -> str:
+        """Plans give partial paths, so their lists and the commits say which file is meant."""
+        if folder and (inside := f"{folder}/{path}") in self.letters:
+            return inside
+        for names in (self.letters, self.listed):
+            if path in names:
+                return path
+            if len(longer := [each for each in names if each.endswith(f"/{path}")]) == 1:
+                return longer[0]
         if self._exists(path) or path in self.known:
             return path
         tracked = [each for each in self.tracked if each.endswith(f"/{path}")]
@@ -127,7 +131,11 @@ class _Index:
         looks_like_one = "/" in token.text or _EXTENSION.search(path) or token.is_listed
         if not path or not looks_like_one or not self.project.holds(self.project.root / path):
             return None
-        planned = self._meant(path)
+        planned = (
+            path
+            if token.is_listed and self._exists(path)
+            else self._meant(path, as_path(token.folder))
+        )
         names = [planned] if self._exists(planned) else trail(planned, self.history)
         if planned == self.plan_path or os.path.isdir(self.project.root / planned):
             return None

@@ -61,6 +61,8 @@ class Token:
     is_listed: bool = False
     intent: str = ""
     note: str = ""
+    #: The folder that its step names before it.
+    folder: str = ""
 
 
 @dataclass(frozen=True)
@@ -173,7 +175,10 @@ def _listed_files(structure: Structure) -> Iterator[Token]:
 
 def _backticked(document: Document, structure: Structure, steps: list[Step]) -> Iterator[Token]:
     for step in steps:
-        yield from (Token(span[2].strip(), is_planned=True) for span in code_spans(step.text))
+        folder = ""
+        for span in code_spans(step.text):
+            yield Token(span[2].strip(), is_planned=True, folder=folder)
+            folder = span[2] if span[2].endswith("/") else folder
     for number, line in enumerate(document.lines):
         if "`" in line and number not in structure.hidden:
             yield from (Token(span[2].strip()) for span in code_spans(line))
