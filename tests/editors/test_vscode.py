@@ -182,7 +182,8 @@ def test_an_untrusted_workspace_runs_nothing_and_the_missing_server_is_explained
     output = until_in("not found", code.output)
     assert (output.count("not found"), code.notices(), heard.exists()) == (1, "", False)
 
-    code.run("Workspaces: Manage Workspace Trust")
+    # The palette does not always list the command behind this button.
+    code.page.locator(".statusbar-item", has_text="Restricted Mode").click()
     code.page.locator(".workspace-trust-editor .monaco-button", has_text="Trust").first.click()
     until_in("textDocument/didOpen", lambda: heard.read_text() if heard.exists() else "")
 

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from tests.editors.tools import CHECKOUT, PATIENCE_SECONDS, absent, program, until
+from tests.editors.tools import CHECKOUT, PATIENCE_SECONDS, absent, program, until, until_in
 
 try:
     from playwright import sync_api
@@ -132,17 +132,17 @@ class VSCode:
 
     def _quick_input(self, text, row):
         field = self.page.locator(".quick-input-box input")
-        wanted = self.page.locator(".quick-input-list .monaco-list-row.focused", has_text=row)
+        focused = ".quick-input-list .monaco-list-row.focused"
 
-        def is_offered():
+        def offer():
             self.press("F1")
             field.fill(text)
             # A list that was made before the extension had loaded is not made again.
             with contextlib.suppress(sync_api.TimeoutError):
-                wanted.wait_for(timeout=3000)
-            return wanted.is_visible()
+                self.page.locator(focused, has_text=row).wait_for(timeout=3000)
+            return self.texts(focused)
 
-        until(is_offered)
+        until_in(row, offer)
         field.press("Enter")
 
     def run(self, title):
