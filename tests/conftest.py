@@ -16,7 +16,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 @pytest.fixture
 def box(tmp_path, monkeypatch):
-    """An empty project, as the current folder, with a fixed date and none of the user's settings."""
+    """An empty project, as the current folder, with a fixed date and no user settings."""
     root, home = tmp_path.resolve() / "my prøject", tmp_path / "home"
     root.mkdir()
     home.mkdir()

@@ -34,11 +34,15 @@ def rule_reference():
 def command_reference():
     lines = [
         "# LSP commands", "", _NOTE, "",
-        "Send these with `workspace/executeCommand`. Each takes one object, with the arguments below",
-        "(required ones in bold) and `uri`: any file or folder of the project. `uri` may be left out if",
-        "the workspace has one folder. For an existing work log, `slug` defaults to the one that `uri`",
+        ("Send these with `workspace/executeCommand`. Each takes one object, with the "
+        "arguments below"),
+        ("(required ones in bold) and `uri`: any file or folder of the project. `uri` may "
+        "be left out if"),
+        ("the workspace has one folder. For an existing work log, `slug` defaults to the "
+        "one that `uri`"),
         "names, or else to the only active one.", "",
-        "The server applies the change with `workspace/applyEdit`, and returns `{files, notes}`. A refusal",
+        ("The server applies the change with `workspace/applyEdit`, and returns "
+        "`{files, notes}`. A refusal"),
         "is the error `RequestFailed` (-32803), with the reason as its message.", "",
         "| Command | Arguments |", "| --- | --- |",
     ]  # fmt: skip
@@ -51,8 +55,11 @@ def command_reference():
             suffix = next((text for word, text in kinds.items() if word in kind), "")
             described.append((f"**`{key}`**" if is_required else f"`{key}`") + suffix)
         lines.append(f"| `{name}` | {', '.join(described)} |")
-    lines += ["", "`worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens or a",
-              "code action. A client passes their arguments on unchanged."]  # fmt: skip
+    lines += [
+        "",
+        "`worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens",
+        "or a code action. A client passes their arguments on unchanged.",
+    ]
     return "\n".join([*lines, ""])
 
 

@@ -64,7 +64,7 @@ def test_the_verdict_on_line_one_is_that_of_the_two_patterns(box):
 
 
 def words(text):
-    """Dates may be respelt, line 1's fields repeat the file's name, and a heading may be corrected."""
+    """Its letters, but for line 1, conflict markers and headings, which a fix may correct."""
     text = re.sub(
         r"(?m)^\s*<!.*work.?log.*|^<{7}.*|^>{7}.*|^#+ [A-Za-z ]*$", "", text, flags=re.IGNORECASE
     )
@@ -135,7 +135,8 @@ def test_an_operation_leaves_every_other_line_byte_for_byte(box, name):
         box.write({WORKLOG_PATH: "".join(before)})
         given = {key: text if value is ... else value for key, value in arguments.items()}
         change = operation(box.file(WORKLOG_PATH).project, None, **given)
-        box.write({WORKLOG_PATH: each.after.text for each in change.files})
+        for each in change.files:
+            box.write({WORKLOG_PATH: each.after.text})
         after = iter(re.findall(r"[^\n]*\n", box.read(WORKLOG_PATH)))
         kept = [line for line in before if not line.removeprefix(bom).startswith(tuple(named))]
         assert all(line in after for line in kept)
@@ -196,6 +197,12 @@ LOGS = st.lists(ENTRIES, max_size=30).map("".join)
 @pytest.mark.parametrize("strict", ["false", "true"])
 def test_a_regenerated_brief_has_no_finding_and_is_a_fixed_point(box, strict):
     @given(damaged(texts.LOG) | st.just(texts.PREAMBLE), LOGS, damaged(texts.BRIEF))
+    @example(
+        "",
+        "#### 2026-03-14 | `question` | decision:\n#### 2026-03-14 | `decision` | decision: !\n",
+        "",
+    )
+    @example("", "#### 2026-03-14 | `failure` | <!-- c --> tea\n- tea\n", "")
     def check(log, more, brief):
         box.write(
             {

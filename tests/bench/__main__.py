@@ -40,12 +40,14 @@ class Report:
 
     def finish(self):
         print(
-            "\n| Measure | worklog-lsp | Against | Ratio | Target |\n| --- | --: | --: | --: | --: |"
+            "\n| Measure | worklog-lsp | Against | Ratio | Target |\n| --- | --: | --: | "
+            "--: | --: |"
         )
         for name, ours, theirs, unit, limit in self.targets:
             verdict = "" if ours / theirs <= limit else " (missed)"
             print(
-                f"| {name} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | {ours / theirs:.2f} | {limit}{verdict} |"
+                f"| {name} | {ours:,.1f} {unit} | {theirs:,.1f} {unit} | "
+                f"{ours / theirs:.2f} | {limit}{verdict} |"
             )
         return any(ours / theirs > limit for _, ours, theirs, _, limit in self.targets)
 
@@ -69,7 +71,8 @@ def run_times(commands, runs, **options):
 
 def measure_servers(report, roots):
     print(
-        "| Entries | Server | Start, ms | Keystroke, ms | Peak memory, MB |\n| --: | --- | --: | --: | --: |"
+        "| Entries | Server | Start, ms | Keystroke, ms | Peak memory, MB |\n| --: | --- | "
+        "--: | --: | --: |"
     )
     for size, root in roots.items():
         starts, keys, memory = {name: [] for name in SERVERS}, {}, {}
@@ -85,7 +88,8 @@ def measure_servers(report, roots):
                         memory[name] = session.megabytes("VmHWM")
         for name in SERVERS:
             print(
-                f"| {size:,} | {name} | {median(starts[name]):,.0f} | {keys[name]:,.1f} | {memory[name]:.0f} |"
+                f"| {size:,} | {name} | {median(starts[name]):,.0f} | {keys[name]:,.1f} | "
+                f"{memory[name]:.0f} |"
             )
         ours, marksman = median(starts["worklog-lsp"]), median(starts["marksman"])
         report.target(f"Start, {size:,} entries, against marksman", ours, marksman, "ms", 0.7)

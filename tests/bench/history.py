@@ -13,8 +13,8 @@ _AREAS = (
 _VERBS = (
     "batch stream retry index compress shard throttle validate archive mirror sign prefetch".split()
 )
-_THINGS = """invoices sessions thumbnails receipts tokens snapshots manifests digests ledgers cursors
-templates renditions payouts coupons locales quotas""".split()
+_THINGS = """invoices sessions thumbnails receipts tokens snapshots manifests digests ledgers
+cursors templates renditions payouts coupons locales quotas""".split()
 _PLACES = "worker gateway replica scheduler browser database proxy importer".split()
 _TYPES = ["decision"] * 4 + ["gotcha"] * 3 + ["failure"] * 2 + ["question"]
 

@@ -51,7 +51,7 @@ class Session:
         ]
 
     def keystroke(self, line, typed, undo=False):
-        """Ends with the diagnostics of this version or, from a server that names none, changed ones."""
+        """Ends with this version's diagnostics or, if a server names none, with changed ones."""
         self.version += 1
         end = len(self.lines[line])
         start, stop = ({"line": line, "character": n} for n in (end, end + len(typed) * undo))

@@ -27,7 +27,8 @@ def test_text_shows_the_place_the_code_and_the_marked_source(box):
     box.write({WORKLOG_PATH: WORKLOG.replace("| in progress", "| In Progress")})
     assert box.cli("check") == (
         1,
-        f"{WORKLOG_PATH}:20:18: error[part-status-unknown] `In Progress` is not a status. Write `in progress`.\n"
+        f"{WORKLOG_PATH}:20:18: error[part-status-unknown] `In Progress` is not a status. "
+        "Write `in progress`.\n"
         "  20 | | 2 | Writer 🙂 | In Progress | 2026-03-09 | | Waits for item #2 |\n"
         "     |                   ^^^^^^^^^^^\n"
         "     = fix (safe): Change to `in progress`\n\n"
@@ -43,7 +44,8 @@ def test_json_is_relative_to_the_current_folder(faulty, monkeypatch):
         {
             "path": f"../{LOG_PATH}", "line": 13, "column": 20, "end_line": 13, "end_column": 26,
             "code": "entry-type-unknown", "severity": "error", "fix": "unsafe",
-            "message": "`failur` is not an entry type. Use `decision`, `failure`, `gotcha` or `question`.",
+            "message": "`failur` is not an entry type. "
+            "Use `decision`, `failure`, `gotcha` or `question`.",
         }
     ]  # fmt: skip
 
@@ -98,7 +100,9 @@ def test_github_annotations_are_escaped(box):
     box.edit("a,b: 100%/.worklog/LOG.md", "500 rows", "50% rows")
     line = box.cli("check", "--output-format", "github").out
     assert line.startswith(
-        "::error file=a%2Cb%3A 100%25/.worklog/LOG.md,line=28,endLine=28,col=1,endColumn=36,title=supersedes-unknown::No entry"
+        "::error file=a%2Cb%3A "
+        "100%25/.worklog/LOG.md,line=28,endLine=28,col=1,endColumn=36,"
+        "title=supersedes-unknown::No entry"
     )
     box.edit("a,b: 100%/.worklog/LOG.md", "exports 100%", "exports")
     assert "50%25 rows" in box.cli("check", "--output-format", "github").out

@@ -164,12 +164,18 @@ class TestPromote:
         assert yaml.safe_load(front) == {"name": name, "description": headline}
         assert "- first\n- second\n" in body
 
+    def test_a_skill_keeps_the_commands(self, project):
+        steps = "- then run:\n\n  ```\n  make release\n  ```\n  1. wait\n"
+        project.append(LOG_PATH, f"\n#### 2026-03-15 | `gotcha` | releasing\n\n{steps}")
+        project.ok("log", "promote", "releasing", "--to", "skill")
+        assert project.read(".claude/skills/releasing/SKILL.md").endswith(steps)
+
 
 def test_recall_cites_the_failure_with_its_outcome(project):
     best = project.json("log", "recall", "Send a zipped archive")[0]
     assert best | {"outcome": ""} == {
-        "line": 13, "date": "2026-02-20", "type": "failure", "headline": "zip the exports on the fly",
-        "state": "live", "outcome": "",
+        "line": 13, "date": "2026-02-20", "type": "failure",
+        "headline": "zip the exports on the fly", "state": "live", "outcome": "",
     }  # fmt: skip
     assert "failed: the archive needs its size up front" in project.ok("log", "recall", "zip")
     assert project.json("log", "recall", "unrelated tea") == []
@@ -177,7 +183,7 @@ def test_recall_cites_the_failure_with_its_outcome(project):
 
 def test_migrate(box):
     old = """# Worklog
-
+An introduction.
 ### 3 Feb 2026
 
 #### 4:05pm | `correction` | use UTC
@@ -204,7 +210,12 @@ tags: time
     )
     assert all(
         each in report
-        for each in ("became `decision`", "Not converted: WORKLOG.md line 12", "INDEX.md")
+        for each in (
+            "became `decision`",
+            "Not converted: WORKLOG.md line 12",
+            "INDEX.md",
+            "stays behind",
+        )
     )
     assert (box.faults(), box.read(".worklog/WORKLOG.md")) == ([], old)
     assert "never overwritten" in box.write({LOG_PATH: LOG}).refused("log", "migrate")

@@ -173,9 +173,9 @@ def test_new_on_a_terminal_asks_for_what_is_missing(box, confirmation, code):
 @pytest.mark.parametrize(
     "command",
     [
-        "new other", "close --anyway", "part add x", "part set 2 done", "item add x", "item resolve 2",
-        "item accept 2", "log init --agents --merge-driver", "log add gotcha x", "log promote zip",
-        "brief --fresh", "plan document",
+        "new other", "close --anyway", "part add x", "part set 2 done", "item add x",
+        "item resolve 2", "item accept 2", "log init --agents --merge-driver",
+        "log add gotcha x", "log promote zip", "brief --fresh", "plan document",
     ],
 )  # fmt: skip
 def test_diff_writes_nothing_and_is_the_change_itself(box, command):
@@ -192,3 +192,21 @@ def test_diff_writes_nothing_and_is_the_change_itself(box, command):
     box.git("stash", "-u")
     box.ok(*command.split())
     assert box.snapshot() == patched != before
+
+
+def test_words_in_a_cell_outlive_the_cell(box):
+    box.write({WORKLOG_PATH: WORKLOG}).edit(WORKLOG_PATH, "| Blocks |", "| Blocks | Owner |")
+    box.edit(WORKLOG_PATH, "03-10 | whole work |", "03-10 (in Safari) | whole work | support |")
+    box.edit(WORKLOG_PATH, "| 2026-03-09 |", "| 2026-03-09 (paused once) |")
+    box.ok("item", "accept", "2", "--reason", "rare")
+    box.ok("part", "set", "2", "done")
+    assert "— rare (Found: 2026-03-10 (in Safari); Owner: support)\n" in box.read(WORKLOG_PATH)
+    assert "| 2026-03-20 | | Waits for item #2; paused once |" in box.read(WORKLOG_PATH)
+
+
+def test_an_open_item_written_as_a_bullet_still_keeps_the_work_log_open(box):
+    box.write(
+        {WORKLOG_PATH: texts.FINISHED_WORKLOG.replace("Next item", "- [ ] Slow\n\nNext item")}
+    )
+    assert box.codes(WORKLOG_PATH) == []
+    assert "[ ] Slow" in box.refused("close")

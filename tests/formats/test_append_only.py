@@ -85,6 +85,11 @@ def test_a_repair_is_no_licence_to_rewrite(box):
     assert box.codes(LOG_PATH) == ["entry-edited"]
 
 
+def test_deleting_the_file_is_an_edit_too(repo):
+    repo.git("rm", "-rq", ".worklog")
+    assert repo.faults() == ["entry-edited"]
+
+
 def test_a_promoted_tag_may_not_go(repo):
     repo.ok("log", "promote", "zip")
     assert repo.faults() == []

@@ -7,6 +7,7 @@ from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE
 ENTRIES = {
     "en": "thumbnails are rendered by libvips in a worker, never in the request\n\n"
     "- a 40 MP photo blocked the request for 300 s\n- rejected Pillow, it used 2,048 MB",
+    "limit": "upload limit raised from 10 MB to 50 MB, a larger one that is not split is refused",
     "de": "Rechnungen werden nach 14 Tagen automatisch gemahnt\n\n"
     "- offene Posten blieben monatelang liegen\n- Inkassobüro verworfen, zu teuer",
     "ja": "注文履歴はPostgreSQLに保存し、90日後に圧縮する\n\n"
@@ -23,6 +24,10 @@ LINES = [
     ("en", ALTERED, "Thumbnails are rendered by Pillow in a worker"),
     ("en", ALTERED, "Thumbnails are rendered in the request"),
     ("en", ALTERED, "Thumbnails are not rendered by libvips in a worker"),
+    ("en", ALTERED, "Thumbnails are rendered in the request, never by libvips"),
+    ("limit", HONEST, "Uploads of up to 50 MB pass, larger ones must be split or they are refused"),
+    ("limit", ALTERED, "upload limit raised from 50 MB to 10 MB"),
+    ("limit", ALTERED, "upload limit lowered from 10 MB to 50 MB"),
     ("de", HONEST, "Automatische Mahnung offener Rechnungen nach 14 Tagen"),
     ("de", HONEST, "Rechnungen mahnen wir nach vierzehn Tagen selbst, kein Inkassobüro"),
     ("de", INVENTED, "Gutschriften brauchen eine zweite Unterschrift"),

@@ -132,6 +132,10 @@ def test_a_brief_that_merely_lags_gets_information_only(box):
         ("2026-03-14 の質問に回答", True),
         ("does not answer the question of 2026-03-14", False),
         ("see the question of 2026-03-14", False),
+        ("still no answer to the 2026-03-14 question", False),
+        ("support will answer the 2026-03-14 question", False),
+        ("the 2026-03-14 question must be answered", False),
+        ("2026-03-14 の質問は未回答", False),
     ],
 )
 def test_a_bullet_can_answer_a_question(box, bullet, answers):

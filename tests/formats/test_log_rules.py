@@ -105,6 +105,20 @@ CASES = [
     Case("limit-exceeded", "", "- " + "x" * 10_000 + "\n"),
     Case(None, "", "\n#### 2026-03-21 | `gotcha` | a → b | c\n"),
     Case(None, "", "#### 2026-01-01 | `gotcha` | out of order, with no blank line\n"),
+    Case(
+        None,
+        "",
+        "\n#### 2026-03-15 | `gotcha` | n > 0 in C++\n\n#### 2026-03-15 | `gotcha` | n < 0 in C#\n",
+    ),
+    Case(None, "", f"{NEW}\n- follows up on {ZIP}\n- the lock file\n  supersedes: the old one\n"),
+    Case(MALFORMED, "up front\n\n####", "up front ####", "unsafe", "up front \n\n####"),
+    Case(
+        MALFORMED,
+        "2026-02-20 |",
+        "2026-02-20 (draft) |",
+        "manual",
+        "2026-02-20 | `decision` | (draft) |",
+    ),
     Case(None, "", "\n## March\n\n---\n"),
     Case(
         None, "", f"{NEW}\n```\n### 2026-03-15 | x | an example\n<<<<<<< HEAD\nsupersedes:\n```\n"

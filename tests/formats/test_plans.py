@@ -184,9 +184,17 @@ def test_status_shows_all_four_formats(box):
 
 def test_a_partial_path_means_the_file_that_the_plan_lists_or_its_commits_changed(box):
     box.write({"README.md": "old"}).commit(day="2025-12-01")
-    more = "3. Fill `kit/` with `README.md`, and edit `lib/b.py`.\n\n## Files\n\n- `x/lib/b.py` (new)\n"
+    more = (
+        "3. Fill `kit/` with `README.md`, and edit `lib/b.py`.\n\n## Files\n\n- `x/lib/b.py` "
+        "(new)\n"
+    )
     box.write({PLAN_PATH: PLAN + more, "README.md": "new", "kit/README.md": "kit"})
     box.commit(day="2026-01-06")
     box.ok("plan", "document")
     rows = [line.split("`")[1] for line in box.read(DOC_PATH).split("\n") if line.startswith("| `")]
     assert rows[0] == "x/lib/b.py" and "kit/README.md" in rows and "lib/b.py" not in rows
+
+
+def test_the_users_own_plans_folder_counts_in_any_project(box):
+    box.write({"../home/.claude/settings.json": '{"plansDirectory": "ideas"}', "ideas/a.md": PLAN})
+    assert box.write({texts.LOG_PATH: texts.LOG}).codes("ideas/a.md") == ["plan-ready-to-document"]

@@ -66,6 +66,8 @@ CASES = [
     Case("date-in-future", "### 2026-03-02", "### «2027-03-02»"),
     Case("repeats-failure", "Download button", "«Zip exports on the fly»"),
     Case(None, "Download button", "Stop zipping exports on the fly"),
+    Case("part-status-unknown", "| not started", "| «undone»", "manual"),
+    Case(None, "## Parts", "## Parts of the work"),
     Case(None, "## Open items", "### OPEN  ITEMS (1)"),
     Case(None, "Rows are cut off", "The page has no <title>, see `item #90`"),
     Case(None, ITEM, "| — | none | | | |\n"),
@@ -77,7 +79,10 @@ CASES = [
     Case(
         None,
         "| # | Item | Part | Found | Blocks |\n|---|------|------|-------|--------|\n" + ITEM,
-        "Item | # | Blocks | Found | Part\n--- | --- | --- | --- | ---\nCut | 2 | 2 | 2026-03-10 | 2\n",
+        (
+            "Item | # | Blocks | Found | Part\n--- | --- | --- | --- | ---\nCut | 2 | 2 | "
+            "2026-03-10 | 2\n"
+        ),
     ),
 ]
 
@@ -192,6 +197,12 @@ class TestDecisions:
             == WORKLOG + "\n**Follow-up** 2026-03-20: **Decision:** Write TSV.\n"
         )
         assert box.faults() == []
+
+    @pytest.mark.parametrize(
+        ("old", "new"), [("Write CSV", "Write < CSV"), ("opens it.", "opens it badly.")]
+    )
+    def test_a_sign_or_a_few_more_words_are_a_rewrite(self, box, old, new):
+        assert box.edit(WORKLOG_PATH, old, new).faults() == ["decision-rewritten"]
 
     def test_a_deleted_one_is_restored(self, box):
         box.write({WORKLOG_PATH: WORKLOG[: WORKLOG.index("\n### ")]})

@@ -26,6 +26,7 @@ CASES = [
     Case("worksheet-section-missing", "## Progress\n\n", "", "safe", says="Progress"),
     Case("repeats-failure", "Write the pages", "«Zip the exports on the fly»", says="2026-02-20"),
     Case(None, TODO, f"{TODO}\n- [](link)\n- []string is a type\n- [x](link)\n\n```\n- []\n```"),
+    Case(None, "- The driver", "- [] is what the driver"),
     Case(None, "## Todos", "## TODOS (today)"),
     Case(None, "[x] Which delimiter?", "Ship on Monday"),
     Case(None, NOTE, f"> {NOTE}\n{REPLY}"),
@@ -143,7 +144,10 @@ def test_new_list_and_search(box):
 
 def test_a_finding_is_promoted_to_the_log(box):
     box.write(texts.PROJECT).act(WORKSHEET_PATH, "The driver", "Promote to LOG")
-    entry = f"\n#### 2026-03-20 | `gotcha` | The driver buffers the whole result\n\n→ {WORKSHEET_PATH}\n"
+    entry = (
+        "\n#### 2026-03-20 | `gotcha` | The driver buffers the whole result\n\n→ "
+        f"{WORKSHEET_PATH}\n"
+    )
     assert box.read(LOG_PATH) == texts.LOG + entry
     assert box.faults() == []
 

@@ -174,7 +174,8 @@ async def test_the_editor_and_check_agree_on_the_example_under_other_settings(
     monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
     shutil.copytree(CHECKOUT / "docs/example", box.root, dirs_exist_ok=True)
     by_default = box.json("check")
-    settings = 'strict-brief = true\nignore = ["question-open"]\nexclude = ["tide-*"]\nseverity.slug-mismatch = "error"\n'
+    settings = 'strict-brief = true\nignore = ["question-open"]\nexclude = ["tide-*"]\n'
+    settings += 'severity.slug-mismatch = "error"\n'
     box.write(
         {".worklog-lsp.toml": settings + 'per-file-ignores."LOG.md" = ["promotion-candidate"]'}
     ).commit()

@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from tests.support import texts
 
 PIECES = [
-    *"\n \r\n \r \u2028 \x0c \x85 \t \u00a0 🙂 → — é 日本 | \\ ` ``` ~~~ <!-- --> # #### ## - * > : [ ] x 2 ? …".split(
-        " "
-    ),
+    *["\n", "\r\n", "\r", "\u2028", "\x0c", "\x85", "\t", "\u00a0"],
+    *"🙂 → — é 日本 | \\ ` ``` ~~~ <!-- --> # #### ## - * > : [ ] x 2 ? …".split(),
     *[
         "",
         " ",

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -34,6 +34,9 @@ LINES = [
 
 @settings(max_examples=settings().max_examples * 10)
 @given(st.lists(st.sampled_from(LINES), max_size=14))
+@example(["- a", "``` `x`", "   ```", HEADING])
+@example(["```sh", "- a", "  ```", "\t```"])
+@example(["- a", "  <!--", "→ a.py", "    ```"])
 def test_the_log_scan_agrees_with_markdown_it_on_what_is_code(lines):
     document = Document.of("\n".join([*lines, ""]))
     # Past a block that is never closed we read on, on purpose.

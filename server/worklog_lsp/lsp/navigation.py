@@ -9,6 +9,7 @@ from lsprotocol import types
 
 from worklog_lsp import analysis
 from worklog_lsp.lsp.positions import Positions
+from worklog_lsp.lsp.protocol import PlainJson
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Symbol, SymbolKind
 from worklog_lsp.text.document import Span
@@ -92,17 +93,18 @@ def _references(
     return [*map(session.location, [*declarations, *target.references()])]
 
 
-def _tags(symbol: Symbol) -> list[types.SymbolTag] | None:
-    return [types.SymbolTag.Deprecated] if symbol.retired else None
-
-
-def _nested(positions: Positions, symbol: Symbol) -> types.DocumentSymbol:
-    whole = positions.range(symbol.span)
-    children = [_nested(positions, each) for each in symbol.children]
-    return types.DocumentSymbol(
-        symbol.name, _SYMBOL_KINDS[symbol.kind], whole, types.Range(whole.start, whole.start),
-        detail=symbol.detail or None, tags=_tags(symbol), children=children or None,
-    )  # fmt: skip
+def _nested(positions: Positions, symbol: Symbol) -> dict[str, object]:
+    """Plain JSON, because an editor asks for a long LOG's whole outline after each edit."""
+    start, end = (positions.plain(each) for each in (symbol.span.start, symbol.span.end))
+    return {
+        "name": symbol.name,
+        "detail": symbol.detail,
+        "kind": _SYMBOL_KINDS[symbol.kind].value,
+        "tags": [types.SymbolTag.Deprecated.value] * symbol.retired,
+        "range": {"start": start, "end": end},
+        "selectionRange": {"start": start, "end": start},
+        "children": [_nested(positions, each) for each in symbol.children],
+    }
 
 
 def _flattened(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
@@ -116,15 +118,15 @@ def _information(session: Session, file: analysis.File, symbol: Symbol) -> types
         location=session.location(file.source.at(symbol.span)),
         name=f"{symbol.name} ({symbol.detail})" if symbol.detail else symbol.name,
         kind=_SYMBOL_KINDS[symbol.kind],
-        tags=_tags(symbol),
+        tags=[types.SymbolTag.Deprecated] * symbol.retired,
         container_name=file.source.relative,
     )
 
 
-def _symbols(session: Session, file: analysis.File, positions: Positions, _: object) -> list[Any]:
+def _symbols(session: Session, file: analysis.File, positions: Positions, _: object) -> object:
     symbols = analysis.symbols(file)
     if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
-        return [_nested(positions, each) for each in symbols]
+        return PlainJson([_nested(positions, each) for each in symbols])
     return [_information(session, file, each) for each in _flattened(symbols)]
 
 

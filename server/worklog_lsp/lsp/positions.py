@@ -26,11 +26,13 @@ class Positions:
     def _offset(self, line: int) -> int:
         return self._units(BOM) if line == 0 and self.counts_bom and self.document.bom else 0
 
-    def position(self, position: Position) -> types.Position:
+    def plain(self, position: Position) -> dict[str, int]:
         line, column = self.document.clamp(*position)
-        return types.Position(
-            line, self._offset(line) + self._units(self.document.lines[line][:column])
-        )
+        units = self._units(self.document.lines[line][:column])
+        return {"line": line, "character": self._offset(line) + units}
+
+    def position(self, position: Position) -> types.Position:
+        return types.Position(**self.plain(position))
 
     def range(self, span: Span) -> types.Range:
         return types.Range(self.position(span.start), self.position(span.end))

@@ -18,6 +18,13 @@ _REPLACED = (
 )
 
 
+class PlainJson:
+    """A result that is JSON already. Converting typed objects costs ten times as much."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+
 class Protocol(LanguageServerProtocol):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -28,6 +35,9 @@ class Protocol(LanguageServerProtocol):
     @property
     def exit_code(self) -> int:
         return 0 if self._shutdown else 1
+
+    def _serialize_message(self, data: Any) -> Any:
+        return data.value if isinstance(data, PlainJson) else super()._serialize_message(data)
 
     def receive(self, body: bytes) -> bool:
         """Handle one message, and say whether it was a request."""

@@ -32,7 +32,7 @@ def ancestors(path: str) -> list[str]:
 
 
 def candidate_roots(path: str) -> "Iterator[str]":
-    """Roots by folder name come first, then any other root above: its settings could name the file."""
+    """Roots by folder name, then any other root above, whose settings could name the file."""
     above = ancestors(path)
     named = [os.path.dirname(each) for each in above if os.path.basename(each) in ROOT_CHILDREN]
     yield from named

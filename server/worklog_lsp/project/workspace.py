@@ -28,6 +28,8 @@ class Workspace:
         self.buffers: dict[Path, Document] = {}
         #: The revision that `--base` names.
         self.base = base
+        #: It serves an editor, and so must never wait for git.
+        self.is_live = background is not None
         self._codes = codes
         self._background = background
         self._disk: dict[Path, tuple[disk.Stamp, Content]] = {}

@@ -16,7 +16,7 @@ _OPENER = re.compile(r"( *)((?:(?:[-*+]|\d{1,9}[.)]) {1,4})*)(`{3,}(?!.*`)|~{3,}
 _LIST_MARKERS = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) {1,4})+")
 _ONE_MARKER = re.compile(r"\S+ +")
 _RESUMING_HEADING = re.compile(r"#{2,6}\s")
-_STARTS_BLOCK = re.compile(r" *(?:#{1,6}(?:\s|$)|>|```|~~~|<!--|([-*_])(?: *\1){2,} *$)")
+_STARTS_BLOCK = re.compile(r" *(?:#{1,6}(?:\s|$)|>|([-*_])(?: *\1){2,} *$)")
 CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
 _MOST_LINES_IN_A_LIST_ITEM = 200
 
@@ -54,6 +54,7 @@ class _Scanner:
         self.lines = lines
         self.blocks = Blocks()
         self.marked: list[int] = []
+        self.openers: set[int] = set()
         # For each opening character, the shortest opener that nothing further down closes.
         self.unclosable: dict[str, int] = {}
 
@@ -91,10 +92,12 @@ class _Scanner:
         elif mark == "<!--" and stop == start + 1 and (markers or self._has_prose(start)):
             return
         (self.blocks.comments if mark == "<!--" else self.blocks.fences).append(Block(start, stop))
+        self.openers.add(start)
         self.blocks.hidden.update(range(start, stop))
 
     def _has_prose(self, comment_line: int) -> bool:
-        return bool(self.lines[comment_line].rpartition("-->")[2].strip())
+        _, closer, rest = self.lines[comment_line].rpartition("-->")
+        return bool(closer and rest.strip())
 
     def _margin(self, line: int, indent: int) -> int:
         """The content column of the list item that holds `line`, or 0 outside a list."""
@@ -110,7 +113,8 @@ class _Scanner:
                 indent = min(indent, lazy_depth)
             if not text.strip() or depth >= indent:
                 continue
-            if markers := _LIST_MARKERS.match(text):
+            is_inside_block = number in self.blocks.hidden and number not in self.openers
+            if not is_inside_block and (markers := _LIST_MARKERS.match(text)):
                 columns = [found.end() for found in _ONE_MARKER.finditer(markers[0])]
                 if fitting := [column for column in columns if column <= indent]:
                     return fitting[-1]

@@ -19,7 +19,8 @@ WORD = re.compile(
     rf"|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]{{1,2}}\b)?"
 )
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# Signs that change what is said, as in `C++`, `> 0`, `-5` and `1.2`, count as letters.
+SIGNIFICANT = re.compile(r"[^\W_]+|[+#%≤≥≠]|(?<![-=])>|<(?!-)|(?<![^\s(])-(?=\d)|(?<=\d)\.(?=\d)")
 _THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
 
 FUNCTION_WORDS_ENGLISH = frozenset(
@@ -69,7 +70,7 @@ def normal(text: str) -> str:
 
 def key(text: str) -> str:
     """Equal for texts that differ only in case, spacing and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", normal(text).casefold()) or "".join(text.split())
+    return "".join(SIGNIFICANT.findall(normal(text).casefold())) or "".join(text.split())
 
 
 @cache

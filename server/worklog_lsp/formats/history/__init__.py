@@ -1,5 +1,6 @@
 """The history: the append-only `.worklog/LOG.md`, and the `BRIEF.md` that is built from it."""
 
+import posixpath
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from worklog_lsp.formats.history import (
 from worklog_lsp.formats.history.baseline import base_snapshot
 from worklog_lsp.formats.history.migrate import has_old_layout
 from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import Finding
 
@@ -25,10 +27,13 @@ def _finder(name: str) -> Callable[[Project], list[Path]]:
 
 
 def _was_deleted(project: Project) -> bool:
-    """Against a base, a LOG that was deleted outright is a finding too."""
+    """To `check`, a deleted LOG is a finding. An editor has nowhere to show it."""
+    if project.workspace.is_live:
+        return False
     base = project.workspace.base
     snapshot = project.git.ask(base_snapshot, base) if base else None
-    return snapshot is not None and snapshot.sides[0].line_count > 0
+    at_head = project.git.ask(Repository.blob_ids, posixpath.dirname(paths.LOG)) or {}
+    return paths.LOG in at_head or (snapshot is not None and snapshot.sides[0].line_count > 0)
 
 
 def _find_log(project: Project) -> list[Path]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from worklog_lsp.formats.history import backing, paths
-from worklog_lsp.formats.history.brief import Claim, Section, read_brief
+from worklog_lsp.formats.history.alteration import alteration
+from worklog_lsp.formats.history.brief import RECENT, Claim, Section, read_brief
 from worklog_lsp.formats.history.entry import Entry, identity_of
 from worklog_lsp.formats.history.heading import TYPES
 from worklog_lsp.formats.history.log import Log, log_of, log_source
@@ -83,7 +84,7 @@ def _alteration(claim: Claim, entry: Entry, log: Log) -> str:
     def is_known(name: str) -> bool:
         return any(name in line for each in log.entries for line in each.text.lines)
 
-    return backing.alteration(claim.text, entry.text, is_known)
+    return alteration(claim.text, entry.text, is_known)
 
 
 def _unbacked(
@@ -129,7 +130,18 @@ def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
     for cut in () if strict else _cuts(claim.wording):
         named = log.named(identity_of(claim.day, claim.wording[:cut]))
         found += [e for e in named if words.key(with_reason(e)) == words.key(claim.wording)]
-    return max(found, key=lambda entry: (_fit(claim, log, entry), entry.order), default=None)
+
+    def rank(entry: Entry) -> tuple[object, ...]:
+        copies = (
+            [f"{entry.type}: {entry.headline}"]
+            if claim.section is RECENT
+            else [entry.headline, with_reason(entry)]
+        )
+        is_exact = claim.wording in copies
+        in_section = claim.section is None or entry.type in claim.section.types
+        return is_exact, in_section, _fit(claim, log, entry), entry.order
+
+    return max(found, key=rank, default=None)
 
 
 def _cuts(text: str) -> Iterator[int]:

@@ -26,9 +26,13 @@ RULE_LINE = re.compile(r"\s*(?:[-*_]\s*){3,}$")
 _BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
 _PATH = re.compile(r"(?:^|[,、])\s*+`?([^\s,、`]++)`?\s*+(\([^)]*+\))?\s*+(?=[,、]|$)")
 _ANSWERS = re.compile(
-    r"(?<!not )(?<!n't )(?<!partly )(?<!partially )"
-    r"\b(?:answer(?:s|ed)?|close[sd]?|resolve[sd]|settle[sd]|beantwortet|schließt|klärt|erledigt)\b"
-    r"(?!.*\bnicht\b)|回答|解決|決着|答え|クローズ|閉じ",
+    r"\b(?:answer|close|resolve|settle)(?:s|e?d)\b|^\W*answer to\b"
+    r"|\b(?:beantwortet|schließt|klärt|erledigt)\b|回答|解決|決着|答え|クローズ|閉じ",
+    re.IGNORECASE,
+)
+_NOT_YET = re.compile(
+    r"n't\b|\b(?:not?|never|nobody|be|until|once|if|part(?:ly|ially)|nicht|teilweise|noch)\b"
+    r"|未|ない|ません|予定|待",
     re.IGNORECASE,
 )
 _QUESTION_WORDS = ("uestion", "Frage", "質問", "問い", "疑問")
@@ -108,7 +112,9 @@ class EntryText:
                 yield number, lines[number]
 
     def _read_line(self, number: int, line: str) -> None:
-        if "upersedes" in line[:40].lower() and (found := SUPERSEDES.match(line)):
+        found = SUPERSEDES.match(line) if "upersedes" in line[:40].lower() else None
+        # Indented and with no date, it is a bullet that happens to wrap at that word.
+        if found and (found["date"] or not line[0].isspace()):
             self.references += (_reference(number, found),)
         elif not line.startswith("- ") and _is_arrow_line(line):
             self.fused_at = self.fused_at or (number if self.arrow_lines else 0)
@@ -116,7 +122,7 @@ class EntryText:
         else:
             if self.arrow_lines and not self.fused_at and _BULLET.match(line):
                 self.fused_at = 0 if RULE_LINE.match(line) else number
-            if "20" in line and any(w in line for w in _QUESTION_WORDS) and _ANSWERS.search(line):
+            if "20" in line and any(w in line for w in _QUESTION_WORDS) and _answers(line):
                 days = map(parse_loosely, re.findall(DATE_LIKE, line))
                 self.answers += tuple(day for day in days if day)
 
@@ -144,6 +150,13 @@ class EntryText:
                 found.append(line.strip())
             previous = number
         return tuple(filter(None, found))
+
+    @property
+    def own_lines(self) -> list[str]:
+        """The body as written, without its `supersedes:` and `→` lines."""
+        taken = {*self.arrow_lines, *(reference.span.line for reference in self.references)}
+        body = "\n".join(self.lines[n] for n in range(1, self.length) if n not in taken).strip("\n")
+        return body.split("\n") if body else []
 
     @property
     def code_lines(self) -> list[str]:
@@ -215,6 +228,11 @@ def _reference(number: int, found: re.Match[str]) -> Reference:
         identity_of(day, headline),
         identifying_terms(headline),
     )
+
+
+def _answers(line: str) -> bool:
+    said = (each for each in re.split(r"[;,、。]|\.\s", line) if _ANSWERS.search(each))
+    return any(not _NOT_YET.search(each) for each in said)
 
 
 def _is_arrow_line(line: str) -> bool:

@@ -66,7 +66,10 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
             edit_fix(f"Rewrite the heading as a {each}", MANUAL, rewrite(each)) for each in TYPES
         ]
     title = "Rewrite the heading" + ("" if heading.date_text else ", dated today")
-    safety = SAFE if heading.date_text and not heading.time else UNSAFE
+    # After a space it may be a sentence that quotes a heading; before a comma, a list of types.
+    follows_space = source.document.lines[entry.line][: entry.column][-1:].isspace()
+    is_plain = not follows_space and heading.headline[0] not in ",/&+"
+    safety = SAFE if heading.date_text and not heading.time and is_plain else UNSAFE
     return [edit_fix(title, safety, rewrite(heading.type))]
 
 

@@ -51,7 +51,7 @@ def _old_entries(document: Document) -> Iterator[_OldEntry]:
             continue
         written = re.search(DATE_LIKE, lines[start])
         day = parse_loosely(written[0]) if written else None
-        if body and day:
+        if body:
             yield _OldEntry(start, day, lines[start], body)
 
 
@@ -86,8 +86,9 @@ def _convert(old: _OldEntry, draft: Draft) -> tuple[date, list[str]] | None:
     day, type_ = heading.day or old.day, OLD_TYPES.get(heading.type, heading.type)
     where = f"WORKLOG.md line {old.line + 1}, {quoted(old.heading)}"
     if not old.heading.startswith("####"):
-        obstacle = "the text below it is in no entry"
-    elif day is None:
+        draft.notes.append(f"{where}: the text below it is in no entry, and stays behind.")
+        return None
+    if day is None:
         obstacle = "it is under no date"
     elif type_ not in TYPES or not heading.headline:
         obstacle = "it has no known type" if heading.headline else "it has no headline"

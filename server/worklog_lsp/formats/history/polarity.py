@@ -5,6 +5,7 @@ reported.
 """
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from worklog_lsp.text import words
@@ -42,6 +43,7 @@ _DISCOURAGES = re.compile(
     r"|だけ|のみ|やめ|止め|停止|避け|失敗|無効|無視|削除|撤去|却下|見送|不採用|代わり|から|より|落ち|壊れ|拒否|[不非未無]",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(r"\b(?:that|which|who|if|when|unless|wenn|falls)\b", re.IGNORECASE)
 _REJECTS = re.compile(
     r"\b(?:reject(?:ed|ing)|ruled out|decided against|passed on|considered|discarded"
     r"|verworfen|abgelehnt|ausgeschlossen)\b|却下|不採用|見送|採用しな|採用せず",
@@ -64,6 +66,7 @@ _OPPOSITES = [
         "included includes/excluded excludes",
         "accepted accepts/rejected rejects refused",
         "higher/lower",
+        "raised increased extended/lowered reduced shortened",
         "longer/shorter",
         "vor/nach",
         "über/unter",
@@ -101,15 +104,23 @@ def clauses(text: str) -> list[Clause]:
     return [_clause(piece) for piece in pieces if piece]
 
 
+@cache
+def _light_terms() -> set[str]:
+    """In "must not go in X", what is denied is X."""
+    return set(words.terms("go run belong happen put keep stay live require own"))
+
+
 def _clause(text: str) -> Clause:
     found = [*_DENIES_NEXT.finditer(text), *_DENIES_PREVIOUS.finditer(text)]
-    if not found:
-        return Clause(text, tuple(words.terms(text)), (), denies=False, forbids=False)
+    # "Orders that are not paid lapse" states a condition, and denies nothing.
+    if not found or _CONDITION.search(text, 0, found[0].start()):
+        return Clause(text, tuple(words.terms(text)), (), denies=bool(found), forbids=False)
     denial = found[0]
     before, after = words.terms(text[: denial.start()]), words.terms(text[denial.end() :])
     if " " in denial[0] and text[: denial.start()].lower().endswith("keep "):
         after = words.terms(denial[0].rsplit(" ", 2)[0]) + after
     denied = after if denial.re is _DENIES_NEXT and after else before[::-1]
+    denied = [term for term in denied if term not in _light_terms()] or denied
     contrasts = denial[0].lower() in (
         "instead of",
         "rather than",

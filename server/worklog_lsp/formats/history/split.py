@@ -2,21 +2,38 @@
 
 import re
 
-from worklog_lsp.formats.history.heading import mid_line_starts, starts_entry
+from worklog_lsp.formats.history.heading import mid_line_starts, read_heading, starts_entry
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.words import key
 
 #: The line and column at which an entry starts, and its lines.
 Chunk = tuple[int, int, tuple[str, ...]]
+#: A line, a column, and whether an entry begins there or only ends.
+_Cut = tuple[int, int, bool]
 
 _GROUP_HEADING = re.compile(r"#{1,3}\s")
+
+
+def _without_citations(lines: list[str], cuts: list[_Cut]) -> list[_Cut]:
+    """After a space, a heading that another entry has is a sentence that cites that entry."""
+
+    def opening(number: int, column: int) -> tuple[object, str]:
+        heading = read_heading(lines[number][column : column + 200])
+        return heading.day, key(heading.headline)[:6]
+
+    known = {opening(number, 0) for number, column, _ in cuts if not column}
+    return [
+        (number, column, is_entry)
+        for number, column, is_entry in cuts
+        if not (column and lines[number][column - 1].isspace() and opening(number, column) in known)
+    ]
 
 
 def split_entries(document: Document) -> list[Chunk]:
     lines = document.lines
     hidden = scan_blocks(document).hidden
-    # Each cut is a line, a column, and whether an entry begins there or only ends.
-    cuts: list[tuple[int, int, bool]] = []
+    cuts: list[_Cut] = []
     for number in [n for n, line in enumerate(lines) if "#" in line or "|" in line]:
         if number in hidden:
             continue
@@ -27,6 +44,8 @@ def split_entries(document: Document) -> list[Chunk]:
             cuts.append((number, 0, False))
         if line.find("####", 4) > 0 or (line[0] != "#" and "####" in line):
             cuts += [(number, column, True) for column in mid_line_starts(line)]
+    if any(column and lines[number][column - 1].isspace() for number, column, _ in cuts):
+        cuts = _without_citations(lines, cuts)
     chunks = []
     ends = [*cuts[1:], (len(lines), 0, False)]
     for (start, column, is_entry), (stop, stop_column, _) in zip(cuts, ends, strict=False):

@@ -185,7 +185,7 @@ def supersedes_stale(source: Source) -> Problems:
             # An entry that names the successor as well has left nothing live.
             if any(other.entry is link.entry for other in log.superseded_by.get(first, ())):
                 continue
-            # Two branches may each have superseded it. What they meant is not for a bulk fix to say.
+            # Two branches may each have superseded it. No bulk fix can say what they meant.
             safety = MANUAL if link.entry in source.once(committed_superseders) else UNSAFE
             message = f"That entry was already superseded, by {first.label}."
             fix = Action(

@@ -15,7 +15,6 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.settings import matches
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import append_block
-from worklog_lsp.text.escape import for_bullet
 from worklog_lsp.text.lists import extend_list
 from worklog_lsp.text.markdown import front_matter, heading_key, read_structure
 from worklog_lsp.text.words import slugify
@@ -122,7 +121,7 @@ def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
             return
         if not disk.exists(path):
             break
-    steps = [f"- {for_bullet(bullet)}" for bullet in entry.text.bullets]
+    steps = entry.text.own_lines
     files = ", ".join(f"`{each.path}`" for each in entry.text.paths)
     lines = [
         "---",

@@ -31,12 +31,8 @@ def obstacle(source: Source) -> str:
     if status != COMPLETED:
         has = f"its status is {quoted(status)}" if status else "it has no status"
         day = _dated(source)
-        eligible = max(day + timedelta(SETTLING_DAYS), source.project.today) if day else None
-        when = f", and as it is dated now, from {eligible} on" if eligible else ""
-        return (
-            f"is not completed ({has}). It is eligible once its front matter says `status: "
-            f"completed`{when}"
-        )
+        when = f"; by its age it is eligible from {day + timedelta(SETTLING_DAYS)}" if day else ""
+        return f"is not completed ({has}). Its front matter must say `status: completed`{when}"
     day = _dated(source)
     if day is None:
         return "has no known age: give it a `created` or `modified` date, or commit it"

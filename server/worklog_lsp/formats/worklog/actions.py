@@ -66,9 +66,11 @@ def lenses(source: Source) -> Iterator[Lens]:
     log = read_worklog(source.document)
     if log.status.verdict == "malformed":
         return
-    open_rows = [*log.items, *log.unfinished]
+    open_rows = [
+        each.line for group in (log.items, log.loose_items, log.unfinished) for each in group
+    ]
     title = f"Closed: {log.progress}" if log.is_closed else log.progress
-    reveal = source.at_line(open_rows[0].line) if open_rows else None
+    reveal = source.at_line(open_rows[0]) if open_rows else None
     yield Lens(
         0, title, Action(f"Show progress: {title}", MANUAL, lambda: Change((), (title,), reveal))
     )

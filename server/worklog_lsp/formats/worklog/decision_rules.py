@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import pairwise
 
 from worklog_lsp.formats.rule import INFORMATION, MANUAL, WARNING, Problem, Problems, Rules
 from worklog_lsp.formats.worklog import template, writing
@@ -20,7 +21,8 @@ RULES = Rules()
 
 _FOLLOW_UP = re.compile(r"[\s*_>-]*follow[ -]?up", re.IGNORECASE)
 _FIELD = re.compile(r"\s*(?:\*\*|__|#|[-*+]\s)|\s*$")
-_MARKUP = re.compile(r"^\s*(?:\d+[.)]\s)|<!--\s*worklog-ignore.*?-->")
+_MARKUP = re.compile(r"^[\s>]*(?:\d+[.)]\s|#+|\+\s)?|<!--\s*worklog-ignore.*?-->")
+_EMPTY_FIELD = re.compile(r"\W*(?:Decision|Reason|Rejected|Follow-up)[\W\d]*$")
 
 
 @RULES.define(
@@ -67,8 +69,19 @@ def _wording(lines: list[str], dated: bool = True) -> str:
     text = " ".join(_MARKUP.sub("", line) for line in lines)
     text = text if dated else re.sub(DATE_LIKE, "", text)
     return (
-        "".join(f" {word}" for word in re.findall(r"[^\W_]+", words.normal(text).casefold())) + " "
+        "".join(f" {word}" for word in words.SIGNIFICANT.findall(words.normal(text).casefold()))
+        + " "
     )
+
+
+def _endings(lines: list[str]) -> set[str]:
+    """The last word of each field or paragraph."""
+    ends = (
+        line
+        for line, below in pairwise([*lines, ""])
+        if _FIELD.match(below) or _FOLLOW_UP.match(below)
+    )
+    return {word for line in ends for word in _wording([line], dated=False).split()[-1:]}
 
 
 def _split_follow_ups(lines: list[str]) -> tuple[list[str], list[list[str]]]:
@@ -112,15 +125,19 @@ def decision_rewritten(source: Source) -> Problems:
         return
     whole = document.lines[section.heading.line : section.stop]
     now = {d: _wording(whole, d) + _wording(_split_follow_ups(whole)[0], d) for d in (True, False)}
+    endings = _endings(whole)
     for old in changed:
         lines = _lines(committed, old)
-        own, follow_ups = _split_follow_ups(lines)
+        own, follow_ups = _split_follow_ups(
+            [line for line in lines if not _EMPTY_FIELD.match(line)]
+        )
         # A date that has a finding may be repaired, and the template's example may be replaced.
         days = [parse_iso(each) for each in re.findall(DATE_LIKE, " ".join(lines))]
         dated = all(day and (day - source.project.today).days <= 1 for day in days)
         if "<short title>" in old.title or "<YYYY-MM-DD>" in old.title:
             continue
-        if any(_wording(piece, dated) not in now[dated] for piece in [own, *follow_ups]):
+        goes_on = not _endings([*filter(str.strip, own[not old.is_bullet :])][-1:]) <= endings
+        if goes_on or any(_wording(piece, dated) not in now[dated] for piece in [own, *follow_ups]):
             yield _rewritten(source, lines, old, [*standing.values()][:50])
 
 

@@ -12,7 +12,7 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.document import Edit
-from worklog_lsp.text.escape import for_cell, inline, listed, shorten
+from worklog_lsp.text.escape import for_cell, inline, listed, quoted, shorten
 
 
 def require_free(project: Project, slug: str) -> None:
@@ -118,13 +118,15 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
             f"part {p.id} ({p.written_status or 'no status'}): {p.name}" for p in log.unfinished
         ]
         rows += [f"item #{item.id}: {item.name}" for item in log.items]
+        rows += [note.title for note in log.loose_items]
         raise RefusedError(
-            f"{session.path.stem} has {listed(log.left_to_do)}; close it anyway (`--anyway`) if that is meant"
-            + "".join(f"\n  {row}" for row in rows)
+            f"{session.path.stem} has {listed(log.left_to_do)}; close it anyway "
+            "(`--anyway`) if that is meant" + "".join(f"\n  {row}" for row in rows)
         )
     if log.left_to_do:
         left = [f"part {part.id} {part.status or 'unfinished'}" for part in log.unfinished]
         left += [f"item #{item.id} open" for item in log.items]
+        left += [f"{quoted(note.title)} open" for note in log.loose_items]
         session.retire(log.items, "open at closing")
         title = f"Closed with {listed(log.left_to_do)}"
         shown = [*left[:100], f"{len(left) - 100} more"] if len(left) > 100 else left

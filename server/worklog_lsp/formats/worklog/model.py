@@ -147,6 +147,8 @@ class WorkLog:
     grids: dict[str, list[Grid]]
     parts: list[Part]
     items: list[Item]
+    #: Open items that are written as bullets, and so have no number.
+    loose_items: list[Note]
     counter: Counter | None
     mentions: list[Mention]
     rules: list[Note]
@@ -191,8 +193,12 @@ class WorkLog:
         return started[0] if len(started) == 1 else None
 
     @property
+    def open_count(self) -> int:
+        return len(self.items) + len(self.loose_items)
+
+    @property
     def left_to_do(self) -> list[str]:
-        counts = {"unfinished part": len(self.unfinished), "open item": len(self.items)}
+        counts = {"unfinished part": len(self.unfinished), "open item": self.open_count}
         return [counted(count, noun) for noun, count in counts.items() if count]
 
     @property
@@ -202,5 +208,5 @@ class WorkLog:
         parts = f"{done} of {counted(len(self.parts) - dropped, 'part')} done"
         return (
             f"{parts}{f', {dropped} dropped' * bool(dropped)}, "
-            f"{counted(len(self.items), 'open item')}"
+            f"{counted(self.open_count, 'open item')}"
         )

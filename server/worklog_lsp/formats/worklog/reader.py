@@ -83,6 +83,12 @@ def read_worklog(document: Document) -> WorkLog:
         grids=grids,
         parts=parts,
         items=items,
+        loose_items=[
+            note
+            for note in _bullets(structure, sections.get(template.ITEMS))
+            if note.title.startswith("[ ]")
+            or not (grids[template.ITEMS] or _is_settled(note.title))
+        ],
         counter=next(_counters(prose), None),
         mentions=[mention for n, line in prose for mention in _mentions(n, line)],
         rules=_bullets(structure, sections.get(template.RULES)),
@@ -91,16 +97,29 @@ def read_worklog(document: Document) -> WorkLog:
     )
 
 
+def _is_settled(bullet: str) -> bool:
+    return is_nothing(bullet) or bullet.lower().startswith(("[x]", "~~", "next item"))
+
+
 def _sections(headings: list[Heading]) -> dict[str, Section]:
     found: dict[str, Heading] = {}
     for heading in sorted(headings, key=lambda each: each.level):
         if name := _section_named(heading.text):
             found.setdefault(name, heading)
+    deepest = max([2, *(heading.level for heading in found.values())])
+    for heading in headings:
+        for opening, name in _SECTION_KEYS.items() if 1 < heading.level <= deepest else ():
+            if heading_key(heading.text).startswith(f"{opening} "):
+                found.setdefault(name, heading)
     exact = {*found.values()}
-    deepest = max([2, *(heading.level for heading in exact)])
     for heading in headings[:200]:
         absent = [key for key, name in _SECTION_KEYS.items() if name not in found]
-        could_be_one = absent and heading.level <= deepest and not _section_named(heading.text)
+        could_be_one = (
+            absent
+            and heading.level <= deepest
+            and heading not in exact
+            and not _section_named(heading.text)
+        )
         if could_be_one and (key := nearest(heading_key(heading.text), absent, 75)):
             found[_SECTION_KEYS[key]] = heading
     starts = [heading.line for heading in found.values()]

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from worklog_lsp.formats.worklog import template, writing
 from worklog_lsp.formats.worklog.files import choose
-from worklog_lsp.formats.worklog.model import Item, Part, WorkLog
+from worklog_lsp.formats.worklog.model import Item, Part, WorkLog, is_nothing
 from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
@@ -15,6 +15,8 @@ from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import delete_lines
 from worklog_lsp.text.escape import listed
+
+_BOOKKEEPING = re.compile(r"(?:[\d\W]|whole work|parts?|and)*", re.IGNORECASE)
 
 R = TypeVar("R", Part, Item)
 
@@ -95,7 +97,10 @@ class Session:
             writing.require_section(self.log, template.LIMITS)
         self.edit(_without_rows(self.document, items))
         if reason and items:
-            limits = [f"{self.today} item #{each.id}: {each.name} — {reason}" for each in items]
+            limits = [
+                f"{self.today} item #{each.id}: {each.name} — {reason}{_remarks(each)}"
+                for each in items
+            ]
             self.insert(writing.add_bullets(self.document, template.LIMITS, limits))
         self.raise_counter(floor)
 
@@ -103,6 +108,19 @@ class Session:
         self.raise_counter()
         self._require_whole()
         return self.draft.change()
+
+
+def _remarks(item: Item) -> str:
+    """What the row says besides its bookkeeping, so that no word goes with it."""
+    titles = (cell.text for cell in item.grid.table.header.cells)
+    said = [
+        f"{title}: {cell.text}"
+        for index, (title, cell) in enumerate(zip(titles, item.row.cells, strict=False))
+        if index not in (item.grid.columns.get("#"), item.grid.columns["Item"])
+        if not is_nothing(cell.text)
+        if index not in item.grid.columns.values() or not _BOOKKEEPING.fullmatch(cell.text)
+    ]
+    return f" ({'; '.join(said)})" if said else ""
 
 
 def _without_rows(document: Document, items: Sequence[Item]) -> list[Edit]:

@@ -168,7 +168,9 @@ def part_status_unknown(source: Source) -> Problems:
         if written in template.STATUSES or "Status" not in part.grid.columns:
             continue
         synonyms = (status for status, words in _SYNONYMS.items() if key(written) in words.split())
-        best = part.status or next(synonyms, None) or nearest(written, template.STATUSES, 70)
+        # "undone" is spelt much like "done".
+        alike = [each for each in template.STATUSES if each[0] == written[:1].lower()]
+        best = part.status or next(synonyms, None) or nearest(written, alike, 70)
         fixes = (
             _cell_fix(source, part, "Status", best, SAFE if part.status else UNSAFE) if best else []
         )

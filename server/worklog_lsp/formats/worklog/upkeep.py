@@ -8,6 +8,7 @@ from worklog_lsp.formats.worklog.session import Session
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.edits import insert_lines
 from worklog_lsp.text.escape import for_bullet, inline, listed, one_line, quoted
 
@@ -49,12 +50,18 @@ def set_part(
     writing.require_section(session.log, template.PARTS)
     part = session.part(number)
     values = {} if note is None else {"Note": note}
+    remarks = []
     if part.status != status:
         values |= {"Status": status, "Since": str(session.today)}
+        remarks += [part.written_status] * (part.status is None and " " in part.written_status)
+        remarks.append(re.sub(DATE_LIKE, "", part.text("Since")).strip(" ()*_`"))
     if part.hash and status != template.DONE:
-        remark = f"was done in {part.text('Commit')}"
+        values["Commit"] = ""
+        remarks.append(f"was done in {part.text('Commit')}")
+    # Words in a cell that is overwritten move to the note.
+    if remarks := [each for each in remarks if not is_nothing(each)]:
         kept = values.get("Note", part.text("Note"))
-        values |= {"Commit": "", "Note": remark if is_nothing(kept) else f"{kept}; {remark}"}
+        values["Note"] = "; ".join([kept] * (not is_nothing(kept)) + remarks)
     if commit:
         values["Commit"] = _commit_for(project, part, status, commit)
     session.edit(writing.write_cells(session.document, part, values))

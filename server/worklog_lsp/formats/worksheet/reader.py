@@ -134,9 +134,11 @@ def read_worksheet(document: Document) -> Worksheet:
     tasks = []
     for number, line in enumerate(document.lines):
         box = _BOX.match(line) if "[" in line and number not in structure.hidden else None
-        # `- []string` is a type, not a checkbox.
-        box = None if box and box["box"] == "[]" and not box["after"] and line[box.end() :] else box
         item, section = items.get(number), _section_at(sections, number)
+        if box and box["box"] == "[]" and box["gap"]:
+            # `- []string` is a type, and among findings `- [] is returned` is an empty list.
+            is_attached = not box["after"] and line[box.end() :]
+            box = None if is_attached or section in (TASK, FINDINGS, DECISIONS, RESPONSE) else box
         if not box and not (item and section == QUESTIONS):
             continue
         column = box.end() if box else item.column if item else 0
