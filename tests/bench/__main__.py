@@ -14,7 +14,7 @@ from statistics import median
 
 import worklog_lsp
 from tests.bench import history
-from tests.bench.servers import milliseconds, percentile_95, started
+from tests.bench.servers import percentile_95, started
 from tests.support.texts import LOG_PATH
 
 OURS = ["worklog-lsp"]
@@ -61,11 +61,11 @@ def run_times(commands, runs, **options):
     options = {"env": ENVIRONMENT, "capture_output": True} | options
 
     def run(command, root):
+        began = time.perf_counter()
         assert subprocess.run(command, cwd=root, **options).returncode in (0, 1)
+        return (time.perf_counter() - began) * 1000
 
-    rounds = [
-        [milliseconds(lambda each=each: run(*each)) for each in commands] for _ in range(runs)
-    ]
+    rounds = [[run(*each) for each in commands] for _ in range(runs)]
     return [median(times) for times in zip(*rounds, strict=True)]
 
 

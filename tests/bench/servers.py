@@ -23,12 +23,6 @@ _PLACES = ("#### ", "- p95", "supersedes:")
 _PEER_FAULT = " [[nowhere]] "
 
 
-def milliseconds(action):
-    started = time.perf_counter()
-    action()
-    return (time.perf_counter() - started) * 1000
-
-
 def percentile_95(values):
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
@@ -55,6 +49,7 @@ class Session:
         self.version += 1
         end = len(self.lines[line])
         start, stop = ({"line": line, "character": n} for n in (end, end + len(typed) * undo))
+        began = time.perf_counter()
         self.wire.send(change(self.uri, self.version, start, stop, "" if undo else typed))
 
         def reflects_it(params):
@@ -64,13 +59,14 @@ class Session:
 
         self.last = self.wire.diagnostics(self.uri, reflects_it)
         self.wire.received.clear()
+        return (self.wire.arrived - began) * 1000
 
-    def keystrokes(self, rounds, pause, typed=_PEER_FAULT):
+    def keystrokes(self, rounds, pause):
         times = []
         for line in self.places() * rounds:
             for undo in (False, True):
                 time.sleep(pause)
-                times.append(milliseconds(lambda: self.keystroke(line, typed, undo)))  # noqa: B023
+                times.append(self.keystroke(line, _PEER_FAULT, undo))
         return times
 
     def requests(self, method, count):
@@ -89,7 +85,7 @@ class Session:
             }
             started = time.perf_counter()
             assert "result" in self.wire.ask(f"textDocument/{method}", params)
-            times.append((time.perf_counter() - started) * 1000)
+            times.append((self.wire.arrived - started) * 1000)
         return times
 
     def megabytes(self, field):
@@ -108,7 +104,7 @@ def started(command, root, environment):
         # marksman publishes nothing for a file with no fault.
         wire.open(uri, text + "\n[[elsewhere]]\n" * ("marksman" in command[0]))
         first = wire.diagnostics(uri)
-        elapsed = (time.perf_counter() - began) * 1000
+        elapsed = (wire.arrived - began) * 1000
         session = Session(wire, root)
         session.last = first
         yield session, elapsed

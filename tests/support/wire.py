@@ -13,7 +13,9 @@ class Wire:
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options
         )
         self.received = []
-        self._pending = b""
+        #: When the last message was complete, before the time that decoding it took.
+        self.arrived = 0.0
+        self._pending = bytearray()
         self._last_id = 0
 
     def __enter__(self):
@@ -77,19 +79,23 @@ class Wire:
                 return message
 
     def _next(self, deadline):
-        while True:
-            head, found, rest = self._pending.partition(b"\r\n\r\n")
-            if found and len(rest) >= (length := int(head.lower().split(b"length:")[1].split()[0])):
-                self._pending = rest[length:]
-                return json.loads(rest[:length])
-            if not select.select(
-                [self.process.stdout], [], [], max(deadline - time.monotonic(), 0)
-            )[0]:
-                raise TimeoutError(f"no such message; the last was {self.received[-1:]}")
-            data = os.read(self.process.stdout.fileno(), 1 << 20)
-            if not data:
-                raise EOFError("the server has closed its output")
-            self._pending += data
+        while (head := self._pending.find(b"\r\n\r\n")) < 0:
+            self._read(deadline)
+        start = head + 4
+        stop = start + int(self._pending[:head].lower().split(b"length:")[1].split()[0])
+        while len(self._pending) < stop:
+            self._read(deadline)
+        self.arrived = time.perf_counter()
+        message = json.loads(self._pending[start:stop])
+        del self._pending[:stop]
+        return message
+
+    def _read(self, deadline):
+        if not select.select([self.process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
+            raise TimeoutError(f"no such message; the last was {self.received[-1:]}")
+        if not (data := os.read(self.process.stdout.fileno(), 1 << 20)):
+            raise EOFError("the server has closed its output")
+        self._pending += data
 
 
 def change(uri, version, start, end, text):
