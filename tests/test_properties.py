@@ -14,7 +14,7 @@ from tests.support.texts import BRIEF_PATH, LOG_PATH, STATUS_LINE, WORKLOG, WORK
 from worklog_lsp import analysis, operations
 from worklog_lsp.formats.history.split import split_entries
 from worklog_lsp.results import Action, Safety
-from worklog_lsp.text.document import Document
+from worklog_lsp.text.document import Document, Edit, Span
 
 SLUG, DATE = "[a-z0-9]+(-[a-z0-9]+)*", "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 FORMS = {
@@ -238,3 +238,35 @@ def test_a_merge_of_appends_holds_every_entry_once(appends):
         for each in (merged, log("ours", "theirs", "both"))
     ]
     assert (conflicts, entries[0]) == (0, entries[1])
+
+
+def test_reading_only_what_an_edit_touched_gives_what_a_whole_reading_does(box):
+    box.write(texts.PROJECT).commit()
+    workspace, path = analysis.open_workspace(), box.root / LOG_PATH
+
+    def seen(document):
+        workspace.buffers[path] = document
+        file = analysis.file_at(workspace, path)
+        found = [(each.code, each.span, each.message) for each in analysis.findings(file)]
+        return found, analysis.symbols(file)
+
+    within_a_line = st.builds(
+        strategies.Splice, st.integers(0, 1000), st.integers(0, 1), st.sampled_from("x1 ")
+    )
+
+    @given(
+        LOGS,
+        st.lists(st.lists(strategies.splices | within_a_line, min_size=1, max_size=3), max_size=6),
+    )
+    def check(more, bursts):
+        document = Document.of(texts.LOG + more)
+        seen(document)
+        for burst in bursts:
+            for splice in burst:
+                text = document.text
+                start, end = (Document.of(text[:n]).end for n in strategies.ends_of(text, splice))
+                document = document.apply([Edit(Span(*start, *end), splice.text)])
+            assert seen(document) == seen(Document.of(document.text))
+            assert document.size == sum(map(len, document.lines))
+
+    check()

@@ -7,12 +7,12 @@ from datetime import date
 from worklog_lsp.formats.history import recall as recalling
 from worklog_lsp.formats.history.append import add_entry
 from worklog_lsp.formats.history.heading import TYPES as ENTRY_TYPES
-from worklog_lsp.formats.history.log import log_of, require_log
 from worklog_lsp.formats.history.merge import merge_logs
 from worklog_lsp.formats.history.migrate import migrate
 from worklog_lsp.formats.history.paths import BRIEF, LOG
 from worklog_lsp.formats.history.promote import SURFACES
 from worklog_lsp.formats.history.promote import promote_by_text as promote
+from worklog_lsp.formats.history.reading import log_of, require_log
 from worklog_lsp.formats.history.regenerate import regenerate_brief
 from worklog_lsp.formats.history.setup import init
 from worklog_lsp.formats.plan.document import document_plan

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, Span, once_per_document
+from worklog_lsp.text.patterns import lazy_pattern
 
-IGNORE_COMMENT = re.compile(r"\s*<!--\s*worklog-ignore(-file)?\s*:(.*)-->\s*$", re.IGNORECASE)
+IGNORE_COMMENT = lazy_pattern(r"\s*<!--\s*worklog-ignore(-file)?\s*:(.*)-->\s*$", re.IGNORECASE)
 
 
 class Ignore(NamedTuple):

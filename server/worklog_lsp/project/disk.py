@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project.layout import VENDORED
-from worklog_lsp.text.document import Document, once_per_document
+from worklog_lsp.text.document import Document
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 
@@ -71,11 +71,6 @@ def read_content(path: Path) -> Content:
         return decode(path.read_bytes())
     except OSError as error:
         return _unreadable(f"cannot be read ({error.strerror})")
-
-
-@once_per_document
-def is_too_large(document: Document) -> bool:
-    return sum(map(len, document.lines)) > MAX_FILE_BYTES
 
 
 def _unreadable(reason: str) -> Content:

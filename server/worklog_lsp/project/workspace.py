@@ -63,7 +63,7 @@ class Workspace:
         saved = self.on_disk(path)
         if (buffer := self.buffers.get(path)) is None:
             return saved
-        if disk.is_too_large(buffer):
+        if buffer.size > disk.MAX_FILE_BYTES:
             return Content(buffer, disk.TOO_LARGE)
         # An editor decodes what we cannot, but other readers of the file still meet the fault.
         fault = saved.fault if saved else None

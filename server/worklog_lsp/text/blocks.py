@@ -8,16 +8,17 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from worklog_lsp.text.document import Document, once_per_document
+from worklog_lsp.text.document import Document, line_finder, once_per_document
+from worklog_lsp.text.patterns import lazy_pattern
 
 MAX_LINE_LENGTH = 10_000
 
-_OPENER = re.compile(r"( *)((?:(?:[-*+]|\d{1,9}[.)]) {1,4})*)(`{3,}(?!.*`)|~{3,}|<!--)")
-_LIST_MARKERS = re.compile(r" *(?:(?:[-*+]|\d{1,9}[.)]) {1,4})+")
-_ONE_MARKER = re.compile(r"\S+ +")
-_RESUMING_HEADING = re.compile(r"#{2,6}\s")
-_STARTS_BLOCK = re.compile(r" *(?:#{1,6}(?:\s|$)|>|([-*_])(?: *\1){2,} *$)")
-CONFLICT_MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
+_OPENER = lazy_pattern(r"( *)((?:(?:[-*+]|\d{1,9}[.)]) {1,4})*)(`{3,}(?!.*`)|~{3,}|<!--)")
+_LIST_MARKERS = lazy_pattern(r" *(?:(?:[-*+]|\d{1,9}[.)]) {1,4})+")
+_ONE_MARKER = lazy_pattern(r"\S+ +")
+_RESUMING_HEADING = lazy_pattern(r"#{2,6}\s")
+_STARTS_BLOCK = lazy_pattern(r" *(?:#{1,6}(?:\s|$)|>|([-*_])(?: *\1){2,} *$)")
+CONFLICT_MARKER = lazy_pattern(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
 _MOST_LINES_IN_A_LIST_ITEM = 200
 
 
@@ -44,29 +45,38 @@ class Blocks:
     hidden: set[int] = field(default_factory=set)
 
 
+@line_finder
+def _marked_lines(lines: list[str]) -> list[int]:
+    """The lines that could open or close a block. Most files lack most of the marks."""
+    whole = "".join(lines)
+    marks = [mark for mark in ("<", ">", "```", "~~~") if mark in whole]
+    return sorted({number for mark in marks for number, line in enumerate(lines) if mark in line})
+
+
+@line_finder
+def _overlong_lines(lines: list[str]) -> list[int]:
+    if max(map(len, lines), default=0) <= MAX_LINE_LENGTH:
+        return []
+    return [number for number, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
+
+
 @once_per_document
 def scan_blocks(document: Document) -> Blocks:
-    return _Scanner(document.lines).scan()
+    return _Scanner(document).scan()
 
 
 class _Scanner:
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
-        self.blocks = Blocks()
-        self.marked: list[int] = []
+    def __init__(self, document: Document) -> None:
+        self.lines = document.lines
+        self.blocks = Blocks(overlong=_overlong_lines(document))
+        self.marked = _marked_lines(document)
         self.openers: set[int] = set()
         # For each opening character, the shortest opener that nothing further down closes.
         self.unclosable: dict[str, int] = {}
 
     def scan(self) -> Blocks:
         lines, blocks = self.lines, self.blocks
-        # Most files lack most of these, which one search of the whole text shows.
-        whole = "".join(lines)
-        marks = [mark for mark in ("<", ">", "```", "~~~") if mark in whole]
-        self.marked = sorted({n for mark in marks for n, line in enumerate(lines) if mark in line})
-        if len(whole) > MAX_LINE_LENGTH and max(map(len, lines)) > MAX_LINE_LENGTH:
-            blocks.overlong = [n for n, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
-            blocks.hidden.update(blocks.overlong)
+        blocks.hidden.update(blocks.overlong)
         outer_markers = []
         for number in self.marked:
             if number in blocks.hidden:

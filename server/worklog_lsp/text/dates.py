@@ -4,6 +4,8 @@ import re
 from datetime import date
 from functools import lru_cache
 
+from worklog_lsp.text.patterns import lazy_pattern
+
 _MONTH_NAMES = (
     "january januar jan|february februar feb|march märz mar mär|april apr|may mai|june juni jun|"
     "july juli jul|august aug|september sept sep|october oktober oct okt|november nov|"
@@ -25,9 +27,9 @@ DATE_LIKE = (
     rf"|\d{{1,2}}(?:\.|st|nd|rd|th)?[\s-]{_MONTH},?[\s-]\d{{4}}"
     rf"|{_MONTH}\s\d{{1,2}}(?:st|nd|rd|th)?,?\s\d{{4}})(?!\d)"
 )
-_DATE_LIKE = re.compile(DATE_LIKE)
-_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_TIME_SUFFIX = re.compile(r"[T\s]+\d{1,2}:\d\d.*")
+_DATE_LIKE = lazy_pattern(DATE_LIKE)
+_ISO = lazy_pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_TIME_SUFFIX = lazy_pattern(r"[T\s]+\d{1,2}:\d\d.*")
 
 
 @lru_cache(maxsize=8192)

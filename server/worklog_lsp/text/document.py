@@ -1,13 +1,15 @@
 """An immutable text, held as lines, and the spans and edits that refer to it."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, NamedTuple, Self, TypeVar
 
+from worklog_lsp.text.patterns import lazy_pattern
+
 BOM = "\ufeff"
 # Only these end a line in Markdown and in the protocol; `str.splitlines` knows eight more.
-_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_LINE_END = lazy_pattern(r"(\r\n|\r|\n)")
 
 T = TypeVar("T")
 
@@ -61,16 +63,39 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     return pieces[::2], [*pieces[1::2], ""]
 
 
+class Origin(NamedTuple):
+    """What was read from an earlier text, and which lines differ from it.
+
+    Lines `start` to `old_stop` of that text have become lines `start` to `stop`.
+    """
+
+    readings: dict[object, Any]
+    start: int
+    old_stop: int
+    stop: int
+
+    @property
+    def shift(self) -> int:
+        return self.stop - self.old_stop
+
+    def followed_by(self, start: int, old_stop: int, stop: int) -> "Origin":
+        further = max(old_stop - self.stop, 0)
+        new_stop = self.stop + further + stop - old_stop
+        return Origin(self.readings, min(self.start, start), self.old_stop + further, new_stop)
+
+
 class Document:
     """`lines[n] + ends[n]` is line n. After a final newline comes one more, empty, line."""
 
-    __slots__ = ("bom", "ends", "lines", "readings")
+    __slots__ = ("_size", "bom", "ends", "lines", "origin", "readings")
 
     def __init__(self, lines: list[str], ends: list[str], bom: bool = False) -> None:
         self.lines = lines
         self.ends = ends
         self.bom = bom
         self.readings: dict[object, Any] = {}
+        self.origin: Origin | None = None
+        self._size: int | None = None
 
     @classmethod
     def of(cls, text: str) -> Self:
@@ -80,6 +105,13 @@ class Document:
     def text(self) -> str:
         """The whole text as it would be saved, with its byte order mark."""
         return (BOM if self.bom else "") + self.raw(0, len(self.lines))
+
+    @property
+    def size(self) -> int:
+        """In characters, without the line ends."""
+        if self._size is None:
+            self._size = sum(map(len, self.lines))
+        return self._size
 
     @property
     def newline(self) -> str:
@@ -146,7 +178,15 @@ class Document:
         lines, ends = self.lines.copy(), self.ends.copy()
         lines[first : last + 1] = new_lines
         ends[first : last + 1] = new_ends
-        return Document(lines, ends, self.bom)
+        edited, changed = Document(lines, ends, self.bom), (first, last + 1, first + len(new_lines))
+        edited._size = (
+            self.size + sum(map(len, new_lines)) - sum(map(len, self.lines[first : last + 1]))
+        )
+        if self.readings:
+            edited.origin = Origin(self.readings, *changed)
+        elif self.origin:
+            edited.origin = self.origin.followed_by(*changed)
+        return edited
 
 
 def once_per_document(read: Callable[[Document], T]) -> Callable[[Document], T]:
@@ -160,3 +200,22 @@ def once_per_document(read: Callable[[Document], T]) -> Callable[[Document], T]:
         return result
 
     return cached
+
+
+def line_finder(select: Callable[[list[str]], list[int]]) -> Callable[[Document], list[int]]:
+    """`select` judges each line by itself, so after an edit it is shown only the changed ones."""
+
+    @once_per_document
+    def find(document: Document) -> list[int]:
+        origin = document.origin
+        if origin is None or find not in origin.readings:
+            return select(document.lines)
+        old, shift = origin.readings[find], origin.shift
+        changed = select(document.lines[origin.start : origin.stop])
+        return [
+            *old[: bisect_left(old, origin.start)],
+            *(origin.start + number for number in changed),
+            *(number + shift for number in old[bisect_left(old, origin.old_stop) :]),
+        ]
+
+    return find

@@ -3,12 +3,13 @@
 import re
 
 from worklog_lsp.text.markdown import code_spans
+from worklog_lsp.text.patterns import lazy_pattern
 
-_LINE_BREAK = re.compile(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
-_STRUCTURE = re.compile(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4}))")
-_BLOCK_START = re.compile(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
-_MARKUP = re.compile(r"([\\`*_\[\]<>|#~!&])")
-_UNPRINTABLE = re.compile(
+_LINE_BREAK = lazy_pattern(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
+_STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4}))")
+_BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
+_MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
+_UNPRINTABLE = lazy_pattern(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from worklog_lsp.text.blocks import Block, scan_blocks
 from worklog_lsp.text.document import Document, Span, once_per_document
+from worklog_lsp.text.patterns import lazy_pattern
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 #: List items that start further right than this are not read: about 40 levels.
 MAX_NESTING_COLUMN = 80
 
-_LIST_PREFIX = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$))++")
-_QUOTE = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+>")
-_MARKER = re.compile(r"\s*([-*+]|\d{1,9}[.)])\s*")
-_HASHES = re.compile(r"\s*(?:#{1,6}(?:\s+|$))?")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`++)(.+?)(?<!`)\1(?!`)")
-_FRONT_MATTER_KEY = re.compile(r"[\w-]+\s*:")
-_ODD_SPACES = re.compile("[\u00a0\u2007\u202f\u3000]")
+_LIST_PREFIX = lazy_pattern(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$))++")
+_QUOTE = lazy_pattern(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+>")
+_MARKER = lazy_pattern(r"\s*([-*+]|\d{1,9}[.)])\s*")
+_HASHES = lazy_pattern(r"\s*(?:#{1,6}(?:\s+|$))?")
+_CODE_SPAN = lazy_pattern(r"(?<![`\\])(`++)(.+?)(?<!`)\1(?!`)")
+_FRONT_MATTER_KEY = lazy_pattern(r"[\w-]+\s*:")
+_ODD_SPACES = lazy_pattern("[\u00a0\u2007\u202f\u3000]")
 
 
 @dataclass(frozen=True, slots=True)

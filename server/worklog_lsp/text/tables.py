@@ -1,6 +1,5 @@
 """Pipe tables, read from raw lines so that every cell has a span and none is dropped."""
 
-import re
 import unicodedata
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
@@ -9,9 +8,10 @@ from itertools import pairwise
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import for_cell
 from worklog_lsp.text.markdown import without_code
+from worklog_lsp.text.patterns import lazy_pattern
 
-_PIPE = re.compile(r"(?<!\\)\|")
-_DELIMITER = re.compile(r"[\s|:]*+[-–—][-–—\s|:]*+")
+_PIPE = lazy_pattern(r"(?<!\\)\|")
+_DELIMITER = lazy_pattern(r"[\s|:]*+[-–—][-–—\s|:]*+")
 
 
 @dataclass(frozen=True, slots=True)

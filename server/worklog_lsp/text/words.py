@@ -10,18 +10,20 @@ from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+from worklog_lsp.text.patterns import lazy_pattern
+
 _HAN = "\u3005\u3400-\u9fff\uac00-\ud7af"
 _KATAKANA = "\u30a1-\u30fa\u30fc"
 _HIRAGANA = "\u3041-\u309f"
-CJK = re.compile(f"[{_HAN}{_KATAKANA}{_HIRAGANA}]")
-WORD = re.compile(
+CJK = lazy_pattern(f"[{_HAN}{_KATAKANA}{_HIRAGANA}]")
+WORD = lazy_pattern(
     rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+|\d+(?:[.,]\d+)*"
     rf"|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]{{1,2}}\b)?"
 )
-_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_CAMEL = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 # Signs that change what is said, as in `C++`, `> 0`, `-5` and `1.2`, count as letters.
-SIGNIFICANT = re.compile(r"[^\W_]+|[+#%≤≥≠]|(?<![-=])>|<(?!-)|(?<![^\s(])-(?=\d)|(?<=\d)\.(?=\d)")
-_THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
+SIGNIFICANT = lazy_pattern(r"[^\W_]+|[+#%≤≥≠]|(?<![-=])>|<(?!-)|(?<![^\s(])-(?=\d)|(?<=\d)\.(?=\d)")
+_THOUSANDS = lazy_pattern(r"\d{1,3}(?:[.,]\d{3})+")
 
 FUNCTION_WORDS_ENGLISH = frozenset(
     """a about after again against all also always an and any are as at be because been before being

@@ -8,7 +8,7 @@ from worklog_lsp.formats import history, plan, worklog, worksheet
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.append_only import new_entries
 from worklog_lsp.formats.history.entry import Entry
-from worklog_lsp.formats.history.log import log_of, log_source, require_log
+from worklog_lsp.formats.history.reading import log_of, log_source, require_log
 from worklog_lsp.formats.history.recall import outcome, recall, repeated_failure
 from worklog_lsp.formats.kind import FileKind
 from worklog_lsp.formats.plan.reader import COMPLETED, read_plan

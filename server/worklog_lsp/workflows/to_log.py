@@ -19,10 +19,11 @@ from worklog_lsp.results import Action, Change
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.markdown import read_structure, without_code
+from worklog_lsp.text.patterns import lazy_pattern
 
-_OPENING = re.compile(rf"(?:\[[ xX]\]\s*)?(?:{DATE_LIKE}\s*)?(?:\(part \w+\))?[\s:—–-]*")
-_NEW_POINT = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|#+\s+|(?=\*\*[^*]+\*\*))")
-_LABEL = re.compile(r"^\*\*(?:([^*:]+):\*\*|([^*:]+)\*\*:)")
+_OPENING = lazy_pattern(rf"(?:\[[ xX]\]\s*)?(?:{DATE_LIKE}\s*)?(?:\(part \w+\))?[\s:—–-]*")
+_NEW_POINT = lazy_pattern(r"\s*(?:[-*+]\s+|\d+[.)]\s+|#+\s+|(?=\*\*[^*]+\*\*))")
+_LABEL = lazy_pattern(r"^\*\*(?:([^*:]+):\*\*|([^*:]+)\*\*:)")
 _HEADLINE_LENGTH = 120
 
 

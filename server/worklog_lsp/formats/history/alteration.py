@@ -13,17 +13,20 @@ from worklog_lsp.formats.history.backing import Evidence, evidence_of
 from worklog_lsp.formats.history.entry import EntryText
 from worklog_lsp.text import words
 from worklog_lsp.text.markdown import code_spans, without_code
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import Vocabulary
 
-_NAME = re.compile(r"(?<![A-Za-z0-9_'.])[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*")
+_NAME = lazy_pattern(r"(?<![A-Za-z0-9_'.])[A-Za-z][A-Za-z0-9]*(?:[_.][A-Za-z0-9]+)*")
 _EVERYDAY_ACRONYMS = frozenset("API UI UX DB CI CD ID IP OS PR QA URL CPU RAM OOM OK".split())
 _SCALES = (60, 24, 7, 12, 1000, 1024, 3600, 10**4, 10**6)
-_UNIT = re.compile(
+_UNIT = lazy_pattern(
     r"(\d+(?:[.,]\d+)*)\s?((?:[kKMG]i?[Bb]?|m?s|sec\w*|min\w*|h|hours?|days?|weeks?|months?|years?"
     r"|million|Mio|Sek\w*|Min\w*|Stunden?|Tage?n?|Wochen?|Monate?n?|Jahre?n?)\b|[秒分日週年万]|時間|[かヶ]月)"
 )
-_FROM_TO = re.compile(r"\b(?:from|von) (\d+(?:[.,]\d+)*)[^\d,;]{0,12} (?:to|auf) (\d+(?:[.,]\d+)*)")
-_ROUGHLY = re.compile(
+_FROM_TO = lazy_pattern(
+    r"\b(?:from|von) (\d+(?:[.,]\d+)*)[^\d,;]{0,12} (?:to|auf) (\d+(?:[.,]\d+)*)"
+)
+_ROUGHLY = lazy_pattern(
     r"(?:~|≈|about|around|roughly|nearly|almost|over|rund|ca\.|etwa|knapp|fast|über|約)\s?(\d[\d.,]*)"
 )
 

@@ -6,8 +6,9 @@ from itertools import islice
 
 from worklog_lsp.formats.history.entry import SUPERSEDES, Entry, EntryText, identity_of
 from worklog_lsp.formats.history.heading import OLD_TYPES, TYPES, format_heading, split_tag
-from worklog_lsp.formats.history.log import Log, log_of, require_log
+from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.lookup import find_entry
+from worklog_lsp.formats.history.reading import log_of, require_log
 from worklog_lsp.formats.history.regenerate import regenerate
 from worklog_lsp.formats.history.upkeep_rules import promotion_candidates
 from worklog_lsp.project.draft import Draft

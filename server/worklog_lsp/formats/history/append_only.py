@@ -1,6 +1,5 @@
 """Comparing a LOG with its committed entries: what is new, and what changed that must not."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,14 +13,16 @@ from worklog_lsp.formats.history.baseline import (
 )
 from worklog_lsp.formats.history.entry import Entry, essence
 from worklog_lsp.formats.history.heading import TYPES
-from worklog_lsp.formats.history.log import EntryCache, Log, Outcome, Supersession, log_of
+from worklog_lsp.formats.history.log import Log, Outcome, Supersession
+from worklog_lsp.formats.history.reading import EntryCache, log_of
 from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.patterns import lazy_pattern
 
-_BLOCK_CLOSER = re.compile(r"`{3,}|~{3,}|-->|^<!--")
+_BLOCK_CLOSER = lazy_pattern(r"`{3,}|~{3,}|-->|^<!--")
 _MOST_CANDIDATES = 50
 
 
@@ -81,8 +82,13 @@ class _Comparer:
         self.unclaimed = {e: None for e in self.log.entries if e.text not in self.committed}
 
     def compare(self) -> tuple[list[EntryEdit], list[Entry]]:
-        absent = self.committed.keys() - {entry.text for entry in self.log.entries}
-        gone = [each for text, each in self.committed.items() if text in absent] if absent else []
+        gone = []
+        # With no twins, and as many entries accounted for as were committed, none can be absent.
+        if self.log.duplicates or len(self.log.entries) - len(self.unclaimed) < len(self.committed):
+            absent = dict(self.committed)
+            for entry in self.log.entries:
+                absent.pop(entry.text, None)
+            gone = [*absent.values()]
         edits, changed = [], []
         for old in gone:
             if not (same := self._unchanged(old)):

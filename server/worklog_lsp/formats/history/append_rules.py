@@ -6,7 +6,7 @@ from functools import partial
 from worklog_lsp.formats.history.append_only import EntryEdit, comparison_of
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import PROMOTED, format_heading
-from worklog_lsp.formats.history.log import log_of
+from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.entry import Entry, EntryText
-from worklog_lsp.formats.history.log import EntryCache, Log
+from worklog_lsp.formats.history.log import Log
+from worklog_lsp.formats.history.reading import EntryCache
 from worklog_lsp.formats.history.split import split_entries
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project

@@ -10,6 +10,7 @@ from worklog_lsp.text.blocks import CONFLICT_MARKER
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span, once_per_document
 from worklog_lsp.text.markdown import Heading, Structure, heading_key, joined, read_structure
+from worklog_lsp.text.patterns import lazy_pattern
 
 RECENT_DAYS = 14
 NO_ENTRIES = "no entries yet"
@@ -44,17 +45,17 @@ QUESTIONS = Section(
 )
 SECTIONS = (RECENT, DEAD_ENDS, CONSTRAINTS, QUESTIONS)
 
-_DATED = re.compile(rf"[*_`\[(]*+({DATE_LIKE})[*_`\])]*+(?:\s*+(?:--|[-–—−:|：]))?\**\s*+")
-_DATED_AT_END = re.compile(rf"[(\[]({DATE_LIKE})[)\]]\.?$")
-_LABEL = re.compile(rf"[*_`]*+({'|'.join(TYPES)})[*_`]*+\s*+[:：][*_]*+\s*+", re.IGNORECASE)
-_OVERFLOW = re.compile(r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?\d+\s+more\b", re.IGNORECASE)
-_THROUGH = re.compile(rf"\bthrough[\s:*_`]++({DATE_LIKE})", re.IGNORECASE)
-_HEADER_PHRASE = re.compile(
+_DATED = lazy_pattern(rf"[*_`\[(]*+({DATE_LIKE})[*_`\])]*+(?:\s*+(?:--|[-–—−:|：]))?\**\s*+")
+_DATED_AT_END = lazy_pattern(rf"[(\[]({DATE_LIKE})[)\]]\.?$")
+_LABEL = lazy_pattern(rf"[*_`]*+({'|'.join(TYPES)})[*_`]*+\s*+[:：][*_]*+\s*+", re.IGNORECASE)
+_OVERFLOW = lazy_pattern(r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?\d+\s+more\b", re.IGNORECASE)
+_THROUGH = lazy_pattern(rf"\bthrough[\s:*_`]++({DATE_LIKE})", re.IGNORECASE)
+_HEADER_PHRASE = lazy_pattern(
     rf"built (?:from|through)|LOG\.md\W+through|through\W+\d|{NO_ENTRIES}|log it|n.t edit|not edit|"
     r"edit this|this file|merge conflict|either side|regenerate|from LOG|^\W*(?:file|LOG)\W*$",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"<!--.*?-->")
+_COMMENT = lazy_pattern(r"<!--.*?-->")
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from worklog_lsp.formats import completing
 from worklog_lsp.formats.history import presenting
 from worklog_lsp.formats.history.brief import SECTIONS, read_brief
 from worklog_lsp.formats.history.citations import citations_of
-from worklog_lsp.formats.history.log import log_of, log_source
 from worklog_lsp.formats.history.log_assists import lag_lens, uses_of
+from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.formats.history.regenerate import fresh_line, listable, regenerate_fix
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Completion, Lens, Symbol, SymbolKind, Target

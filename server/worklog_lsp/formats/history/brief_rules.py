@@ -17,7 +17,8 @@ from worklog_lsp.formats.history.brief import (
 from worklog_lsp.formats.history.citations import Citation, citations_of
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import TYPES
-from worklog_lsp.formats.history.log import Log, log_of, log_source
+from worklog_lsp.formats.history.log import Log
+from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.formats.history.regenerate import (
     age,
     fresh_line,

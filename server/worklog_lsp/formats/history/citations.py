@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from worklog_lsp.formats.history import backing, paths
 from worklog_lsp.formats.history.alteration import alteration
 from worklog_lsp.formats.history.brief import RECENT, Claim, Section, read_brief
 from worklog_lsp.formats.history.entry import Entry, identity_of
 from worklog_lsp.formats.history.heading import TYPES
-from worklog_lsp.formats.history.log import Log, log_of, log_source
+from worklog_lsp.formats.history.log import Log
+from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH
@@ -98,7 +100,7 @@ def _unbacked(
     if vacant and vacant[0][0] >= DOUBTFUL_IN_VACANT_PLACE:
         entry = vacant[0][1]
         return Citation(claim, None, nearest=entry, doubtful=not _alteration(claim, entry, log))
-    closest = [*of_date, *elsewhere, *((0, entry) for entry in log.newest_first[:1])]
+    closest = [*of_date, *elsewhere, *((0, entry) for entry in islice(log.newest_first, 1))]
     return Citation(claim, None, nearest=closest[0][1] if closest else None)
 
 

@@ -14,29 +14,30 @@ from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, scan_block
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.patterns import lazy_pattern
 
-SUPERSEDES = re.compile(
+SUPERSEDES = lazy_pattern(
     rf"\s*+(?:[-*+]\s++(?=\**supersedes\W{{0,6}}\d))?[*_]*+supersedes[*_]*+\s*+"
     rf"(?:[:：][*_]*+|(?=\d{{4}}))\s*+(?P<date>{DATE_LIKE})?"
     rf"(?:\s*+\|\s*+`?\w+`?\s*+(?=\|))?(?:\s*+[|:,–—-](?=\s|$))?\s*+",
     re.IGNORECASE,
 )
-ARROW = re.compile(r"\s*(?:→|->)")
-RULE_LINE = re.compile(r"\s*(?:[-*_]\s*){3,}$")
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
-_PATH = re.compile(r"(?:^|[,、])\s*+`?([^\s,、`]++)`?\s*+(\([^)]*+\))?\s*+(?=[,、]|$)")
-_ANSWERS = re.compile(
+ARROW = lazy_pattern(r"\s*(?:→|->)")
+RULE_LINE = lazy_pattern(r"\s*(?:[-*_]\s*){3,}$")
+_BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
+_PATH = lazy_pattern(r"(?:^|[,、])\s*+`?([^\s,、`]++)`?\s*+(\([^)]*+\))?\s*+(?=[,、]|$)")
+_ANSWERS = lazy_pattern(
     r"\b(?:answer|close|resolve|settle)(?:s|e?d)\b|^\W*answer to\b"
     r"|\b(?:beantwortet|schließt|klärt|erledigt)\b|回答|解決|決着|答え|クローズ|閉じ",
     re.IGNORECASE,
 )
-_NOT_YET = re.compile(
+_NOT_YET = lazy_pattern(
     r"n't\b|\b(?:not?|never|nobody|be|until|once|if|part(?:ly|ially)|nicht|teilweise|noch)\b"
     r"|未|ない|ません|予定|待",
     re.IGNORECASE,
 )
 _QUESTION_WORDS = ("uestion", "Frage", "質問", "問い", "疑問")
-_LOOKS = re.compile(r"[\s\\*_]+")
+_LOOKS = lazy_pattern(r"[\s\\*_]+")
 
 
 class Reference(NamedTuple):

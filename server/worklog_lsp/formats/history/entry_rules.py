@@ -7,7 +7,7 @@ from worklog_lsp.formats.date_rules import date_rules
 from worklog_lsp.formats.history.append_only import comparison_of, new_entries
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import FORM, OLD_TYPES, PROMOTED, TYPES, format_heading
-from worklog_lsp.formats.history.log import log_of
+from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.rule import (
     ERROR,
     HINT,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.markdown import without_code
+from worklog_lsp.text.patterns import lazy_pattern
 
 TYPES = {
     "decision": "a choice between alternatives, with the reason and what was rejected",
@@ -20,21 +21,20 @@ FORM = "#### YYYY-MM-DD | `type` | headline"
 _TYPE_WORD = "(?i:" + "|".join([*TYPES, *OLD_TYPES]) + ")"
 _SEPARATOR = r"\s*+(?:\\?\||[-–—:](?=\s))"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?(?i:[ap]m)|Z|\s?UTC|[+-]\d\d:?\d\d)?"
-_WELL_FORMED = re.compile(r"####\s+(\d{4}-\d\d-\d\d)\s+\|\s+`([a-z]+)`\s+\|\s+(?=\S)")
-# A sound LOG needs none of the next three, so they are compiled only when they are used.
-_LOOSE = (
+_WELL_FORMED = lazy_pattern(r"####\s+(\d{4}-\d\d-\d\d)\s+\|\s+`([a-z]+)`\s+\|\s+(?=\S)")
+_LOOSE = lazy_pattern(
     rf"(?P<hashes>\s*+#*+\s*+)[*\[(]*+(?P<date>{DATE_LIKE}|\d[\d./-]*+(?=\s*+(?:\||$))|YYYY-MM-DD)?"
     rf"[*\])]*+(?:[\sT,]*+(?P<time>{_TIME}))?(?:{_SEPARATOR})?\s*+"
     rf"(?:(?P<open>[`'‘’\"“”*\[(]*+)(?P<type>{_TYPE_WORD}\b(?=[`'’\"”*\])]|{_SEPARATOR}|\s*$)"
     rf"|(?<![(\[])[^\W\d][\w-]*+(?=[`'’\"”*\])]*+\s*+\|))(?P<close>[`'‘’\"“”*\])]*+)(?:{_SEPARATOR})?\s*+)?"
 )
-_MEANT_AS_ENTRY = (
+_MEANT_AS_ENTRY = lazy_pattern(
     rf" {{0,3}}(?:####(?!#)|#{{1,6}}\s*+[*\[]*+{DATE_LIKE}[*\]]*+\s*+\S"
     rf"|#{{1,6}}[^|]*+\|\s*+`?{_TYPE_WORD}`?\s*+\||#{{1,6}}\s*+`{_TYPE_WORD}`\s*+\|"
     rf"|\**+{DATE_LIKE}\**+\s*+\|\s*+`{_TYPE_WORD}`\s*+\|)"
 )
-_IN_MID_LINE = rf"(?<![#\\\"'“])####\s*+{DATE_LIKE}\s*+\|"
-_TAG = re.compile(r"\\?\[promoted\\?\]$", re.IGNORECASE)
+_IN_MID_LINE = lazy_pattern(rf"(?<![#\\\"'“])####\s*+{DATE_LIKE}\s*+\|")
+_TAG = lazy_pattern(r"\\?\[promoted\\?\]$", re.IGNORECASE)
 
 
 class Heading(NamedTuple):
@@ -54,12 +54,12 @@ class Heading(NamedTuple):
 
 
 def starts_entry(line: str) -> bool:
-    return re.match(_MEANT_AS_ENTRY, line) is not None
+    return _MEANT_AS_ENTRY.match(line) is not None
 
 
 def mid_line_starts(line: str) -> list[int]:
     """The columns at which an entry was appended to a line that had no newline yet."""
-    found = (match.start() for match in re.finditer(_IN_MID_LINE, without_code(line)))
+    found = (match.start() for match in _IN_MID_LINE.finditer(without_code(line)))
     return [column for column in found if line[:column].strip(" \t>-*")]
 
 
@@ -82,7 +82,7 @@ def read_heading(line: str) -> Heading:
             parse_loosely(good[1]), good[1], good.span(1), good[2], good.span(2),
             line[start:], start, promoted,
         )  # fmt: skip
-    loose = re.match(_LOOSE, line)
+    loose = _LOOSE.match(line)
     assert loose, "every part of the pattern is optional"
     date_text, headline = loose["date"] or "", line[loose.end() :]
     return Heading(

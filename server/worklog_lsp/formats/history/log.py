@@ -1,24 +1,22 @@
 """A whole LOG: its entries, and what supersedes or answers which."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.entry import Entry, EntryText, Reference, identity_of
-from worklog_lsp.formats.history.split import split_entries
-from worklog_lsp.project.workspace import Project, Source
-from worklog_lsp.results import RefusedError
 from worklog_lsp.text import words
-from worklog_lsp.text.document import Document, Span
+from worklog_lsp.text.document import Span
 
 # With more entries than this on a date, an index of words is cheaper than trying each.
 _FEW = 32
+_LINE = attrgetter("line")
+_Keys = Callable[[EntryText], Collection[object]]
 
 
 class Outcome(Enum):
@@ -45,104 +43,99 @@ class Supersession(NamedTuple):
         return self.entry.place(self.reference.span)
 
 
-class EntryCache(dict[tuple[str, ...], EntryText]):
-    """Readings by their text, so that a keystroke reads only the entry that it changed."""
+class Log:
+    def __init__(self, entries: list[Entry], mid_line: Sequence[Entry] = ()) -> None:
+        self.entries = entries
+        #: Those that were begun in the middle of a line.
+        self._mid_line = mid_line
+        self._indexes: dict[_Keys, dict[Any, list[Entry]]] = {}
+        #: By entry, each `supersedes:` line as resolved before cycles are looked for.
+        self._resolved: dict[Entry, list[Supersession]] = {}
 
-    def __missing__(self, lines: tuple[str, ...]) -> EntryText:
-        text = self[lines] = EntryText(lines)
-        return text
-
-    def read(self, document: Document) -> "Log":
-        if Log not in document.readings:
-            entries = [Entry(self[text], n, column) for n, column, text in split_entries(document)]
-            if len(self) > len(entries) + 500:
-                self.clear()
-                self.update((entry.text.lines, entry.text) for entry in entries)
-            document.readings[Log] = Log(entries)
-        log: Log = document.readings[Log]
+    def replacing(self, start: int, stop: int, added: list[Entry]) -> "Log":
+        """A LOG with some entries exchanged, which keeps what is known about the others."""
+        log = Log([*self.entries[:start], *added, *self.entries[stop:]])
+        removed = {*self.entries[start:stop]}
+        for keys, old in self._indexes.items():
+            index = log._indexes[keys] = dict(old)
+            for key in {key for entry in [*removed, *added] for key in keys(entry.text)}:
+                group = [entry for entry in index.pop(key, ()) if entry not in removed]
+                place = bisect_left(group, added[0].line, key=_LINE) if added else 0
+                group[place:place] = [entry for entry in added if key in keys(entry.text)]
+                index.update({key: group} if group else {})
+        days = {entry.day for entry in [*removed, *added]}
+        if None not in days:
+            log._resolved = {
+                entry: links
+                for entry, links in self._resolved.items()
+                if entry not in removed and len(links) == 1 and links[0].reference.day not in days
+            }
         return log
 
+    def _index(self, keys: _Keys) -> dict[Any, list[Entry]]:
+        """The entries by each of their keys, in the order of the file."""
+        if keys not in self._indexes:
+            index = defaultdict(list)
+            for entry in self.entries:
+                for key in keys(entry.text):
+                    index[key].append(entry)
+            self._indexes[keys] = dict(index)
+        return self._indexes[keys]
 
-def log_of(source: Source) -> "Log":
-    return source.project.cache(EntryCache).read(source.document)
-
-
-def log_source(project: Project) -> Source | None:
-    return project.readable(project.root / paths.LOG)
-
-
-def require_log(project: Project) -> Source:
-    source = project.source(project.root / paths.LOG)
-    if source is None:
-        raise RefusedError(f"there is no {paths.LOG} here; `worklog-lsp log init` starts one")
-    if source.content.fault and not source.content.readable:
-        raise RefusedError(f"{paths.LOG} {source.content.fault.reason}")
-    return source
-
-
-class Log:
-    def __init__(self, entries: list[Entry]) -> None:
-        self.entries = entries
+    def _having(self, trait: str) -> list[Entry]:
+        return self._index(_traits).get(trait, [])
 
     def entry_at(self, line: int) -> Entry | None:
-        index = bisect_right(self.entries, line, key=attrgetter("line"))
+        index = bisect_right(self.entries, line, key=_LINE)
         return self.entries[index - 1] if index else None
 
-    @cached_property
+    @property
     def irregular(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.text.irregular or entry.column]
+        found = self._having("irregular")
+        return (
+            sorted({*found, *self._mid_line}, key=attrgetter("line", "column"))
+            if self._mid_line
+            else found
+        )
 
     @cached_property
     def undated(self) -> list[Entry]:
-        return [entry for entry in self.irregular if entry.text.day is None]
+        return self._index(_days).get(None, [])
 
     @cached_property
-    def newest_first(self) -> list[Entry]:
+    def _dates(self) -> list[date]:
+        return sorted(filter(None, self._index(_days)), reverse=True)
+
+    @property
+    def newest_first(self) -> Iterator[Entry]:
         """The dated entries. Later in the file wins a tie."""
-        dated = (
-            [entry for entry in self.entries if entry.text.day] if self.undated else self.entries
-        )
-        return sorted(dated, key=attrgetter("text.day"))[::-1]
+        return (entry for day in self._dates for entry in reversed(self.on(day)))
 
     @property
     def newest_day(self) -> date | None:
-        return self.newest_first[0].day if self.newest_first else None
-
-    @cached_property
-    def _by_day(self) -> dict[date | None, list[Entry]]:
-        days = defaultdict(list)
-        for entry in self.entries:
-            days[entry.text.day].append(entry)
-        return days
+        return next(iter(self._dates), None)
 
     def on(self, day: date) -> Sequence[Entry]:
-        return self._by_day.get(day, ())
-
-    @cached_property
-    def _by_identity(self) -> dict[str, Entry]:
-        return {entry.text.identity: entry for entry in self.entries}
+        return self._index(_days).get(day, ())
 
     @cached_property
     def duplicates(self) -> dict[str, list[Entry]]:
         """The entries that share a date and a headline."""
-        if len(self._by_identity) == len(self.entries):
+        groups = self._index(_identities)
+        if len(groups) == len(self.entries):
             return {}
-        groups = defaultdict(list)
-        for entry in self.entries:
-            groups[entry.text.identity].append(entry)
         return {identity: group for identity, group in groups.items() if len(group) > 1}
 
     def named(self, identity: str) -> Sequence[Entry]:
-        entry = self._by_identity.get(identity)
-        return self.duplicates.get(identity) or ([entry] if entry else [])
+        return self._index(_identities).get(identity, ())
 
-    @cached_property
+    @property
     def by_headline_term(self) -> dict[str, list[Entry]]:
-        return _by_term(self.entries)
+        return self._index(_terms)
 
-    @cached_property
+    @property
     def failures_by_term(self) -> dict[str, list[Entry]]:
-        return _by_term([entry for entry in self.entries if entry.text.heading.type == "failure"])
+        return self._index(_failure_terms)
 
     def with_terms(self, terms: frozenset[str], day: date | None) -> Iterator[Entry]:
         """The entries of a date (of any, for None) whose headline has all of the terms."""
@@ -203,8 +196,13 @@ class Log:
 
     @cached_property
     def supersessions(self) -> list[Supersession]:
-        superseding = [entry for entry in self.entries if entry.text.references]
-        links = [self.resolve(e, reference) for e in superseding for reference in e.text.references]
+        links = []
+        for entry in self._having("superseding"):
+            if entry not in self._resolved:
+                self._resolved[entry] = [
+                    self.resolve(entry, each) for each in entry.text.references
+                ]
+            links += self._resolved[entry]
         return _with_cycles_marked(links)
 
     @cached_property
@@ -229,7 +227,7 @@ class Log:
     @cached_property
     def answered_by(self) -> dict[Entry, Entry]:
         answered = {}
-        for entry in [entry for entry in self.entries if entry.text.answers]:
+        for entry in self._having("answering"):
             for day in entry.text.answers:
                 if question := self._question_meant(entry, day):
                     answered[question] = entry
@@ -275,12 +273,31 @@ class Log:
         return "promoted" if self.is_promoted(entry) else "live"
 
 
-def _by_term(entries: list[Entry]) -> dict[str, list[Entry]]:
-    index = defaultdict(list)
-    for entry in entries:
-        for term in entry.text.headline_terms:
-            index[term].append(entry)
-    return index
+def _days(text: EntryText) -> tuple[date | None]:
+    return (text.day,)
+
+
+def _identities(text: EntryText) -> tuple[str]:
+    return (text.identity,)
+
+
+def _terms(text: EntryText) -> frozenset[str]:
+    return text.headline_terms
+
+
+def _failure_terms(text: EntryText) -> Collection[str]:
+    return text.headline_terms if text.heading.type == "failure" else ()
+
+
+def _traits(text: EntryText) -> tuple[str, ...]:
+    if not (text.irregular or text.references or text.answers):
+        return ()
+    traits = {
+        "irregular": text.irregular,
+        "superseding": text.references,
+        "answering": text.answers,
+    }
+    return tuple(trait for trait, holds in traits.items() if holds)
 
 
 def _with_cycles_marked(links: list[Supersession]) -> list[Supersession]:

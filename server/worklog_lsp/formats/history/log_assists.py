@@ -14,8 +14,9 @@ from worklog_lsp.formats.history.brief_rules import entries_behind
 from worklog_lsp.formats.history.citations import citations_of
 from worklog_lsp.formats.history.entry import ARROW, Entry
 from worklog_lsp.formats.history.heading import TYPES, read_heading, starts_entry
-from worklog_lsp.formats.history.log import Log, Outcome, log_of
+from worklog_lsp.formats.history.log import Log, Outcome
 from worklog_lsp.formats.history.promote import obstacle, promote_actions
+from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.history.regenerate import regenerate_action
 from worklog_lsp.formats.rule import MANUAL, SAFE, UNSAFE, edit_fix
 from worklog_lsp.project.git import Repository
@@ -35,9 +36,10 @@ from worklog_lsp.text.blocks import Block
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.escape import as_code, counted, for_hover
+from worklog_lsp.text.patterns import lazy_pattern
 
-_TYPE_SLOT = re.compile(r"#{2,5}\s*[^|]*\|(\s*)(`?)(\w*)$")
-_AFTER_SUPERSEDES = re.compile(r"\s*(?:[-*+]\s+)?supersedes:(\s*)(.*)$", re.IGNORECASE)
+_TYPE_SLOT = lazy_pattern(r"#{2,5}\s*[^|]*\|(\s*)(`?)(\w*)$")
+_AFTER_SUPERSEDES = lazy_pattern(r"\s*(?:[-*+]\s+)?supersedes:(\s*)(.*)$", re.IGNORECASE)
 
 
 def completions(source: Source, position: Position) -> Iterator[Completion]:

@@ -16,10 +16,11 @@ from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import listed, quoted
+from worklog_lsp.text.patterns import lazy_pattern
 
-_HEADING = re.compile(r"(#{1,4})\s+(.*)")
-_OLD_ENTRY = re.compile(r"####\s+\d{1,2}:\d\d\s?(?:[ap]m)?\s*\|\s*`\w+`\s*\|", re.IGNORECASE)
-_TAGS = re.compile(r"\s*\**tags\**\s*:", re.IGNORECASE)
+_HEADING = lazy_pattern(r"(#{1,4})\s+(.*)")
+_OLD_ENTRY = lazy_pattern(r"####\s+\d{1,2}:\d\d\s?(?:[ap]m)?\s*\|\s*`\w+`\s*\|", re.IGNORECASE)
+_TAGS = lazy_pattern(r"\s*\**tags\**\s*:", re.IGNORECASE)
 _OLD_FILES = ("WORKLOG.md", "INDEX.md", "LEARNINGS.md")
 
 

@@ -9,8 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from worklog_lsp.text import words
+from worklog_lsp.text.patterns import lazy_pattern
 
-_CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = lazy_pattern(
     r"[,;:](?:\s|$)|\.(?:\s|$)|[()、。;]|\s[-–—]\s"
     r"|\b(?:but|so|because|since|while|whereas|aber|sondern|weil|denn|da|sonst|otherwise)\b"
     r"|(?=\b(?:instead of|rather than|statt|anstatt|anstelle)\b)"
@@ -18,7 +19,7 @@ _CLAUSE_BREAK = re.compile(
     re.IGNORECASE,
 )
 #: These deny the words after them.
-_DENIES_NEXT = re.compile(
+_DENIES_NEXT = lazy_pattern(
     r"\b(?:not|no(?: longer)?|never|cannot|\w+n't|without|neither|nor|instead of|rather than"
     r"|nicht|nie(?:mals)?|kein\w{0,2}|ohne|statt|anstatt|anstelle)\b(?![-_])"
     r"|^(?:removed?|dropped|disabled?|retired)\b"
@@ -26,13 +27,13 @@ _DENIES_NEXT = re.compile(
     re.IGNORECASE,
 )
 #: These deny the words before them.
-_DENIES_PREVIOUS = re.compile(
+_DENIES_PREVIOUS = lazy_pattern(
     r"\b(?:removed|dropped|retired|gone|disabled|banned|forbidden|entfällt|entfallen|entfernt"
     r"|abgeschafft|verboten)\b\W*$|ない|なく|なし|ません|せず|[わらかさたまれき]ず|不可|禁止|廃止|不要|削除$",
     re.IGNORECASE,
 )
 #: A sentence with one of these may well mean "don't" without saying so.
-_DISCOURAGES = re.compile(
+_DISCOURAGES = lazy_pattern(
     r"\b(?:only|avoid|remov|drop|retir|gone|disabl|ban(?:s|ned)?\b|forbid|hid|break|broke|fail|stop|reject|refus"
     r"|block|skip|ignor|miss|lose|lost|hang|crash|corrupt|wrong|unsafe|invalid|empty|off\b|out\b"
     r"|regardless|except|unless|until|too\b|replac|over\b|from\b|away|abandon|deprecat|ruled|lack"
@@ -43,8 +44,8 @@ _DISCOURAGES = re.compile(
     r"|だけ|のみ|やめ|止め|停止|避け|失敗|無効|無視|削除|撤去|却下|見送|不採用|代わり|から|より|落ち|壊れ|拒否|[不非未無]",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r"\b(?:that|which|who|if|when|unless|wenn|falls)\b", re.IGNORECASE)
-_REJECTS = re.compile(
+_CONDITION = lazy_pattern(r"\b(?:that|which|who|if|when|unless|wenn|falls)\b", re.IGNORECASE)
+_REJECTS = lazy_pattern(
     r"\b(?:reject(?:ed|ing)|ruled out|decided against|passed on|considered|discarded"
     r"|verworfen|abgelehnt|ausgeschlossen)\b|却下|不採用|見送|採用しな|採用せず",
     re.IGNORECASE,
@@ -119,7 +120,7 @@ def _clause(text: str) -> Clause:
     before, after = words.terms(text[: denial.start()]), words.terms(text[denial.end() :])
     if " " in denial[0] and text[: denial.start()].lower().endswith("keep "):
         after = words.terms(denial[0].rsplit(" ", 2)[0]) + after
-    denied = after if denial.re is _DENIES_NEXT and after else before[::-1]
+    denied = after if denial.re.pattern == _DENIES_NEXT.pattern and after else before[::-1]
     denied = [term for term in denied if term not in _light_terms()] or denied
     contrasts = denial[0].lower() in (
         "instead of",

@@ -6,8 +6,9 @@ from functools import partial
 from worklog_lsp.formats.history import surfaces
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import PROMOTED
-from worklog_lsp.formats.history.log import Log, log_of, require_log
+from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.lookup import find_entry
+from worklog_lsp.formats.history.reading import log_of, require_log
 from worklog_lsp.formats.history.regenerate import regenerate
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project

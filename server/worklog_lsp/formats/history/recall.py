@@ -7,12 +7,13 @@ from worklog_lsp.formats.history import polarity
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.log import Log
 from worklog_lsp.text import words
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import Vocabulary
 
 # A dead end is what the asker most needs to hear of, so a weaker match is enough for one.
 _FAILURE_WEIGHT = 2.0
 _HEADLINE_WEIGHT = 2.0
-_UNDOES = re.compile(
+_UNDOES = lazy_pattern(
     r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)|やめ|削除",
     re.IGNORECASE,
 )

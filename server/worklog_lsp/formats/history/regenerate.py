@@ -16,7 +16,8 @@ from worklog_lsp.formats.history.brief import (
 from worklog_lsp.formats.history.citations import Citation, citations_of, quoted_entry, with_reason
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import TYPES
-from worklog_lsp.formats.history.log import Log, log_of, require_log
+from worklog_lsp.formats.history.log import Log
+from worklog_lsp.formats.history.reading import log_of, require_log
 from worklog_lsp.formats.ignores import IGNORE_COMMENT
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project

@@ -1,10 +1,9 @@
 """Cutting a LOG into its entries by a line scan, which is far faster than parsing it."""
 
-import re
-
 from worklog_lsp.formats.history.heading import mid_line_starts, read_heading, starts_entry
 from worklog_lsp.text.blocks import scan_blocks
-from worklog_lsp.text.document import Document
+from worklog_lsp.text.document import Document, line_finder
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import key
 
 #: The line and column at which an entry starts, and its lines.
@@ -12,7 +11,7 @@ Chunk = tuple[int, int, tuple[str, ...]]
 #: A line, a column, and whether an entry begins there or only ends.
 _Cut = tuple[int, int, bool]
 
-_GROUP_HEADING = re.compile(r"#{1,3}\s")
+_GROUP_HEADING = lazy_pattern(r"#{1,3}\s")
 
 
 def _without_citations(lines: list[str], cuts: list[_Cut]) -> list[_Cut]:
@@ -30,11 +29,20 @@ def _without_citations(lines: list[str], cuts: list[_Cut]) -> list[_Cut]:
     ]
 
 
-def split_entries(document: Document) -> list[Chunk]:
+@line_finder
+def mid_line_suspects(lines: list[str]) -> list[int]:
+    return [n for n, line in enumerate(lines) if "#" in line and "####" in line.lstrip("# ")]
+
+
+def split_entries(document: Document, first: int = 0, last: int | None = None) -> list[Chunk]:
+    """The entries between two lines, at each of which one must begin."""
     lines = document.lines
-    hidden = scan_blocks(document).hidden
+    hidden, last = scan_blocks(document).hidden, len(lines) if last is None else last
+    suspects = {*mid_line_suspects(document)}
     cuts: list[_Cut] = []
-    for number in [n for n, line in enumerate(lines) if "#" in line or "|" in line]:
+    for number in [
+        n for n, line in enumerate(lines[first:last], first) if "#" in line or "|" in line
+    ]:
         if number in hidden:
             continue
         line = lines[number]
@@ -42,12 +50,12 @@ def split_entries(document: Document) -> list[Chunk]:
             cuts.append((number, 0, True))
         elif _GROUP_HEADING.match(line):
             cuts.append((number, 0, False))
-        if line.find("####", 4) > 0 or (line[0] != "#" and "####" in line):
+        if number in suspects:
             cuts += [(number, column, True) for column in mid_line_starts(line)]
-    if any(column and lines[number][column - 1].isspace() for number, column, _ in cuts):
+    if suspects:
         cuts = _without_citations(lines, cuts)
     chunks = []
-    ends = [*cuts[1:], (len(lines), 0, False)]
+    ends = [*cuts[1:], (last, 0, False)]
     for (start, column, is_entry), (stop, stop_column, _) in zip(cuts, ends, strict=False):
         if not is_entry:
             continue

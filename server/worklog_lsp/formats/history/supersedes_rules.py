@@ -5,7 +5,8 @@ from functools import partial
 
 from worklog_lsp.formats.history.append_only import committed_superseders
 from worklog_lsp.formats.history.entry import Entry
-from worklog_lsp.formats.history.log import Log, Outcome, Supersession, log_of
+from worklog_lsp.formats.history.log import Log, Outcome, Supersession
+from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.rule import (
     ERROR,
     INFORMATION,

@@ -4,9 +4,10 @@ from itertools import islice
 
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.entry import Entry
-from worklog_lsp.formats.history.log import Log, log_of
+from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.migrate import has_old_layout, migrate
 from worklog_lsp.formats.history.promote import promote_actions
+from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.history.setup import merge_attribute_change
 from worklog_lsp.formats.rule import HINT, INFORMATION, MANUAL, SAFE, Problem, Problems, Rules
 from worklog_lsp.project.git import Repository

@@ -15,15 +15,18 @@ from worklog_lsp.project.workspace import Source
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.escape import as_code, for_bullet, for_cell, for_hover, inline
 from worklog_lsp.text.markdown import Heading, heading_key, joined, read_structure, without_code
+from worklog_lsp.text.patterns import lazy_pattern
 
 MOST_COMMITS = 20
 _SUMMARY_LENGTH = 160
 _MOST_RELATED = 5
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_pattern(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?](?=[*_)]*(?:\s|$))[*_)]*|。"
 )
-_VERSION = re.compile(r"(?<![\d.])\d{1,6}\.\d{1,6}\.\d{1,6}(?!\.?\d)")
-_ABOUT_THE_WORK = re.compile(r"files\b|\w+ files$|tests?\b|verif|acceptance|next steps|commit|todo")
+_VERSION = lazy_pattern(r"(?<![\d.])\d{1,6}\.\d{1,6}\.\d{1,6}(?!\.?\d)")
+_ABOUT_THE_WORK = lazy_pattern(
+    r"files\b|\w+ files$|tests?\b|verif|acceptance|next steps|commit|todo"
+)
 
 
 def _first_sentence(text: str) -> str:

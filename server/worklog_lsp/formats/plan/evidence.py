@@ -12,15 +12,16 @@ from worklog_lsp.formats.plan.reader import CREATED, MODIFIED, Token, read_plan
 from worklog_lsp.project.git import Commit, Repository
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.text.dates import parse_iso
+from worklog_lsp.text.patterns import lazy_pattern
 
 RELOCATED, MISSING = "Relocated", "Missing"
 #: The file is there, and nothing records what the plan did to it.
 PRESENT = "Present"
 
 _MOST_COMMITS = 5000
-_PATH = re.compile(r"(?![/~@$-])[^\s*?{}<>|:=\\\"'()`,;]+")
-_EXTENSION = re.compile(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,5}$")
-_PLACE_IN_FILE = re.compile(r"(?::\d+(?:[-:]\d+)?|#[\w-]+)$")
+_PATH = lazy_pattern(r"(?![/~@$-])[^\s*?{}<>|:=\\\"'()`,;]+")
+_EXTENSION = lazy_pattern(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,5}$")
+_PLACE_IN_FILE = lazy_pattern(r"(?::\d+(?:[-:]\d+)?|#[\w-]+)$")
 
 
 @dataclass(frozen=True)

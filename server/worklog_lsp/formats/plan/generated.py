@@ -10,13 +10,14 @@ from worklog_lsp.formats.plan.files import find_docs
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, Span, once_per_document
+from worklog_lsp.text.patterns import lazy_pattern
 
 START, END = "<!-- generated:start -->", "<!-- generated:end -->"
-LINK = re.compile(r"\]\((?:<([^>]*)>|([^)\s]*))[^)]*\)")
+LINK = lazy_pattern(r"\]\((?:<([^>]*)>|([^)\s]*))[^)]*\)")
 
-_MARKER = re.compile(r"\s*<!--\s*generated\s*:\s*(start|end)\s*-->\s*$", re.IGNORECASE)
-_SHIPPED = re.compile(r"\*\*Status:?\*\*:?\s*Shipped", re.IGNORECASE)
-_PLAN = re.compile(r"\*\*Plan:?\*\*:?\s*(?:\[[^\]]*(?=\]\())?", re.IGNORECASE)
+_MARKER = lazy_pattern(r"\s*<!--\s*generated\s*:\s*(start|end)\s*-->\s*$", re.IGNORECASE)
+_SHIPPED = lazy_pattern(r"\*\*Status:?\*\*:?\s*Shipped", re.IGNORECASE)
+_PLAN = lazy_pattern(r"\*\*Plan:?\*\*:?\s*(?:\[[^\]]*(?=\]\())?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

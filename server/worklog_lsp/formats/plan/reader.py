@@ -18,6 +18,7 @@ from worklog_lsp.text.markdown import (
     read_structure,
     without_code,
 )
+from worklog_lsp.text.patterns import lazy_pattern
 
 COMPLETED = "completed"
 VALUES = {
@@ -26,12 +27,12 @@ VALUES = {
 }
 CREATED, MODIFIED = "Created", "Modified"
 
-_FIELD = re.compile(r"([\w-]+)\s*:\s*[\"'“]?(.*?)[\"'”]?(?:\s+#.*)?\s*$")
-_STEPS = re.compile(r"(?:implementation )?steps\b|implementation(?: plan)?$|tasks$")
-_FILES = re.compile(r"(?:\w+ )?files\b")
-_LABEL = re.compile(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
-_CHECKBOX = re.compile(r"^\[[ xX]\]\s*")
-_LISTED_FILE = re.compile(
+_FIELD = lazy_pattern(r"([\w-]+)\s*:\s*[\"'“]?(.*?)[\"'”]?(?:\s+#.*)?\s*$")
+_STEPS = lazy_pattern(r"(?:implementation )?steps\b|implementation(?: plan)?$|tasks$")
+_FILES = lazy_pattern(r"(?:\w+ )?files\b")
+_LABEL = lazy_pattern(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
+_CHECKBOX = lazy_pattern(r"^\[[ xX]\]\s*")
+_LISTED_FILE = lazy_pattern(
     r"[*_]*(?:`([^`]+)`|\[([^\]]+)\]\([^)]*\)|([^\s*]+))[*_]*\s*(?:\((\w+)[^)]*\))?\s*(?:--|[-–—:])?\s*(.*)"
 )
 

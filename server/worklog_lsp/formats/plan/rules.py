@@ -34,12 +34,13 @@ from worklog_lsp.results import Action
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.escape import as_code, for_cell, shorten
 from worklog_lsp.text.markdown import code_spans, heading_key, read_structure
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import Row, read_tables
 
 PLAN_RULES = Rules()
 DOC_RULES = Rules()
 
-_SAYS_GONE = re.compile(r"\b(missing|removed|deleted|gone|retired)\b", re.IGNORECASE)
+_SAYS_GONE = lazy_pattern(r"\b(missing|removed|deleted|gone|retired)\b", re.IGNORECASE)
 
 
 @PLAN_RULES.define(

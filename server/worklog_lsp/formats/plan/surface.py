@@ -9,6 +9,7 @@ from worklog_lsp.formats.plan.reader import CREATED, read_fields
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import as_code, inline, listed
+from worklog_lsp.text.patterns import lazy_pattern
 
 _ROLES = {
     r"(^|/)SKILL\.md$": "Skill instructions",
@@ -23,7 +24,7 @@ _ROLES = {
     r"\.(tsx|jsx|vue|svelte)$": "Component",
     r"\.([cm]?[jt]s|py|go|rs|java|kt|rb|swift|c|cc|cpp|h|cs|php|sql|lua)$": "Source",
 }
-_EXPORT = re.compile(
+_EXPORT = lazy_pattern(
     r"export\s+(?:default\s+)?(?:async\s+)?(?:function\*?|class|const|interface|type|enum)\s+(\w+)"
     r"|(?:async\s+)?(?:def|class)\s+([A-Za-z]\w*)|pub\s+(?:fn|struct|enum|trait)\s+(\w+)|func\s+([A-Z]\w*)"
 )

@@ -12,13 +12,14 @@ from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Completion
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.escape import shorten
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import format_row, split_row
 from worklog_lsp.text.words import slugify
 
-_AFTER_ITEM = re.compile(
+_AFTER_ITEM = lazy_pattern(
     r"\bitems?\s+(?:#\d+(?:\s*,\s*|\s+)(?:and\s+|or\s+)?)*#(\d*)$", re.IGNORECASE
 )
-_AFTER_PART = re.compile(r"\bpart\s+#?(\d*)$", re.IGNORECASE)
+_AFTER_PART = lazy_pattern(r"\bpart\s+#?(\d*)$", re.IGNORECASE)
 
 
 def completions(source: Source, position: Position) -> Iterator[Completion]:

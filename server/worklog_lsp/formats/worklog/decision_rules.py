@@ -16,13 +16,14 @@ from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import insert_block, replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.markdown import joined
+from worklog_lsp.text.patterns import lazy_pattern
 
 RULES = Rules()
 
-_FOLLOW_UP = re.compile(r"[\s*_>-]*follow[ -]?up", re.IGNORECASE)
-_FIELD = re.compile(r"\s*(?:\*\*|__|#|[-*+]\s)|\s*$")
-_MARKUP = re.compile(r"^[\s>]*(?:\d+[.)]\s|#+|\+\s)?|<!--\s*worklog-ignore.*?-->")
-_EMPTY_FIELD = re.compile(r"\W*(?:Decision|Reason|Rejected|Follow-up)[\W\d]*$")
+_FOLLOW_UP = lazy_pattern(r"[\s*_>-]*follow[ -]?up", re.IGNORECASE)
+_FIELD = lazy_pattern(r"\s*(?:\*\*|__|#|[-*+]\s)|\s*$")
+_MARKUP = lazy_pattern(r"^[\s>]*(?:\d+[.)]\s|#+|\+\s)?|<!--\s*worklog-ignore.*?-->")
+_EMPTY_FIELD = lazy_pattern(r"\W*(?:Decision|Reason|Rejected|Follow-up)[\W\d]*$")
 
 
 @RULES.define(

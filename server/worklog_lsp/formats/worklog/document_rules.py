@@ -24,11 +24,12 @@ from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import counted, listed, quoted
 from worklog_lsp.text.markdown import read_structure, without_code
+from worklog_lsp.text.patterns import lazy_pattern
 
 RULES = Rules()
 
 # Each only in its own place: `<title>` in an item is HTML, and `<reason>` may be a flag's value.
-_PLACEHOLDERS = re.compile(
+_PLACEHOLDERS = lazy_pattern(
     r"^#\s+Work log:\s*(<title>)\s*$|^\s*(?:\d+\.|-)\s+(<rule>)|^\s*(?:-|#+)\s+(<YYYY-MM-DD>)"
     r"|from part (<n>)|from part \w+, (<YYYY-MM-DD>)"
     r"|^-.{0,14}item #(<n>)|(<item text>)|— (<reason>)\s*$"
@@ -36,12 +37,12 @@ _PLACEHOLDERS = re.compile(
     r"|^\*\*(?:Goal|Done when|Admission rule|Decision|Reason|Rejected):\*\*\s*(…)\s*$"
     r"|\|\s*(<YYYY-MM-DD>)\s*\|"
 )
-_LEADING_DATE = re.compile(
+_LEADING_DATE = lazy_pattern(
     rf"\s*(?:[-*+]|\d+[.)]|#+)\s+[*_]*({DATE_LIKE})|[\s*_]*follow-up[*_:\s]*({DATE_LIKE})",
     re.IGNORECASE,
 )
-_RULE_DATE = re.compile(rf"\(from part [^,()]*, ({DATE_LIKE})\)")
-_CELL_DATE = re.compile(rf"[*_`]*({DATE_LIKE})(?:[*_`]+|\s+\D.*)?")
+_RULE_DATE = lazy_pattern(rf"\(from part [^,()]*, ({DATE_LIKE})\)")
+_CELL_DATE = lazy_pattern(rf"[*_`]*({DATE_LIKE})(?:[*_`]+|\s+\D.*)?")
 
 
 @RULES.define(

@@ -11,8 +11,9 @@ from worklog_lsp.formats.worklog.status_line import ACTIVE_FORM, CLOSED_FORM, PR
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.escape import listed, quoted
+from worklog_lsp.text.patterns import lazy_pattern
 
-_DIARY_NAME = re.compile(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
+_DIARY_NAME = lazy_pattern(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
 
 
 class Listed(NamedTuple):

@@ -9,10 +9,11 @@ from worklog_lsp.formats.worklog.status_line import StatusLine
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import counted
 from worklog_lsp.text.markdown import Heading
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import Cell, Row, Table
 
-HASH = re.compile(r"(?<![\w-])[0-9a-fA-F]{7,64}(?![\w-])|^`?[0-9a-f]{4,6}`?$")
-_NOTHING = re.compile(r"[\W_]*(?:none|n/?a|nothing|no open items|tbd)?[\W_]*", re.IGNORECASE)
+HASH = lazy_pattern(r"(?<![\w-])[0-9a-fA-F]{7,64}(?![\w-])|^`?[0-9a-f]{4,6}`?$")
+_NOTHING = lazy_pattern(r"[\W_]*(?:none|n/?a|nothing|no open items|tbd)?[\W_]*", re.IGNORECASE)
 
 
 def is_nothing(text: str) -> bool:

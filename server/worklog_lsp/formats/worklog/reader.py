@@ -28,21 +28,24 @@ from worklog_lsp.text.markdown import (
     read_structure,
     without_code,
 )
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import Cell, Row, Table, pipes_in_code, read_tables, split_row
 from worklog_lsp.text.words import nearest
 
 _SECTION_KEYS = {heading_key(name): name for name in template.SECTIONS}
 _NUMBER_HEADERS = ("", "no", "nr", "number", "id", "n")
-_COUNTER = re.compile(
+_COUNTER = lazy_pattern(
     r"[\s>*_-]*+next\s+item\s+number[*_\s]*+[:：=]?[*_`#\s]*+([^\s*_`.]*)", re.IGNORECASE
 )
-_MENTIONS = re.compile(
+_MENTIONS = lazy_pattern(
     r"\b(item|part)s?\s++(#?\d{1,9}\b(?:(?:\s*+,\s*+(?:and\s++)?|\s++(?:and|or|to|&)\s++)#?\d{1,9}\b(?![-.]\d))*+)",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"#?(\d+)")
-_STATUS_CELL = re.compile(r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*$", re.IGNORECASE)
-_DATED = re.compile(rf"\W*{DATE_LIKE}")
+_NUMBER = lazy_pattern(r"#?(\d+)")
+_STATUS_CELL = lazy_pattern(
+    r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*$", re.IGNORECASE
+)
+_DATED = lazy_pattern(rf"\W*{DATE_LIKE}")
 
 
 def _section_named(text: str) -> str | None:

@@ -15,8 +15,9 @@ from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import delete_lines
 from worklog_lsp.text.escape import listed
+from worklog_lsp.text.patterns import lazy_pattern
 
-_BOOKKEEPING = re.compile(r"(?:[\d\W]|whole work|parts?|and)*", re.IGNORECASE)
+_BOOKKEEPING = lazy_pattern(r"(?:[\d\W]|whole work|parts?|and)*", re.IGNORECASE)
 
 R = TypeVar("R", Part, Item)
 

@@ -7,21 +7,22 @@ from typing import Literal
 from worklog_lsp.formats.worklog import slug
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
+from worklog_lsp.text.patterns import lazy_pattern
 
 PREFIX = "<!-- Work log: status="
 ACTIVE_FORM = f"{PREFIX}active slug=<slug> created=YYYY-MM-DD -->"
 CLOSED_FORM = f"{PREFIX}closed slug=<slug> created=YYYY-MM-DD closed=YYYY-MM-DD -->"
 
 _DATE = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
-_ACTIVE = re.compile(f"{PREFIX}active slug={slug.PATTERN} created={_DATE} -->")
-_CLOSED = re.compile(f"{PREFIX}closed slug={slug.PATTERN} created={_DATE} closed={_DATE} -->")
-_MARK = re.compile(r"\s*<!\s*[-–—]+\s*work[\s_-]*log\b(?!-ignore)\s*:?", re.IGNORECASE)
-_FIELD = re.compile(
+_ACTIVE = lazy_pattern(f"{PREFIX}active slug={slug.PATTERN} created={_DATE} -->")
+_CLOSED = lazy_pattern(f"{PREFIX}closed slug={slug.PATTERN} created={_DATE} closed={_DATE} -->")
+_MARK = lazy_pattern(r"\s*<!\s*[-–—]+\s*work[\s_-]*log\b(?!-ignore)\s*:?", re.IGNORECASE)
+_FIELD = lazy_pattern(
     rf"\b(status|slug|created|closed)\s*[=:]\s*?[\"'“]?((?:\s*{DATE_LIKE}(?!\S*:))"
     r"|\s*(?!\w+\s*=)(?:(?!-->)[^\s\"'”,;])*)[\"'”]?[,;]?",
     re.IGNORECASE,
 )
-_END = re.compile(r"[-–—]+\s*>|→")
+_END = lazy_pattern(r"[-–—]+\s*>|→")
 
 Verdict = Literal["active", "closed", "malformed"]
 

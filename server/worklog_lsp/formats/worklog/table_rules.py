@@ -24,6 +24,7 @@ from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related, Safety
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.escape import listed, quoted, shorten
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import key, nearest
 
 RULES = Rules()
@@ -34,7 +35,7 @@ _SYNONYMS = {
     template.DONE: "complete completed finished merged shipped closed",
     template.DROPPED: "cancelled canceled skipped abandoned wontfix",
 }
-_PART_NUMBERS = re.compile(
+_PART_NUMBERS = lazy_pattern(
     r"[\s`*]*(?:parts?\s*)?#?\d+\w?(?:\s*(?:[,&/–-]|and)\s*(?:part\s*)?#?\d+\w?)*", re.IGNORECASE
 )
 _MOST_COMMIT_CHOICES = 5

@@ -6,9 +6,10 @@ from pathlib import Path
 from worklog_lsp.project import disk
 from worklog_lsp.project.settings import matches
 from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.text.patterns import lazy_pattern
 
 FOLDER = ".worksheets"
-_NAME = re.compile(r"\.worksheets/ws-[^/]*\.md")
+_NAME = lazy_pattern(r"\.worksheets/ws-[^/]*\.md")
 
 
 def owns(project: Project, relative: str) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from worklog_lsp.text.blocks import Block
 from worklog_lsp.text.document import Document, Span, once_per_document
 from worklog_lsp.text.markdown import Heading, Structure, heading_key, joined, read_structure
+from worklog_lsp.text.patterns import lazy_pattern
 
 TASK, HUMAN, TODOS, PROGRESS = "Task", "Human notes", "Todos", "Progress"
 FINDINGS, DECISIONS, QUESTIONS = "Findings", "Decisions", "Questions / Next steps"
@@ -25,11 +26,11 @@ _SPELLINGS = {
     QUESTIONS: r"(?:open )?questions?|next steps?",
     RESPONSE: r"agent responses?",
 }
-_BOX = re.compile(
+_BOX = lazy_pattern(
     r"\s*+(?P<bullet>-|[*+](?=\s)|\d{1,9}[.)](?=\s))(?P<gap>\s*+)"
     r"(?P<box>\[\s*+(?P<tick>[xX]?)\s*+\])(?![(\[:])(?P<after>\s*+)"
 )
-_ASKS = re.compile(r"[?？][\s*_)\"”]*$")
+_ASKS = lazy_pattern(r"[?？][\s*_)\"”]*$")
 
 
 @dataclass(frozen=True, slots=True)
