@@ -46,7 +46,7 @@ def serve() -> None:
 
 @program.command(epilog=example("hook < event.json"))
 def hook() -> int:
-    """Answer a coding agent's hook event, read from standard input."""
+    """Answer a coding agent's hook event on standard input."""
     return run_hook()
 
 

@@ -139,7 +139,7 @@ def part_set(slug: str | None, diff: bool, status: tuple[str, ...], **arguments:
 
 @click.group(epilog=example("item resolve 1"))
 def item() -> None:
-    """Add an open item to a work log, resolve it, or accept it as a limit."""
+    """Add an open item, resolve it, or accept it as a limit."""
 
 
 @item.command("add", epilog=example('item add "Quotes are dropped" --part 1'))

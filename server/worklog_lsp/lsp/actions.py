@@ -137,8 +137,9 @@ def register(session: Session) -> None:
     async def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
         return await session.with_git(lambda: _lenses(session, params), 1)
 
+    # On Python 3.13, pygls fails on a command whose argument has a generic annotation.
     @server.command(RUN_ACTION)
-    async def run_action(ticket: dict[str, Any]) -> None:
+    async def run_action(ticket: Any) -> None:
         try:
             change = await session.with_git(lambda: _redeem(session, ticket), TIMEOUT_SECONDS)
             await changes.apply(session, change, ticket["title"], ticket["uri"])
@@ -146,5 +147,5 @@ def register(session: Session) -> None:
             changes.conclude(session, {"files": [], "notes": [_sentence(refusal)]})
 
     @server.command(CONCLUDE)
-    def conclude(outcome: dict[str, Any]) -> None:
+    def conclude(outcome: Any) -> None:
         changes.conclude(session, outcome)

@@ -42,8 +42,13 @@ class Content:
     fault: Fault | None = None
 
     @property
+    def obstacle(self) -> str:
+        """Why the text cannot be relied on, if it cannot. UTF-16 is read all the same."""
+        return self.fault.reason if self.fault and self.fault.kind is not FaultKind.UTF16 else ""
+
+    @property
     def readable(self) -> bool:
-        return self.fault is None or self.fault.kind is FaultKind.UTF16
+        return not self.obstacle
 
 
 def stamp(path: str | Path) -> Stamp:

@@ -74,8 +74,8 @@ def _read_table(path: Path) -> Any:
     text = "\n".join(content.document.lines)
     if path.name == PYPROJECT and "tool.worklog-lsp" not in text.replace('"', ""):
         return {}
-    if content.fault and not content.readable:
-        raise UsageError(f"the file {content.fault.reason}")
+    if reason := content.obstacle:
+        raise UsageError(f"the file {reason}")
     import tomllib
 
     try:

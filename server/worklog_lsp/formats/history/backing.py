@@ -17,7 +17,6 @@ class Evidence:
         self.text = words.normal("\n".join([self.headline, *entry.bullets, self.paths]))
         self.vocabulary = Vocabulary(words.terms(self.text))
         self.replaced = " ".join(reference.headline for reference in entry.references)
-        self.is_failure = entry.heading.type == "failure"
 
 
 evidence_of = lru_cache(maxsize=512)(Evidence)

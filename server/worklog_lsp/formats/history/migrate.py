@@ -60,8 +60,8 @@ def migrate(project: Project) -> Change:
     source = project.source(project.root / paths.LEGACY_LOG)
     if source is None:
         raise RefusedError(f"there is no {paths.LEGACY_LOG} to migrate")
-    if source.content.fault and not source.content.readable:
-        raise RefusedError(f"{paths.LEGACY_LOG} {source.content.fault.reason}")
+    if reason := source.content.obstacle:
+        raise RefusedError(f"{paths.LEGACY_LOG} {reason}")
     if not has_old_layout(source.document):
         raise RefusedError(f"{paths.LEGACY_LOG} has no entry in the old layout")
     draft = Draft(project)

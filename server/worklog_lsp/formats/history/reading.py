@@ -81,6 +81,6 @@ def require_log(project: Project) -> Source:
     source = project.source(project.root / paths.LOG)
     if source is None:
         raise RefusedError(f"there is no {paths.LOG} here; `worklog-lsp log init` starts one")
-    if source.content.fault and not source.content.readable:
-        raise RefusedError(f"{paths.LOG} {source.content.fault.reason}")
+    if reason := source.content.obstacle:
+        raise RefusedError(f"{paths.LOG} {reason}")
     return source

@@ -22,21 +22,15 @@ PREAMBLE = (
     "---",
 )
 _UNION = "LOG.md merge=union"
-_FOR_AGENTS = (
-    "## Project history",
-    "",
-    (
-        "- Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for "
-        "any topic"
-    ),
-    "  that may have come up before.",
-    (
-        "- When you decide something, hit a dead end or find a trap, append an entry to "
-        "`LOG.md` in the"
-    ),
-    "  form of the others, or run `worklog-lsp log add`.",
-    "- Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.",
-)
+_FOR_AGENTS = """\
+## Project history
+
+- Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for any topic
+  that may have come up before.
+- When you decide something, hit a dead end or find a trap, append an entry to `LOG.md` in the
+  form of the others, or run `worklog-lsp log add`.
+- Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.
+""".splitlines()
 
 
 def through_link(project: Project, name: str) -> Path:

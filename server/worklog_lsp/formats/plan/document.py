@@ -69,8 +69,8 @@ def _chosen(project: Project, plan: str | None) -> Source:
     source = project.source(path)
     if source is None:
         raise UsageError(f"{plan}: no such plan")
-    if source.content.fault and not source.content.readable:
-        raise UsageError(f"{source.relative} {source.content.fault.reason}")
+    if reason := source.content.obstacle:
+        raise UsageError(f"{source.relative} {reason}")
     return source
 
 

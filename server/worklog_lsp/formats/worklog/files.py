@@ -70,8 +70,8 @@ def _listed(source: Source) -> Listed:
         return Listed(harmless, "invalid file name — rename it", None)
     if link_in(source.project, source.path):
         return Listed(name, "symlink", None)
-    if source.content.fault and not source.content.readable:
-        return Listed(name, source.content.fault.reason, None)
+    if reason := source.content.obstacle:
+        return Listed(name, reason, None)
     verdict = read_worklog(source.document).status.verdict
     return Listed(name, "malformed line 1" if verdict == "malformed" else verdict, source)
 

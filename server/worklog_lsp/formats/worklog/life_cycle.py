@@ -120,7 +120,7 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
         rows += [f"item #{item.id}: {item.name}" for item in log.items]
         rows += [note.title for note in log.loose_items]
         raise RefusedError(
-            f"{session.path.stem} has {listed(log.left_to_do)}; close it anyway "
+            f"the work log {session.path.stem} has {listed(log.left_to_do)}; close it anyway "
             "(`--anyway`) if that is meant" + "".join(f"\n  {row}" for row in rows)
         )
     if log.left_to_do:
