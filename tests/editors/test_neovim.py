@@ -122,7 +122,8 @@ def test_a_buffer_that_cannot_be_written_is_shown(example, nvim):
     nvim.command("setlocal readonly")
     nvim.open(MISNAMED)
     nvim.command("Worklog brief")
-    assert until(nvim.unsaved) == {BRIEF: True}
+    until(nvim.unsaved, lambda unsaved: unsaved == {BRIEF: True})
+    assert "Tickets" in example.read(BRIEF)
 
 
 def test_going_to_a_result_does_not_hide_a_modified_buffer(nvim):
