@@ -39,8 +39,7 @@ def take(folder):
         code.open(LOG)
         code.press("Control+End")
         code.go_to(LOG, "2026-09-07 departures")
-        code.hover()
-        until_in("no push channel", lambda: code.texts(".monaco-hover"))
+        code.hover("no push channel")
         PICTURE.parent.mkdir(exist_ok=True)
         code.page.screenshot(path=PICTURE, animations="disabled")
 

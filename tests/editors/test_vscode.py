@@ -64,8 +64,7 @@ def test_a_squiggle_a_hover_an_outside_append_and_a_completion(example, start):
     until_in("superseded", lambda: code.texts(".view-line"))
 
     code.go_to(LOG, "2026-09-07 departures")
-    code.hover()
-    until_in("the feed has no push channel", lambda: code.texts(".monaco-hover"))
+    assert "poll the harbour feed" in code.hover("the feed has no push channel")
     code.press("Escape")
 
     code.open(BRIEF)
@@ -76,9 +75,8 @@ def test_a_squiggle_a_hover_an_outside_append_and_a_completion(example, start):
     code.open(LOG)
     until_in("refunded", lambda: code.texts(".view-line"))
     code.press("Control+End")
-    code.page.keyboard.type("\n#### 2026-11-20 | `")
-    offered = until_in("gotcha", lambda: code.texts(".suggest-widget.visible .label-name"))
-    assert offered.split() == ["decision", "failure", "gotcha", "question"]
+    code.page.keyboard.type("\n#### 2026-11-20 | ")
+    assert code.suggestions("`", "gotcha") == ["decision", "failure", "gotcha", "question"]
 
 
 def test_the_slug_fix_close_and_promote_save_the_right_bytes(example, start):

@@ -130,19 +130,30 @@ class VSCode:
         for key in keys:
             self.page.keyboard.press(key)
 
+    def _pop_up(self, ask, selector, wanted):
+        """The text of a pop-up, which is asked for until it shows what is wanted.
+
+        VS Code closes one on any scroll or change of focus, and does not make one again that it
+        made before the extension had loaded.
+        """
+
+        def look():
+            ask()
+            with contextlib.suppress(sync_api.TimeoutError):
+                shown = self.page.locator(f"{selector} >> visible=true").filter(has_text=wanted)
+                shown.first.wait_for(timeout=5000)
+            return self.texts(selector)
+
+        return until_in(wanted, look)
+
     def _quick_input(self, text, row):
         field = self.page.locator(".quick-input-box input")
-        focused = ".quick-input-list .monaco-list-row.focused"
 
-        def offer():
+        def ask():
             self.press("F1")
             field.fill(text)
-            # A list that was made before the extension had loaded is not made again.
-            with contextlib.suppress(sync_api.TimeoutError):
-                self.page.locator(focused, has_text=row).wait_for(timeout=3000)
-            return self.texts(focused)
 
-        until_in(row, offer)
+        self._pop_up(ask, ".quick-input-list .monaco-list-row.focused", row)
         field.press("Enter")
 
     def run(self, title):
@@ -172,9 +183,9 @@ class VSCode:
 
     def act(self, title):
         """Choose a code action at the cursor."""
-        self.press("Control+.")
-        self.page.locator(".action-widget .monaco-list-row", has_text=title).first.wait_for()
-        focused = self.page.locator(".action-widget .monaco-list-row.focused")
+        rows = ".action-widget .monaco-list-row"
+        self._pop_up(lambda: self.press("Escape", "Control+."), rows, title)
+        focused = self.page.locator(f"{rows}.focused")
         until(lambda: title in focused.inner_text() or self.press("ArrowDown"))
         self.press("Enter")
 
@@ -183,8 +194,15 @@ class VSCode:
         self.press("Control+s")
         self._group.locator(".tab.active.dirty").wait_for(state="detached")
 
-    def hover(self):
-        self.run("Show or Focus Hover")
+    def hover(self, wanted):
+        return self._pop_up(lambda: self.run("Show or Focus Hover"), ".monaco-hover", wanted)
+
+    def suggestions(self, trigger, wanted):
+        """What is offered when this character is typed."""
+        # Something to take back, so that every attempt is alike.
+        self.press("Space")
+        labels = ".suggest-widget.visible .label-name"
+        return self._pop_up(lambda: self.press("Backspace", trigger), labels, wanted).split()
 
     def texts(self, selector):
         found = self.page.locator(f"{selector} >> visible=true").all_inner_texts()
