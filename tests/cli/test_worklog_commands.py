@@ -210,3 +210,10 @@ def test_an_open_item_written_as_a_bullet_still_keeps_the_work_log_open(box):
     )
     assert box.codes(WORKLOG_PATH) == []
     assert "[ ] Slow" in box.refused("close")
+
+
+def test_words_that_would_go_nowhere_and_rows_without_words_are_refused(box):
+    box.write(texts.PROJECT)
+    assert "--note" in box.refused("part", "set", "2", "done", "--reason", "It works.")
+    assert "empty" in box.refused("item", "add", " ", code=2)
+    assert "empty" in box.refused("part", "add", "", code=2)

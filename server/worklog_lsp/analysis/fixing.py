@@ -8,7 +8,7 @@ from worklog_lsp.analysis.checking import all_findings
 from worklog_lsp.analysis.files import File, file_in
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
-from worklog_lsp.results import Action, Change, RefusedError, Safety
+from worklog_lsp.results import Action, Change, Finding, RefusedError, Safety
 from worklog_lsp.text.document import Edit, Span
 
 _MOST_PASSES = 20
@@ -31,18 +31,29 @@ def fix_all(
     # Safe fixes go first, because one may remove the cause of an unsafe one.
     classes = [Safety.SAFE, Safety.UNSAFE] if unsafe else [Safety.SAFE]
     for path in paths:
+        found = _findings(draft, path, ignore)
         for _ in range(_MOST_PASSES):
-            file = file_in(draft.project, path)
-            found = all_findings(file, ignore) if file else []
+            trial = Draft(draft.project)
             passes = (
-                _apply(draft, path, [f.fixes[0] for f in found if f.fix is each])
+                _apply(trial, path, [f.fixes[0] for f in found if f.fix is each])
                 for each in classes
             )
             if not (applied := next(filter(None, passes), 0)):
+                draft.notes += trial.notes
                 break
-            count += applied
+            left = _findings(trial, path, ignore)
+            # A fix that clears nothing would be applied again on every pass and every run.
+            if [(f.code, f.message) for f in left] == [(f.code, f.message) for f in found]:
+                break
+            draft.include(trial.change())
+            found, count = left, count + applied
     draft.reveal = None
     return draft.change(), count
+
+
+def _findings(draft: Draft, path: Path, ignore: Collection[str]) -> list[Finding]:
+    file = file_in(draft.project, path)
+    return all_findings(file, ignore) if file else []
 
 
 def _apply(draft: Draft, path: Path, actions: list[Action]) -> int:

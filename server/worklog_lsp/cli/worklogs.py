@@ -36,6 +36,12 @@ def _number(text: str) -> int:
     return int(digits)
 
 
+def _words(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty")
+    return text
+
+
 def _ask(question: str, default: str = "") -> str:
     answer: str = click.prompt(question, default=default, show_default=bool(default))
     return answer
@@ -106,7 +112,7 @@ def part() -> None:
 
 
 @part.command("add", epilog=example('part add "Command-line flag"'))
-@click.argument("name")
+@click.argument("name", type=_words)
 @click.option("--note", default="")
 @_slug_option
 @diff_option
@@ -143,7 +149,7 @@ def item() -> None:
 
 
 @item.command("add", epilog=example('item add "Quotes are dropped" --part 1'))
-@click.argument("text")
+@click.argument("text", type=_words)
 @click.option(
     "--part",
     type=_number,

@@ -171,6 +171,13 @@ def nearest(word: str, choices: Collection[str], at_least: int = 60) -> str | No
     return found[0] if found else None
 
 
+def is_slip(written: str, meant: str) -> bool:
+    """One letter is wrong, missing, added or swapped with the next, so no other word was meant."""
+    from rapidfuzz.distance import OSA
+
+    return OSA.distance(key(written), key(meant)) <= 1 and not re.search(r"\d", written)
+
+
 def slugify(text: str, most: int = 40) -> str:
     """Lower-case ASCII words joined by hyphens: safe as a file name, and possibly empty."""
     plain = unicodedata.normalize("NFKD", text.casefold())

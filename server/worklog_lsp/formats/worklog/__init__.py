@@ -23,6 +23,14 @@ _OF_ANY_FILE = _OF_LINE_ONE | {
     "file-too-large",
     "file-unreadable",
 }
+_OF_ABSENCE = {
+    "next-item-missing",
+    "table-malformed",
+    "part-unknown",
+    "dropped-part-undecided",
+    "decision-rewritten",
+    "ready-to-close",
+}
 
 
 def _review(source: Source, findings: list[Finding]) -> list[Finding]:
@@ -36,6 +44,9 @@ def _review(source: Source, findings: list[Finding]) -> list[Finding]:
     )
     if not has_mark(document) or runs_on or (log.status.is_marked and 0 in blocks.unclosed):
         return [each for each in findings if each.code in _OF_ANY_FILE]
+    if blocks.unclosed:
+        # What seems to be absent may only have been swallowed.
+        findings = [each for each in findings if each.code not in _OF_ABSENCE]
     if log.is_closed:
         return [each for each in findings if each.severity.fails or each.code == "slug-mismatch"]
     return findings

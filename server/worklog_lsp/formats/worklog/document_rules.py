@@ -37,8 +37,11 @@ _PLACEHOLDERS = lazy_pattern(
     r"|^\*\*(?:Goal|Done when|Admission rule|Decision|Reason|Rejected):\*\*\s*(…)\s*$"
     r"|\|\s*(<YYYY-MM-DD>)\s*\|"
 )
+# A bullet needs no date, so `2024.3.1` or `20260101` may as well be a version or a build.
+_VERSION = r"[*_]*(?:\d{4}\.\d+\.\d+|\d\d\.\d\d\.\d\d|\d{8})\b(?![*_:\s]+item\b)"
 _LEADING_DATE = lazy_pattern(
-    rf"\s*(?:[-*+]|\d+[.)]|#+)\s+[*_]*({DATE_LIKE})|[\s*_]*follow-up[*_:\s]*({DATE_LIKE})",
+    rf"\s*(?:(?:[-*+]|\d+[.)])\s++(?!{_VERSION})|#+\s+)[*_]*({DATE_LIKE})"
+    rf"|[\s*_]*follow-up[*_:\s]*({DATE_LIKE})",
     re.IGNORECASE,
 )
 _RULE_DATE = lazy_pattern(rf"\(from part [^,()]*, ({DATE_LIKE})\)")

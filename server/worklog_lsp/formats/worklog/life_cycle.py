@@ -69,7 +69,11 @@ def update(project: Project, slug: str | None = None) -> Change:
         section = session.log.sections.get(name)
         if section is None or section.is_misspelt:
             session.edit([writing.restore_section(session.document, name)[0]])
-            session.note(f'{"Corrected" if section else "Added"} the heading "{name}".')
+            session.note(
+                f'Corrected the heading "{section.heading.text}" to "{name}".'
+                if section
+                else f'Added the heading "{name}".'
+            )
     counter, value = session.log.counter, session.log.next_item
     if counter is None or counter.value is None:
         session.note(

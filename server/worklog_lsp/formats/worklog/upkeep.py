@@ -49,6 +49,8 @@ def set_part(
     session, status = Session(project, slug), _known_status(status)
     writing.require_section(session.log, template.PARTS)
     part = session.part(number)
+    if reason and (status != template.DROPPED or part.status == status):
+        raise RefusedError("a reason is recorded only as a part is dropped; use `--note` instead")
     values = {} if note is None else {"Note": note}
     remarks = []
     if part.status != status:

@@ -15,7 +15,7 @@ from worklog_lsp.text.escape import for_cell, inline
 from worklog_lsp.text.lists import extend_list
 from worklog_lsp.text.markdown import read_structure
 from worklog_lsp.text.tables import format_row, set_cells
-from worklog_lsp.text.words import nearest
+from worklog_lsp.text.words import is_slip
 
 
 def require_section(log: WorkLog, name: str) -> Section:
@@ -115,8 +115,7 @@ def restore_section(document: Document, name: str) -> tuple[Edit, bool]:
     """The edit that brings a heading back, and whether its place is certain."""
     log = read_worklog(document)
     if section := log.sections.get(name):
-        is_slip = nearest(section.heading.text, [name.casefold()], 85) is not None
-        return Edit(section.heading.span, name), is_slip
+        return Edit(section.heading.span, name), is_slip(section.heading.text, name)
     level = min((each.heading.level for each in log.sections.values()), default=2)
     order = template.SECTIONS
     later = [
