@@ -25,6 +25,7 @@ def repo(box):
         ("`failure`", "`gotcha`", "manual"),
         ("2026-02-20", "2026-02-21", "manual"),
         ("a header row", "a footer row", "manual"),
+        (BULLET, f"<!-- {BULLET} -->\n", "manual"),
         (BULLET, "", "unsafe"),
         ("→ src/export.py\n", "", "unsafe"),
         (ZIP, "", "unsafe"),
@@ -47,6 +48,7 @@ def test_an_edit_is_one_error_whose_fix_restores_the_entry(repo, old, new, fix):
         (ZIP, f"<!-- worklog-ignore: entry-style -->\n{ZIP}"),
         (BULLET, "*   the archive needs\n    its size up front  \n\n\n"),
         (QUESTION, f"{QUESTION}\n---\n\n## Later\n\n{NEW}"),
+        (QUESTION, f"{QUESTION}\n<!-- added by\nan agent -->\n{NEW}"),
         (LOG, "\ufeff" + LOG.replace("\n", "\r\n").rstrip()),
     ],
 )
@@ -111,6 +113,18 @@ def test_a_new_entry_is_moved_to_the_end(repo):
     assert repo.edit(LOG_PATH, ZIP, f"{NEW}\n{ZIP}").codes(LOG_PATH) == ["entry-not-at-end"]
     repo.ok("check", "--fix")
     assert repo.read(LOG_PATH) == f"{LOG}\n{NEW}"
+
+
+@pytest.mark.parametrize("below", ["2,400,000 rows\n", "open it\n", "500 rows\n"])
+@pytest.mark.parametrize("body", ["", "\n- very\n"])
+def test_an_entry_put_inside_another_is_moved_out_alone(repo, below, body):
+    repo.edit(LOG_PATH, below, f"{below}\n{NEW}{body}").ok("check", "--fix")
+    assert repo.read(LOG_PATH) == f"{LOG}\n{NEW}{body}"
+
+
+def test_padding_a_table_is_no_edit(box):
+    box.write(texts.PROJECT).edit(LOG_PATH, BULLET, f"{BULLET}\n|a|b|\n|-|-|\n").commit()
+    assert box.edit(LOG_PATH, "|a|b|\n|-|-|", "| a | b |\n| --- | --- |").codes(LOG_PATH) == []
 
 
 def test_style_rules_apply_only_until_an_entry_is_committed(repo):

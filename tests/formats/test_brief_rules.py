@@ -88,6 +88,11 @@ CASES = [
         says="6 lines",
     ),
     Case("date-invalid", "2026-02-20", "«2026/02/20»", "safe"),
+    Case(
+        "brief-undated", ZIP, ZIP + "\n«…3 more and all of them are mailed»\n", "manual", ZIP + "\n"
+    ),
+    Case(None, "through 2026", "through\n2026"),
+    Case(None, "needed up front", "needed up front ([entry](LOG.md#L13))"),
     Case(None, "2026-02-20 — ", "**2026-02-20** - "),
     Case(None, "## Don't retry (dead ends)\n-", "### DON’T RETRY\n\n*"),
     Case(None, "on the fly: the size", "on the fly:\n  the size"),
@@ -132,6 +137,8 @@ def test_a_brief_that_merely_lags_gets_information_only(box):
         ("2026-03-14 の質問に回答", True),
         ("does not answer the question of 2026-03-14", False),
         ("see the question of 2026-03-14", False),
+        ("closes ticket 5; see the question of 2026-03-14", False),
+        ("the question of 2026-03-14, now answered", True),
         ("still no answer to the 2026-03-14 question", False),
         ("support will answer the 2026-03-14 question", False),
         ("the 2026-03-14 question must be answered", False),
@@ -146,6 +153,16 @@ def test_a_bullet_can_answer_a_question(box, bullet, answers):
 def test_an_entry_appended_on_the_headers_own_date_counts_as_lag(box):
     box.write(texts.PROJECT).append(LOG_PATH, "\n#### 2026-03-14 | `gotcha` | tea is hot\n")
     assert box.codes(BRIEF_PATH) == ["brief-behind"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("this file.", "this file. Seed it first."), (ZIP, ZIP + "```\nSeed it first.\n```\n")],
+)
+def test_text_that_is_no_claim_never_goes_unreported(box, old, new):
+    box.write(texts.PROJECT).edit(BRIEF_PATH, old, new).append(BRIEF_PATH, CONSTRAINT)
+    assert [each.fix for each in box.findings(BRIEF_PATH)] == ["manual"]
+    assert 'Removed "Seed it first."' in box.ok("brief")
 
 
 def test_an_omitted_failure_is_named(box):

@@ -107,6 +107,20 @@ def test_the_driver_leaves_a_conflict_only_in_the_entry_that_both_changed(box, o
     assert (before + after).count("#### ") == 5
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "opening"),
+    [
+        ("Oldest", "Old", "# Worklog\n\nEarliest first.\nOld first."),
+        ("Worklog", "Log", "# Log\n\nEarliest first."),
+    ],
+)
+def test_the_driver_keeps_both_sides_changes_to_the_opening_in_place(box, old, new, opening):
+    diverge(box, LOG.replace("Oldest", "Earliest"), LOG.replace(old, new))
+    box.ok("log", "init", "--merge-driver")
+    box.git("merge", "topic")
+    assert box.read(LOG_PATH) == LOG.replace("# Worklog\n\nOldest first.", opening)
+
+
 def test_installing_the_driver_touches_only_this_clone_and_only_once(box):
     box.write(texts.PROJECT).commit()
     box.ok("log", "init", "--merge-driver")

@@ -142,6 +142,7 @@ def _capitals_are_names(text: str) -> bool:
 
 
 def _has(name: str, text: str, vocabulary: Vocabulary) -> bool:
+    name = name[:-1] if name.endswith("s") and name[:-1].isupper() else name
     return words.key(name) in words.key(text) or all(
         term in vocabulary.terms or (len(term) > 4 and vocabulary.likeness(term) >= 0.8)
         for term in words.terms(name)

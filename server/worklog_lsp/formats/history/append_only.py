@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from worklog_lsp.formats.history.baseline import (
@@ -11,7 +12,7 @@ from worklog_lsp.formats.history.baseline import (
     earlier_fingerprints,
     head_snapshot,
 )
-from worklog_lsp.formats.history.entry import Entry, essence
+from worklog_lsp.formats.history.entry import Entry, EntryText, essence
 from worklog_lsp.formats.history.heading import TYPES
 from worklog_lsp.formats.history.log import Log, Outcome, Supersession
 from worklog_lsp.formats.history.reading import EntryCache, log_of
@@ -198,6 +199,10 @@ class _Comparer:
                 return False
             faulty.append(line)
         expected = [line for line in then.body_essence if line not in faulty]
+        # A comment below an entry was written above the next one.
+        remarks = _closing_comments(now.text)
+        while remarks and len(body) > len(expected) and body[-1] == remarks.pop():
+            body.pop()
         if scan_blocks(Document([*then.lines], [])).unclosed:
             expected, body = ([_BLOCK_CLOSER.sub("", line) for line in b] for b in (expected, body))
         return "".join(expected) == "".join(body)
@@ -218,6 +223,13 @@ class _Comparer:
             self.unclaimed.pop(second, None)
             return True
         return False
+
+
+def _closing_comments(text: EntryText) -> list[str]:
+    comments = scan_blocks(Document([*text.lines], [])).comments
+    inside = {line for comment in comments for line in range(*comment)}
+    last = takewhile(lambda each: each[0] in inside, reversed(text.numbered_essence))
+    return [line for _, line in last][::-1]
 
 
 def _has_finding(log: Log, link: Supersession) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import dropwhile
 
 from worklog_lsp.formats.history.append_only import EntryEdit, comparison_of
 from worklog_lsp.formats.history.entry import Entry
@@ -11,7 +12,7 @@ from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Probl
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action
 from worklog_lsp.text.document import Edit, Span
-from worklog_lsp.text.edits import append_block, delete_block, insert_block
+from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
 from worklog_lsp.text.escape import counted, quoted
 
 RULES = Rules()
@@ -153,7 +154,7 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
     "entry-not-at-end",
     WARNING,
     example="(a new entry, written above the committed ones)",
-    fix="Move it to the end (safe).",
+    fix="Move it to the end (safe; unsafe if it may hold lines of the entry above it).",
 )
 def entry_not_at_end(source: Source) -> Problems:
     """A new entry stands above committed ones, outside a merge.
@@ -166,11 +167,35 @@ def entry_not_at_end(source: Source) -> Problems:
     new = {*comparison.new}
     last = next((entry for entry in reversed(log_of(source).entries) if entry not in new), None)
     twins = log_of(source).duplicates
+    edited = {edit.now: edit.then.entry for edit in comparison.edits if edit.now}
     for entry in comparison.new:
         if last and entry.line < last.line and entry.text.identity not in twins:
-            fix = Action("Move the entry to the end", SAFE, partial(_move_to_end, source, entry))
+            above = log_of(source).entry_at(entry.line - 1)
+            if above in edited and (own := _length_inside(entry, above, edited[above])):
+                safety, move = SAFE, partial(_move_out, source, entry, above, own)
+            else:
+                safety = UNSAFE if above in edited else SAFE
+                move = partial(_move_to_end, source, entry)
+            fix = Action("Move the entry to the end", safety, move)
             message = "This new entry stands above committed ones. New entries go at the end."
             yield Problem(entry.heading_span, message, [] if entry.column else [fix])
+
+
+def _length_inside(entry: Entry, above: Entry, committed: Entry) -> int:
+    """For an entry that was put into a committed one: how many of its lines are its own."""
+    whole, kept, taken = (each.text.body_essence for each in (committed, above, entry))
+    rest = whole[len(kept) :]
+    if not rest or kept + taken[-len(rest) :] != whole:
+        return 0
+    own = entry.text.numbered_essence[: -len(rest)]
+    return own[-1][0] + 1 if own else 1
+
+
+def _move_out(source: Source, entry: Entry, above: Entry, length: int) -> list[Edit]:
+    document = source.document
+    stop = entry.line + length
+    moved = dropwhile(lambda line: not line.strip(), document.lines[above.stop : stop])
+    return [delete_lines(document, above.stop, stop), append_block(document, [*moved])]
 
 
 def _move_to_end(source: Source, entry: Entry) -> list[Edit]:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from worklog_lsp.formats.history.heading import TYPES
-from worklog_lsp.text.blocks import CONFLICT_MARKER
+from worklog_lsp.text.blocks import CONFLICT_MARKER, scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span, once_per_document
 from worklog_lsp.text.markdown import Heading, Structure, heading_key, joined, read_structure
@@ -48,14 +48,18 @@ SECTIONS = (RECENT, DEAD_ENDS, CONSTRAINTS, QUESTIONS)
 _DATED = lazy_pattern(rf"[*_`\[(]*+({DATE_LIKE})[*_`\])]*+(?:\s*+(?:--|[-–—−:|：]))?\**\s*+")
 _DATED_AT_END = lazy_pattern(rf"[(\[]({DATE_LIKE})[)\]]\.?$")
 _LABEL = lazy_pattern(rf"[*_`]*+({'|'.join(TYPES)})[*_`]*+\s*+[:：][*_]*+\s*+", re.IGNORECASE)
-_OVERFLOW = lazy_pattern(r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?\d+\s+more\b", re.IGNORECASE)
-_THROUGH = lazy_pattern(rf"\bthrough[\s:*_`]++({DATE_LIKE})", re.IGNORECASE)
+_OVERFLOW = lazy_pattern(
+    r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?\d+\s+more\b(?:.*\b(?:log|grep)\b|(?:\W++\w++){0,3}\W*$)",
+    re.IGNORECASE,
+)
+_THROUGH = lazy_pattern(rf"\bthrough[\s:*_`>]++({DATE_LIKE})", re.IGNORECASE)
 _HEADER_PHRASE = lazy_pattern(
     rf"built (?:from|through)|LOG\.md\W+through|through\W+\d|{NO_ENTRIES}|log it|n.t edit|not edit|"
     r"edit this|this file|merge conflict|either side|regenerate|from LOG|^\W*(?:file|LOG)\W*$",
     re.IGNORECASE,
 )
 _COMMENT = lazy_pattern(r"<!--.*?-->")
+_POINTER = lazy_pattern(r"(?<=\])\([^()\s]*+\)|\bLOG\.md(?::|#L)\d+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +78,8 @@ class Claim:
 
     @cached_property
     def text(self) -> str:
-        """What it claims: a comment claims nothing."""
-        return _COMMENT.sub("", self.unlabelled).strip()
+        """What it claims: a comment claims nothing, nor does the address of a link."""
+        return _POINTER.sub("", _COMMENT.sub("", self.unlabelled)).strip()
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ class Brief:
     says_empty: bool
     sections: list[tuple[Heading, Section | None]]
     claims: list[Claim]
+    header_lines: list[int]
 
 
 def _section_named(heading: Heading | None) -> Section | None:
@@ -108,7 +113,7 @@ def read_brief(document: Document) -> Brief:
         line
         for start, stop in sorted([*structure.paragraphs, *structure.quotes])
         for line in range(start, min(stop, body_start))
-        if _HEADER_PHRASE.search(lines[line])
+        if _HEADER_PHRASE.search(lines[line]) or _through_on(lines, line)
     ]
     blocks = [(item.line, item.text_stop, item.column) for item in structure.items]
     blocks += [(start, stop, 0) for start, stop in [*structure.paragraphs, *structure.quotes]]
@@ -119,7 +124,7 @@ def read_brief(document: Document) -> Brief:
         for run in _runs(lines, start, stop, skipped)
         if (claim := _claim(document, structure, run, column * (run.start == start), body_start))
     ]
-    through_span = _through_span(lines, header_lines)
+    through_span = next(filter(None, (_through_on(lines, line) for line in header_lines)), None)
     return Brief(
         document.line_span(through_span.line if through_span else header_lines[0])
         if header_lines
@@ -129,12 +134,30 @@ def read_brief(document: Document) -> Brief:
         any(NO_ENTRIES in lines[line].lower() for line in header_lines),
         sections,
         claims,
+        header_lines,
     )
 
 
-def _through_span(lines: list[str], header_lines: list[int]) -> Span | None:
-    found = ((line, _THROUGH.search(lines[line])) for line in header_lines)
-    return next((Span.on(line, *match.span(1)) for line, match in found if match), None)
+def _through_on(lines: list[str], line: int) -> Span | None:
+    """The header's date. The line above may have been wrapped just before it."""
+    is_wrapped = line and lines[line - 1].rstrip().lower().endswith("through")
+    lead = "through " * bool(is_wrapped)
+    found = _THROUGH.search(lead + lines[line])
+    return Span.on(line, found.start(1) - len(lead), found.end(1) - len(lead)) if found else None
+
+
+def stray_texts(document: Document) -> list[str]:
+    """What is no claim, and yet no part of a BRIEF: code, and remarks within the header."""
+    brief, structure, lines = read_brief(document), read_structure(document), document.lines
+    blocks = scan_blocks(document)
+    comments = (each for each in blocks.comments if each.start not in blocks.unclosed)
+    markers = (line for each in blocks.conflicts for line in each.markers)
+    unread = structure.hidden - {*markers, *(line for each in comments for line in range(*each))}
+    sentences = re.split(r"(?<=[.!?])\s+", joined([lines[n] for n in brief.header_lines]))
+    return [
+        *(each for each in sentences if each and not _HEADER_PHRASE.search(each)),
+        *(lines[n].strip() for n in sorted(unread) if lines[n].strip(" \t`~-")),
+    ]
 
 
 def _runs(lines: list[str], start: int, stop: int, skipped: set[int]) -> list[range]:

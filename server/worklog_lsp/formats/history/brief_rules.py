@@ -43,7 +43,7 @@ from worklog_lsp.text.edits import delete_lines, replace_lines
 from worklog_lsp.text.escape import counted, listed, quoted
 
 RULES = Rules()
-_REGENERATE = "Regenerate BRIEF (unsafe; manual if that would remove an unbacked or altered line)."
+_REGENERATE = "Regenerate BRIEF (unsafe; manual if that would remove text that no entry backs)."
 
 
 def _log(project: Project) -> Log | None:

@@ -37,6 +37,7 @@ _NOT_YET = lazy_pattern(
     re.IGNORECASE,
 )
 _QUESTION_WORDS = ("uestion", "Frage", "質問", "問い", "疑問")
+_TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[\s|:-]++")
 _LOOKS = lazy_pattern(r"[\s\\*_]+")
 
 
@@ -71,6 +72,8 @@ def essence(line: str) -> str:
     """A line without what a formatter may change: spacing, escapes, bullet and emphasis marks."""
     if RULE_LINE.match(line) or IGNORE_COMMENT.match(line) or CONFLICT_MARKER.match(line):
         return ""
+    if _TABLE_RULE.fullmatch(line):
+        return "|-|"
     bullet = _BULLET.match(line)
     content = line[bullet.end() :] if bullet else line
     # Between letters or digits, `*` and `_` are not emphasis: `2*3`, `max_age`.
@@ -232,14 +235,22 @@ def _reference(number: int, found: re.Match[str]) -> Reference:
 
 
 def _answers(line: str) -> bool:
-    said = (each for each in re.split(r"[;,、。]|\.\s", line) if _ANSWERS.search(each))
-    return any(not _NOT_YET.search(each) for each in said)
+    sentences = re.split(r"[;。]|(?<!\d)\.\s", line)
+    return any(
+        _ANSWERS.search(clause) and not _NOT_YET.search(clause)
+        for sentence in sentences
+        if any(word in sentence for word in _QUESTION_WORDS)
+        for clause in re.split("[,、]", sentence)
+    )
 
 
 def _is_arrow_line(line: str) -> bool:
     """A line that starts with `→` and names no file is prose."""
     arrow = ARROW.match(line)
-    return bool(arrow and _PATH.search(line[arrow.end() :]))
+    if not arrow or not _PATH.search(line[arrow.end() :]):
+        return False
+    # Indented, it may be a bullet that wraps, as in "from v1 → v2".
+    return not line[0].isspace() or bool(re.search(r"/|\.[^\W\d]", line))
 
 
 def _paths_in(number: int, line: str) -> Iterator[FilePath]:

@@ -58,19 +58,23 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
     prefix = source.document.newline * 2 * bool(entry.column)
     span = entry.in_heading(0, heading.headline_start)
 
-    def rewrite(type_: str) -> Edit:
-        return Edit(span, prefix + format_heading(day, type_, ""))
+    end = heading.headline_start + len(heading.headline)
+    is_all_bold = heading.headline.endswith("**") and source.document.slice(span).count("**") % 2
+    closing = [Edit(entry.in_heading(end - 2, end), "")] if is_all_bold else []
+
+    def rewrite(type_: str) -> list[Edit]:
+        return [Edit(span, prefix + format_heading(day, type_, "")), *closing]
 
     if not heading.type:
         return [
-            edit_fix(f"Rewrite the heading as a {each}", MANUAL, rewrite(each)) for each in TYPES
+            edit_fix(f"Rewrite the heading as a {each}", MANUAL, *rewrite(each)) for each in TYPES
         ]
     title = "Rewrite the heading" + ("" if heading.date_text else ", dated today")
     # After a space it may be a sentence that quotes a heading; before a comma, a list of types.
     follows_space = source.document.lines[entry.line][: entry.column][-1:].isspace()
     is_plain = not follows_space and heading.headline[0] not in ",/&+"
     safety = SAFE if heading.date_text and not heading.time and is_plain else UNSAFE
-    return [edit_fix(title, safety, rewrite(heading.type))]
+    return [edit_fix(title, safety, *rewrite(heading.type))]
 
 
 @RULES.define(

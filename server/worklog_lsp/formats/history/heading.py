@@ -26,7 +26,8 @@ _LOOSE = lazy_pattern(
     rf"(?P<hashes>\s*+#*+\s*+)[*\[(]*+(?P<date>{DATE_LIKE}|\d[\d./-]*+(?=\s*+(?:\||$))|YYYY-MM-DD)?"
     rf"[*\])]*+(?:[\sT,]*+(?P<time>{_TIME}))?(?:{_SEPARATOR})?\s*+"
     rf"(?:(?P<open>[`'‘’\"“”*\[(]*+)(?P<type>{_TYPE_WORD}\b(?=[`'’\"”*\])]|{_SEPARATOR}|\s*$)"
-    rf"|(?<![(\[])[^\W\d][\w-]*+(?=[`'’\"”*\])]*+\s*+\|))(?P<close>[`'‘’\"“”*\])]*+)(?:{_SEPARATOR})?\s*+)?"
+    rf"|(?<![(\[])[^\W\d][\w-]*+(?=[`'’\"”*\])]*+\s*+\|(?!\s*+`{_TYPE_WORD}`\s*+\|)))"
+    rf"(?P<close>[`'‘’\"“”*\])]*+)(?:{_SEPARATOR})?\s*+)?"
 )
 _MEANT_AS_ENTRY = lazy_pattern(
     rf" {{0,3}}(?:####(?!#)|#{{1,6}}\s*+[*\[]*+{DATE_LIKE}[*\]]*+\s*+\S"

@@ -1,7 +1,8 @@
 """Merging two LOGs entry by entry, where git's union merge goes line by line and loses some."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -104,6 +105,17 @@ def _with_tag(piece: _Piece, *sides: _Piece) -> _Piece:
     return piece
 
 
+def _united(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> Iterator[str]:
+    """What either side wrote around the entries, each line in its place."""
+    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        if tag == "equal":
+            yield from ours[a:b]
+            continue
+        # A line of the base that only one side still has was changed or deleted by the other.
+        for lines, other in ((ours[a:b], theirs), (theirs[c:d], ours)):
+            yield from (each for each in lines if each not in base or each in other)
+
+
 def _merged(
     base: _Piece | None, ours: _Piece | None, theirs: _Piece | None
 ) -> Iterator[_Piece | None]:
@@ -130,9 +142,9 @@ def _merged(
         takes_theirs = our_entry == base_entry and (their_entry != base_entry or ours_as_before)
         frame = theirs if our_frame == base_frame and their_frame != base_frame else ours
         if base_frame not in (our_frame, their_frame) and our_frame != their_frame:
-            above = tuple(line for line in theirs.above if line not in ours.above)
-            below = tuple(line for line in theirs.below if line not in ours.below)
-            frame = _Piece(ours.above + above, None, ours.below + below)
+            old = base or _Piece((), None)
+            above = _united(old.above, ours.above, theirs.above)
+            frame = _Piece((*above,), None, (*_united(old.below, ours.below, theirs.below),))
         yield _with_tag(
             frame._replace(entry=(theirs if takes_theirs else ours).entry), ours, theirs
         )

@@ -12,6 +12,7 @@ from worklog_lsp.formats.history.brief import (
     SECTIONS,
     Section,
     read_brief,
+    stray_texts,
 )
 from worklog_lsp.formats.history.citations import Citation, citations_of, quoted_entry, with_reason
 from worklog_lsp.formats.history.entry import Entry
@@ -102,6 +103,11 @@ def _comments(document: Document) -> list[str]:
     return [*dict.fromkeys(lines)] if blocks.conflicts else lines
 
 
+def _strays(project: Project) -> list[str]:
+    old = project.readable(project.root / paths.BRIEF)
+    return stray_texts(old.document) if old else []
+
+
 def _sound_wordings(citations: list[Citation]) -> dict[tuple[Section | None, Entry], str]:
     return {
         (each.claim.section, each.entry): each.wording
@@ -133,6 +139,9 @@ def regenerate(draft: Draft, fresh: bool = False) -> None:
             written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
             draft.notes.append(f'Removed "{written}" from the BRIEF: it {reason}.')
     draft.notes += [
+        f'Removed "{each}" from the BRIEF: it has no place there.' for each in _strays(project)
+    ]
+    draft.notes += [
         f"Left out of the BRIEF for want of a date, type or headline: "
         f"{quoted(entry.lines[0])} (LOG.md line {entry.line + 1})"
         for entry in log.irregular
@@ -153,4 +162,5 @@ def regenerate_action(project: Project, drops_words: bool) -> Action:
 
 def regenerate_fix(project: Project) -> Action:
     citations = project.once(citations_of)
-    return regenerate_action(project, any(not each.entry or each.alteration for each in citations))
+    drops_claims = any(not each.entry or each.alteration for each in citations)
+    return regenerate_action(project, drops_claims or bool(_strays(project)))
