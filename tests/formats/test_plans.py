@@ -84,6 +84,14 @@ def test_an_existing_doc_without_markers_is_overwritten_only_on_request(box):
     assert box.read(DOC_PATH).startswith("# Add exports\n\n> Let a customer download every row.\n")
 
 
+def test_the_items_within_a_step_stay_apart(box):
+    step = "3. Remove the flags\n   - keep verbose\n   - drop quiet\n   - Why: noise\n"
+    box.write({PLAN_PATH: PLAN + step}).ok("plan", "document")
+    assert "3. Remove the flags; keep verbose; drop quiet\n   - _Why:_ noise\n" in box.read(
+        DOC_PATH
+    )
+
+
 def test_nothing_outside_the_root_is_read(box):
     (box.root.parent / "SKILL.md").write_text("---\ndescription: private\n---\n")
     tokens = (

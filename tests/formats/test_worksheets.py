@@ -132,6 +132,18 @@ def test_changes_reports_exactly_what_a_person_did(box):
     assert box.json("worksheet", "changes", "--since", "HEAD~1") == [changes]
 
 
+def test_an_answer_on_the_same_line_closes_a_question_and_deletes_nothing(box):
+    box.write({WORKSHEET_PATH: WORKSHEET + "- [ ] Zip it?\n- [ ] Keep the\n  flag?\n"}).commit()
+    box.edit(WORKSHEET_PATH, "[ ] Zip it?", "[x] Zip it? No.")
+    box.edit(WORKSHEET_PATH, "[ ] Write the pages", "[x] Write the pages, twice")
+    (changes,) = box.json("worksheet", "changes")
+    assert {key: value for key, value in changes.items() if value and key[0] in "tq"} == {
+        "todos_completed": ["Write the pages, twice"],
+        "questions_closed": ["Zip it? No."],
+    }
+    assert box.json("worksheet", "list")[0]["open_questions"] == ["Keep the flag?"]
+
+
 def test_new_list_and_search(box):
     box.ok("worksheet", "new", "../Fix login", "--task", "# Why\ndo sessions expire?")
     (sheet,) = box.json("worksheet", "list")

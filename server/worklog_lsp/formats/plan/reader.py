@@ -127,11 +127,16 @@ def _step(line: int, stop: int, text: str) -> Step:
 
 def _prose(document: Document, structure: Structure, start: int, stop: int) -> str:
     markers = {item.line: item.column for item in structure.items_in(start, stop)}
-    lines = [
-        document.lines[n][markers.get(n, 0) :]
-        for n in range(start, stop)
-        if n not in structure.hidden
-    ]
+    lines: list[str] = []
+    for number in range(start, stop):
+        text = document.lines[number][markers.get(number, 0) :].strip()
+        if number in structure.hidden or not text:
+            continue
+        # On one line, only punctuation can keep the items of a list apart.
+        is_open = lines and not re.search(r"[.:;,!?。][*_)]*$", lines[-1])
+        if is_open and number in markers and not _LABEL.match(text):
+            lines[-1] += ";"
+        lines.append(text)
     return joined(lines)
 
 

@@ -47,6 +47,8 @@ class Task:
     line: int
     stop: int
     text: str
+    #: With the lines onto which it wraps.
+    wording: str
     column: int
     section: str
     is_ticked: bool
@@ -144,20 +146,21 @@ def read_worksheet(document: Document) -> Worksheet:
             continue
         column = box.end() if box else item.column if item else 0
         text = line[column:].strip()
-        asks = section == QUESTIONS and bool(_ASKS.search(item.text if item else text))
+        wording = joined([text, *document.lines[number + 1 : item.text_stop]]) if item else text
+        asks = section == QUESTIONS and bool(_ASKS.search(wording))
         if box:
             stop = item.stop if item else number + 1
             bullet, span = (Span.on(number, *box.span(group)) for group in ("bullet", "box"))
             is_sound = box["gap"][:1] in (" ", "\t") and box["box"] in ("[ ]", "[x]", "[X]")
             is_sound = is_sound and (box["after"][:1] in (" ", "\t") or not text)
             ticked = bool(box["tick"])
-            tasks.append(
-                Task(number, stop, text, column, section, ticked, asks, bullet, span, not is_sound)
-            )
+            place = number, stop, text, wording, column, section
+            tasks.append(Task(*place, ticked, asks, bullet, span, not is_sound))
         elif item and asks:
             start = line.index(item.marker)
             bullet = Span.on(number, start, start + len(item.marker))
-            tasks.append(Task(number, item.stop, text, column, section, False, True, bullet, None))
+            place = number, item.stop, text, wording, column, section
+            tasks.append(Task(*place, False, True, bullet, None))
     comments = [
         Comment(block, text)
         for block in structure.quotes

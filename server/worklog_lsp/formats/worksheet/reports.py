@@ -1,8 +1,9 @@
 """Listing and searching worksheets, and telling what changed in one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from worklog_lsp.formats.worksheet import awaiting, files
@@ -53,8 +54,8 @@ def overviews(project: Project) -> list[Overview]:
         Overview(
             source.path,
             sheet.title,
-            [task.text for task in sheet.open_todos],
-            [task.text for task in sheet.open_questions],
+            [task.wording for task in sheet.open_todos],
+            [task.wording for task in sheet.open_questions],
             [comment.text for comment in awaiting.unanswered(source)],
         )
         for source in files.sources(project)
@@ -121,7 +122,7 @@ def _by_section(document: Document) -> dict[str, list[str]]:
 def _flips(old: Iterable[Task], new: Iterable[Task]) -> tuple[list[str], ...]:
     """Those ticked, those unticked, those added and those deleted."""
     left = Counter((task.key, task.is_ticked) for task in old)
-    texts = {task.key: task.text for task in old}
+    texts = {task.key: task.wording for task in old}
     differing = []
     for task in new:
         if left[task.key, task.is_ticked]:
@@ -134,17 +135,33 @@ def _flips(old: Iterable[Task], new: Iterable[Task]) -> tuple[list[str], ...]:
     for task in differing:
         was_there = left[task.key, not task.is_ticked] > 0
         left[task.key, not task.is_ticked] -= was_there
-        (ticked if task.is_ticked else unticked if was_there else added).append(task.text)
+        (ticked if task.is_ticked else unticked if was_there else added).append(task.wording)
     return ticked, unticked, added, [texts[key] for key, _ in left.elements()]
+
+
+def _recognised(old: list[Task], new: list[Task]) -> list[Task]:
+    """A question with its answer after it, or a todo flipped with a remark, is still itself."""
+    known, present = ({task.key for task in each} for each in (old, new))
+    gone = {task.key: task for task in old if task.key not in present}
+
+    def recognise(task: Task) -> Task:
+        ends = [found.start() for found in re.finditer(r"\W|(?<=？)", task.key)]
+        for end in () if task.key in known else reversed(ends):
+            was = gone.get(task.key[:end])
+            if was and (was.is_question or was.is_ticked != task.is_ticked):
+                del gone[was.key]
+                return replace(task, text=was.text, is_question=was.is_question)
+        return task
+
+    return [*map(recognise, new)]
 
 
 def _compare(source: Source, before: Document) -> Changes:
     old, new = read_worksheet(before), read_worksheet(source.document)
     then, now = _by_section(before), _by_section(source.document)
-    todos = _flips(old.todos, new.todos)
-    questions = _flips(
-        *([task for task in sheet.tasks if task.is_question] for sheet in (old, new))
-    )
+    tasks = old.tasks, _recognised(old.tasks, new.tasks)
+    todos = _flips(*([task for task in each if not task.is_question] for each in tasks))
+    questions = _flips(*([task for task in each if task.is_question] for each in tasks))
     known = {line.strip() for line in before.lines}
     comments = [
         " ".join(fresh)
