@@ -55,6 +55,8 @@ def test_what_cannot_be_decoded_gets_an_error_reply(wire, uri):
     )
     assert wire.ask("textDocument/hover", {"position": "x"})["error"]["code"] == -32602
     assert wire.ask("no/such")["error"]["code"] == -32601
+    wire.send({"id": "bare", "method": "no/such"})
+    assert wire.until(lambda each: each.get("id") == "bare")["error"]["code"] == -32601
     assert wire.ask(
         "workspace/executeCommand", {"command": "worklog.runAction", "arguments": [{}]}
     )["error"]

@@ -110,6 +110,38 @@ async def test_a_buffer_that_is_older_than_its_file_is_not_edited(box, launch):
     assert "reload" in editor.client.messages[-1].message
 
 
+@pytest.mark.parametrize("is_modified", [False, True])
+async def test_an_agents_entry_counts_before_the_open_log_is_reloaded(box, launch, is_modified):
+    box.write(texts.PROJECT).commit()
+    editor = await launch()
+    editor.open(LOG_PATH)
+    if is_modified:
+        editor.type(LOG_PATH, "Oldest first", "The oldest is first")
+    await editor.sees(LOG_PATH)
+    box.ok("log", "add", "gotcha", "tea is hot")
+    box.write({WORKLOG_PATH: WORKLOG.replace("Write CSV", "Write TSV")}).commit()
+    # This shows only once the server has heard of that commit.
+    box.write({WORKLOG_PATH: WORKLOG})
+    await editor.sees(WORKLOG_PATH, "decision-rewritten")
+    await editor.act(LOG_PATH, "zip the", "Promote to AGENTS.md")
+    assert "reload" in editor.client.messages[-1].message
+    await editor.command("worklog.regenerateBrief", {"uri": editor.uri(LOG_PATH)})
+    assert [*editor.texts] == [LOG_PATH]
+    await editor.sees(LOG_PATH)
+    await editor.sees(BRIEF_PATH)
+
+
+async def test_a_hint_follows_the_file_that_it_misses(box, launch):
+    entry = "\n#### 2026-03-20 | `gotcha` | tea is hot\n→ tea.py\n"
+    box.write({LOG_PATH: texts.PREAMBLE + entry})
+    editor, hints = await launch(), {"at_least": types.DiagnosticSeverity.Hint}
+    await editor.sees(LOG_PATH, "entry-file-missing", **hints)
+    box.write({"tea.py": ""})
+    await editor.sees(LOG_PATH, **hints)
+    os.remove("tea.py")
+    await editor.sees(LOG_PATH, "entry-file-missing", **hints)
+
+
 async def test_a_commit_shows_without_a_restart(box, launch):
     box.write(texts.PROJECT).commit()
     editor = await launch()

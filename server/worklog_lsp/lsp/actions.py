@@ -10,7 +10,7 @@ from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.diagnostics import to_diagnostic
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.project.git import TIMEOUT_SECONDS
-from worklog_lsp.results import Change, RefusedError, Safety, UsageError
+from worklog_lsp.results import Action, Change, RefusedError, Safety, UsageError
 from worklog_lsp.text.document import Span
 
 RUN_ACTION = "worklog.runAction"
@@ -34,6 +34,14 @@ def _ticket(session: Session, file: analysis.File, span: Span, title: str) -> di
     return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "title": title}
 
 
+def _build(session: Session, file: analysis.File, action: Action) -> Change:
+    change = analysis.build(file, action)
+    # An outdated buffer must not decide what stands in other files.
+    if any(each.path != file.path for each in change.files):
+        session.require_current(file.path)
+    return change
+
+
 def _redeem(session: Session, ticket: Any) -> Change:
     try:
         uri, version, title = str(ticket["uri"]), ticket.get("version"), ticket["title"]
@@ -45,7 +53,7 @@ def _redeem(session: Session, ticket: Any) -> Change:
     if file and version == (buffer.version if buffer else None):
         for offer in analysis.offers(file, span, analysis.findings(file)):
             if offer.action.title == title:
-                return analysis.build(file, offer.action)
+                return _build(session, file, offer.action)
     raise JsonRpcContentModified("The document has changed since this action was offered.")
 
 
@@ -83,7 +91,7 @@ def _list(session: Session, params: types.CodeActionParams) -> list[types.CodeAc
         else:
             try:
                 _complete(
-                    session, action, analysis.build(file, offer.action), params.text_document.uri
+                    session, action, _build(session, file, offer.action), params.text_document.uri
                 )
             except (RefusedError, UsageError):
                 continue

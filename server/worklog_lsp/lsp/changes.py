@@ -5,7 +5,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from worklog_lsp.lsp.session import Session
+from worklog_lsp.lsp.session import Session, out_of_date
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.diff import edits_between
 
@@ -18,7 +18,7 @@ _DocumentChange = types.TextDocumentEdit | types.CreateFile | types.RenameFile |
 def _text_edits(session: Session, file: FileChange) -> list[types.TextEdit]:
     buffer = session.by_path.get(file.path)
     if buffer and buffer.document is not file.before:
-        raise RefusedError(f"{file.path.name} has changed on disk; reload it in the editor first")
+        raise out_of_date(file.path)
     if file.before is None or not file.before.line_count:
         # An empty range here would make Neovim add a blank line.
         whole = types.Range(types.Position(0, 0), types.Position(1, 0))

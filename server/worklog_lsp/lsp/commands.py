@@ -59,7 +59,7 @@ def _project(session: Session, uri: object) -> tuple[Project, analysis.File | No
     if path is None:
         raise JsonRpcInvalidParams("The argument `uri` must name a file or folder of the project.")
     if file := session.file(path):
-        return file.project, file
+        return session.up_to_date(file.project), file
     root = analysis.project_root(path if path.is_dir() else path.parent)
     # With no repository and none of our files yet, the folder that the user opened is the project.
     if not analysis.is_project(root):

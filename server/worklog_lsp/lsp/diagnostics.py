@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from lsprotocol import types
@@ -33,6 +34,14 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
         source=SOURCE,
         related_information=related or None,
     )
+
+
+def _diagnostics(session: Session, file: analysis.File) -> Iterator[types.Diagnostic]:
+    buffer = session.by_path.get(file.path)
+    shown = buffer.document if buffer else file.document
+    for finding in analysis.findings(file):
+        if shown is file.document or finding.span.end_line < shown.line_count:
+            yield to_diagnostic(session, file, finding)
 
 
 class Publisher:
@@ -120,12 +129,8 @@ class Publisher:
     def _publish(self, path: Path, always: bool = False) -> None:
         session = self._session
         try:
-            file = session.file(path)
-            found = (
-                [to_diagnostic(session, file, each) for each in analysis.findings(file)]
-                if file
-                else None
-            )
+            file = session.file_with_appended(path)
+            found = [*_diagnostics(session, file)] if file else None
         except Exception:
             _log.exception("Cannot check %s", path)
             # Old diagnostics would point at text that has moved.
@@ -160,8 +165,10 @@ class Publisher:
         while True:
             started = time.monotonic()
             try:
-                if (state := self._disk_state()) != seen:
+                state, workspace = self._disk_state(), self._session.workspace
+                if state != seen or workspace.sought_files_changed():
                     seen = state
+                    workspace.sought.clear()
                     self.refresh()
                     self._name_outdated_buffers()
             except Exception:

@@ -75,7 +75,9 @@ class Protocol(LanguageServerProtocol):
         try:
             self.handle_message(self.structure_message(data))
         except JsonRpcException:
-            if is_request:
+            if is_request and str(method) not in types.METHOD_TO_TYPES:
+                self._refuse(message_id, types.ErrorCodes.MethodNotFound, f"{method} is unknown.")
+            elif is_request:
                 self._refuse(
                     message_id,
                     types.ErrorCodes.InvalidParams,

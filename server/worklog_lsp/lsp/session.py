@@ -17,7 +17,7 @@ from worklog_lsp.lsp.positions import Positions
 from worklog_lsp.project import layout
 from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Project, Workspace
-from worklog_lsp.results import Location
+from worklog_lsp.results import Location, RefusedError
 from worklog_lsp.text.document import Document, Edit
 
 T = TypeVar("T")
@@ -132,6 +132,23 @@ class Session:
             return None
         return on_disk if buffer.saved and _same_lines(buffer.saved, buffer.document) else None
 
+    def caught_up(self, buffer: Buffer) -> Document | None:
+        """If a buffer lags behind its file: the file, or the user's text and what was appended."""
+        if newer := self.newer_on_disk(buffer):
+            return newer
+        on_disk, saved, own = self._on_disk(buffer.path), buffer.saved, buffer.document
+        if not on_disk or not saved or on_disk is saved or not _begins_with(on_disk, saved):
+            return None
+        added = on_disk.lines[saved.line_count : on_disk.line_count]
+        # A save can reach the disk after the next keystroke has reached us.
+        if "\n".join(added).strip() in "\n".join(own.lines[max(saved.line_count - 1, 0) :]):
+            return None
+        return Document.of(own.newline.join([*own.lines[: own.line_count], *added, ""]))
+
+    def require_current(self, path: Path) -> None:
+        if (buffer := self.by_path.get(path)) and self.caught_up(buffer):
+            raise out_of_date(path)
+
     def is_saved(self, path: Path, document: Document | None) -> bool:
         on_disk = self._on_disk(path)
         return _same_lines(on_disk, document) if on_disk and document else on_disk is document
@@ -139,13 +156,21 @@ class Session:
     def up_to_date(self, project: Project, but: Path | None = None) -> Project:
         """The project, with what agents wrote to files that the editor has not reloaded yet."""
         others = (each for each in self.by_path.values() if each.path != but)
-        newer = {each.path: document for each in others if (document := self.newer_on_disk(each))}
+        newer = {each.path: document for each in others if (document := self.caught_up(each))}
         return project.with_drafts(newer) if newer else project
 
     def file(self, path: Path | None) -> analysis.File | None:
         file = analysis.file_at(self.workspace, path) if path else None
         if file and (project := self.up_to_date(file.project, but=file.path)) is not file.project:
             return analysis.file_in(project, file.path)
+        return file
+
+    def file_with_appended(self, path: Path) -> analysis.File | None:
+        """Like `file`, and going on with the lines that someone has appended on disk."""
+        file, buffer = self.file(path), self.by_path.get(path)
+        longer = self.caught_up(buffer) if buffer else None
+        if file and longer and _begins_with(longer, file.document):
+            return analysis.file_in(file.project.with_drafts({path: longer}), path)
         return file
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:
@@ -172,6 +197,14 @@ class Session:
                 raise JsonRpcContentModified
         with without_waiting():
             return compute()
+
+
+def out_of_date(path: Path) -> RefusedError:
+    return RefusedError(f"{path.name} has changed on disk; reload it in the editor first")
+
+
+def _begins_with(document: Document, start: Document) -> bool:
+    return document.lines[: start.line_count] == start.lines[: start.line_count]
 
 
 def _same_lines(one: Document, other: Document) -> bool:

@@ -30,6 +30,8 @@ class Workspace:
         self.base = base
         #: It serves an editor, and so must never wait for git.
         self.is_live = background is not None
+        #: The files that rules have looked for, and whether each was there.
+        self.sought: dict[Path, bool] = {}
         self._codes = codes
         self._background = background
         self._disk: dict[Path, tuple[disk.Stamp, Content]] = {}
@@ -49,6 +51,14 @@ class Workspace:
         return Project(
             self, root, state.settings, clock.today(), state.git, state.generation, state.caches
         )
+
+    def is_on_disk(self, path: Path) -> bool:
+        found = disk.exists(path)
+        self.sought.setdefault(path, found)
+        return found
+
+    def sought_files_changed(self) -> bool:
+        return any(disk.exists(path) != found for path, found in self.sought.items())
 
     def on_disk(self, path: Path) -> Content | None:
         stamp = disk.stamp(path)
@@ -123,7 +133,8 @@ class Project:
         return source if source and source.content.readable else None
 
     def exists(self, path: Path) -> bool:
-        return path in self.drafts or path in self.workspace.buffers or disk.exists(path)
+        workspace = self.workspace
+        return path in self.drafts or path in workspace.buffers or workspace.is_on_disk(path)
 
     def relative(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
