@@ -16,6 +16,18 @@ def typed(source: Source, position: Position) -> str:
     return source.document.lines[position.line][: position.column]
 
 
+def ahead(source: Source, position: Position) -> str:
+    """The line from the cursor on."""
+    return source.document.lines[position.line][position.column :]
+
+
+def token(source: Source, position: Position, length: int, rest: str) -> Span:
+    """The last characters typed, and what the pattern `rest` matches after the cursor."""
+    found = re.match(rest, ahead(source, position))
+    end = position.column + (found.end() if found else 0)
+    return Span.on(position.line, position.column - length, end)
+
+
 def back_from(position: Position, length: int) -> Span:
     return Span.on(position.line, position.column - length, position.column)
 
@@ -30,11 +42,14 @@ def today(source: Source, position: Position) -> Iterator[Completion]:
     day = source.project.today.isoformat()
     begun = re.search(r"(?<![\w#.-])2[\d-]{0,8}$", typed(source, position))
     if begun and day.startswith(begun[0]):
-        yield Completion(day, back_from(position, len(begun[0])), day, "today")
+        span = token(source, position, len(begun[0]), r"[\d-]*")
+        if day.startswith(source.document.slice(span)):
+            yield Completion(day, span, day, "today")
 
 
 def headings(source: Source, position: Position, names: Iterable[str]) -> Iterator[Completion]:
-    if re.fullmatch(r"##?(?:\s[^#]*)?", typed(source, position)):
+    is_last = not ahead(source, position).strip()
+    if is_last and re.fullmatch(r"##?(?:\s[^#]*)?", typed(source, position)):
         for name in names:
             yield Completion(f"## {name}", back_from(position, position.column), f"## {name}")
 
@@ -43,9 +58,10 @@ def paths(source: Source, position: Position, begun: str) -> Iterator[Completion
     """The files and folders, below the root, that `begun` could go on to."""
     folder, _, name = begun.rpartition("/")
     project = source.project
-    if not project.holds(project.root / folder):
+    span = token(source, position, len(name), r"[^\s,`/)]*/?")
+    if not project.holds(project.root / folder) or (not begun and span.start != span.end):
         return
     for entry in disk.list_folder(project.root / folder):
         if entry.name != ".git" and entry.name.casefold().startswith(name.casefold()):
             text = entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-            yield Completion(text, back_from(position, len(name)), text)
+            yield Completion(text, span, text)

@@ -31,7 +31,8 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
     section, log = above[-1] if above else None, log_of(log_file)
     others = (each for each in project.once(citations_of) if each.claim.line != position.line)
     cited = {each.entry for each in others if each.claim.section is section}
-    wanted = re.findall(r"[^\s—:]+", typed[1:].casefold())
+    # The whole line is replaced, so an entry must have all of its words.
+    wanted = re.findall(r"[^\s—:]+", source.document.lines[position.line].lstrip("-*+").casefold())
     fitting = (
         entry
         for entry in listable(log)

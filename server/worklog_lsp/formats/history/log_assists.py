@@ -67,10 +67,12 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
 
 
 def _types(position: Position, slot: re.Match[str], line: str) -> Iterator[Completion]:
-    rest = re.match(r"\w*`?", line[position.column :])
+    # A word after the cursor is the old type only if it ends as one. Else it is the headline.
+    rest = re.match(r"\w*`|\w*(?=\s*\|)" + r"|\w*" * bool(slot[3]), line[position.column :])
     end = position.column + (rest.end() if rest else 0)
     opening = "" if slot[2] else "`" if slot[1] else " `"
-    closing = "`" if line[end:].strip() else "` | "
+    after = line[end:]
+    closing = "`" if after.lstrip().startswith("|") else "` |" if after[:1].isspace() else "` | "
     for name, meaning in TYPES.items():
         span = Span.on(position.line, slot.start(3), end)
         yield Completion(name, span, f"{opening}{name}{closing}", meaning, filter_text=name)
@@ -82,7 +84,8 @@ def _live_entries(source: Source, position: Position, after: re.Match[str]) -> I
     links = log.supersessions_of(own) if own else []
     # What is typed so far may already retire the entry that the user is heading for.
     named = {each for link in links if link.span.line == position.line for each in link.targets}
-    wanted = begun.casefold().split()
+    # The whole line is replaced, so an entry must have all of its words.
+    wanted = (begun + completing.ahead(source, position)).casefold().split()
     span = Span.on(position.line, after.start(2), len(source.document.lines[position.line]))
     fitting = (
         entry

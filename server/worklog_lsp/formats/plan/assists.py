@@ -26,10 +26,10 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
     if above[:1] == ["---"] and "---" not in above[1:] and position.line < 100:
         if field := re.fullmatch(r"(\w+):(\s*)([\w-]*)", typed):
             dated = [str(source.project.today)] if field[1] in ("created", "modified") else []
-            span = Span.on(position.line, field.start(3), len(lines[position.line]))
+            span = completing.token(source, position, len(field[3]), r"[\w-]*")
             for value in VALUES.get(field[1], dated):
                 yield Completion(value, span, value if field[2] else f" {value}")
-        elif re.fullmatch(r"\w*", typed):
+        elif re.fullmatch(r"\w*", typed) and not completing.ahead(source, position).strip():
             present, span = read_fields(source.document), completing.back_from(position, len(typed))
             yield from (Completion(key, span, f"{key}: ") for key in _KEYS if key not in present)
     elif (

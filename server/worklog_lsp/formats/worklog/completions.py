@@ -27,18 +27,17 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
     if position.line == 0:
         yield from _line_one(source, position)
     elif found := _AFTER_ITEM.search(typed):
-        yield from _item_numbers(log, completing.back_from(position, len(found[1])))
+        yield from _item_numbers(log, completing.token(source, position, len(found[1]), r"\d*"))
     elif found := _AFTER_PART.search(typed):
-        yield from _part_numbers(log, completing.back_from(position, len(found[1])))
+        yield from _part_numbers(log, completing.token(source, position, len(found[1]), r"\d*"))
     elif place := _grid_at(log, position.line, typed):
         yield from _in_table(source, log, position, *place)
     else:
         absent = (name for name in template.SECTIONS if name not in log.sections)
         yield from completing.headings(source, position, absent)
         yield from completing.today(source, position)
-        if log.section_at(position.line) == template.DECISIONS and re.fullmatch(
-            r"#{0,3}\s?", typed
-        ):
+        is_begun = re.fullmatch(r"#{0,3}\s*", source.document.lines[position.line])
+        if is_begun and log.section_at(position.line) == template.DECISIONS:
             fields = "**Decision:** $2\n**Reason:** $3\n**Rejected:** $0"
             snippet = f"### {source.project.today} ${{1:title}}\n\n{fields}"
             yield completing.from_snippet(
@@ -58,7 +57,7 @@ def _line_one(source: Source, position: Position) -> Iterator[Completion]:
     fields = [(name, span) for name, span in status.spans.items() if span.contains(position)]
     for name, span in fields:
         yield from (Completion(value, span, value) for value in choices[name])
-    if not fields and "=" not in line and (not line.strip() or line.startswith("<")):
+    if not fields and re.fullmatch(r"(?i)(?:<[!\s-]*(?:w\w*\s?(?:l\w*)?:?)?)?[\s>-]*", line):
         text = format_status_line(slug, today)
         yield Completion(text, Span.on(0, 0, len(line)), text, "the status line")
 
@@ -116,8 +115,10 @@ def _in_table(
         today = str(source.project.today)
         yield Completion(today, span, today, "today")
     elif name == template.ITEMS and column in ("Part", "Blocks"):
+        if further := re.search(r"(?:,|\band)\s*(\d*)$", before[span.column :]):
+            span = completing.token(source, position, len(further[1]), r"\d*")
         yield from _part_numbers(log, span)
-        if column == "Blocks":
+        if column == "Blocks" and not further:
             yield Completion(
                 template.WHOLE_WORK, span, template.WHOLE_WORK, "it holds up the whole work"
             )
