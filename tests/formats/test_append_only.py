@@ -49,6 +49,7 @@ def test_an_edit_is_one_error_whose_fix_restores_the_entry(repo, old, new, fix):
         (BULLET, "*   the archive needs\n    its size up front  \n\n\n"),
         (QUESTION, f"{QUESTION}\n---\n\n## Later\n\n{NEW}"),
         (QUESTION, f"{QUESTION}\n<!-- added by\nan agent -->\n{NEW}"),
+        (QUESTION, f"{QUESTION}\n###"),
         (LOG, "\ufeff" + LOG.replace("\n", "\r\n").rstrip()),
     ],
 )
@@ -61,6 +62,7 @@ def test_what_is_no_edit(repo, old, new):
     [
         ("#### 2026-02-20 | `failure`", "## 2026-02-20 9:15am | Failure"),
         ("`failure`", "`failur`"),
+        ("`failure`", "ops | `failure`"),
         ("2026-02-20", "20 Feb 2026"),
         ("2026-02-20 | ", ""),
         ("supersedes: 2026-02-02", "supersedes: 2026-02-03"),

@@ -14,7 +14,9 @@ CASES = [
     Case(MALFORMED, "#### 2026-02-20", "####2026-02-20", "safe"),
     Case(MALFORMED, "#### 2026-02-20", "2026-02-20", "safe"),
     Case(MALFORMED, ZIP, f"**{ZIP[5:]}**", "safe"),
-    Case(MALFORMED, "`failure`", "ops | `failure`", "manual", "`decision` | ops | `failure`"),
+    Case(MALFORMED, ZIP, ZIP.replace("| `", "| ops | `"), "unsafe", f"{ZIP} (ops)", "must follow"),
+    Case(MALFORMED, "", "\n#### \n", says="malformed: it has no date"),
+    Case("supersedes-malformed", LINK, "supersedes: built in memory (partly)", "manual"),
     Case(None, "", f"{NEW}\n- we went from v1\n  → v2\n- then it worked\n"),
     Case(MALFORMED, "`failure`", "failure", "safe", says="backticks"),
     Case(MALFORMED, "`failure`", "‘failure’", "safe", says="backticks"),
@@ -115,13 +117,7 @@ CASES = [
     ),
     Case(None, "", f"{NEW}\n- follows up on {ZIP}\n- the lock file\n  supersedes: the old one\n"),
     Case(MALFORMED, "up front\n\n####", "up front ####", "unsafe", "up front \n\n####"),
-    Case(
-        MALFORMED,
-        "2026-02-20 |",
-        "2026-02-20 (draft) |",
-        "manual",
-        "2026-02-20 | `decision` | (draft) |",
-    ),
+    Case(MALFORMED, ZIP, ZIP.replace("20 |", "20 (draft) |"), "unsafe", f"{ZIP} (draft)"),
     Case(None, "", "\n## March\n\n---\n"),
     Case(
         None, "", f"{NEW}\n```\n### 2026-03-15 | x | an example\n<<<<<<< HEAD\nsupersedes:\n```\n"

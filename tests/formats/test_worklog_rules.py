@@ -57,6 +57,8 @@ CASES = [
     Case("table-malformed", "| Commit |", "| Hash |", says="`Commit`"),
     Case("part-status-unknown", "| in progress", "| «In-Progress»", "safe"),
     Case("part-status-unknown", "| in progress", "| «WIP»", "unsafe"),
+    Case("part-status-unknown", "| in progress", "| «🚧 in progress»", "manual"),
+    Case("part-status-unknown", "| done", "| «done (mostly)»", "manual"),
     Case("part-status-unknown", "| not started", "| «?»", "manual"),
     Case("part-since-missing", "| 2026-03-09 |", "| |", "unsafe", "| 2026-03-20 |"),
     Case("part-unknown", "off | 2 |", "off | «9» |"),

@@ -144,6 +144,15 @@ def test_an_answer_on_the_same_line_closes_a_question_and_deletes_nothing(box):
     assert box.json("worksheet", "list")[0]["open_questions"] == ["Keep the flag?"]
 
 
+@pytest.mark.parametrize("at", ["Use a banner", "It fits"])
+def test_a_decision_under_a_heading_is_promoted_whole(box, at):
+    box.write(texts.PROJECT).edit(
+        WORKSHEET_PATH, "cursor\n", "cursor\n\n### Use a banner\n\nIt fits.\n"
+    )
+    box.act(WORKSHEET_PATH, at, "Promote to LOG")
+    assert "| `decision` | Use a banner\n\n- It fits.\n" in box.read(texts.LOG_PATH)
+
+
 def test_new_list_and_search(box):
     box.ok("worksheet", "new", "../Fix login", "--task", "# Why\ndo sessions expire?")
     (sheet,) = box.json("worksheet", "list")
@@ -188,6 +197,6 @@ def test_related_history_on_a_todo_a_part_and_a_step(box, name, old):
     change = box.act(name, "Offer a", "Show related history")
     assert (
         change.notes[0]
-        == "2026-02-20 failure: zip the exports on the fly. the archive needs its size up front"
+        == "2026-02-20 failure: zip the exports on the fly — the archive needs its size up front"
     )
     assert (change.files, change.reveal.span.line) == ((), 12)

@@ -98,7 +98,8 @@ def related_history(project: Project, text: str, *, own: Entry | None = None) ->
     log = log_of(require_log(project))
     found = recall(log, text, 3, but=own)
     notes = [
-        f"{e.day} {e.type}: {e.headline}. {shorten(outcome(log, e), 200)}".rstrip() for e in found
+        " — ".join(filter(None, [f"{e.day} {e.type}: {e.headline}", shorten(outcome(log, e), 200)]))
+        for e in found
     ]
     reveal = Location(project.root / paths.LOG, found[0].heading_span) if found else None
     return Change((), tuple(notes) or ("The LOG has nothing related to this.",), reveal)

@@ -39,7 +39,14 @@ Records = Callable[[Source], Iterable[Record]]
 def _in_worksheet(source: Source) -> Iterator[Record]:
     sheet, structure = read_worksheet(source.document), read_structure(source.document)
     blocks = [(item.line, item.stop) for item in structure.items if not item.depth]
-    for start, stop in [*blocks, *structure.paragraphs]:
+    # A heading within a section is a record with its reasons, unless it only dates those below.
+    own = {section.heading for section in sheet.sections}
+    titled = [
+        (each.line, each.stop)
+        for each in reversed(structure.headings)
+        if each not in own and not _OPENING.fullmatch(each.text)
+    ]
+    for start, stop in [*blocks, *titled, *structure.paragraphs]:
         if type_ := {DECISIONS: "decision", FINDINGS: "gotcha"}.get(sheet.section_at(start)):
             yield Record(type_, start, stop)
 

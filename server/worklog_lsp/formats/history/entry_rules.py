@@ -62,6 +62,9 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
     is_all_bold = heading.headline.endswith("**") and source.document.slice(span).count("**") % 2
     closing = [Edit(entry.in_heading(end - 2, end), "")] if is_all_bold else []
 
+    if heading.aside:
+        closing.append(Edit(entry.in_heading(end, end), f" ({heading.aside.strip('()')})"))
+
     def rewrite(type_: str) -> list[Edit]:
         return [Edit(span, prefix + format_heading(day, type_, "")), *closing]
 
@@ -72,7 +75,7 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
     title = "Rewrite the heading" + ("" if heading.date_text else ", dated today")
     # After a space it may be a sentence that quotes a heading; before a comma, a list of types.
     follows_space = source.document.lines[entry.line][: entry.column][-1:].isspace()
-    is_plain = not follows_space and heading.headline[0] not in ",/&+"
+    is_plain = not follows_space and not heading.aside and heading.headline[0] not in ",/&+"
     safety = SAFE if heading.date_text and not heading.time and is_plain else UNSAFE
     return [edit_fix(title, safety, *rewrite(heading.type))]
 

@@ -34,6 +34,7 @@ _MEANT_AS_ENTRY = lazy_pattern(
     rf"|#{{1,6}}[^|]*+\|\s*+`?{_TYPE_WORD}`?\s*+\||#{{1,6}}\s*+`{_TYPE_WORD}`\s*+\|"
     rf"|\**+{DATE_LIKE}\**+\s*+\|\s*+`{_TYPE_WORD}`\s*+\|)"
 )
+_LATE_TYPE = lazy_pattern(rf"([^|]++)\|\s*+`({_TYPE_WORD})`\s*+\|\s*+(?=\S)")
 _IN_MID_LINE = lazy_pattern(rf"(?<![#\\\"'“])####\s*+{DATE_LIKE}\s*+\|")
 _TAG = lazy_pattern(r"\\?\[promoted\\?\]$", re.IGNORECASE)
 
@@ -52,6 +53,8 @@ class Heading(NamedTuple):
     #: What is wrong with the form. An invalid date and an unknown type have rules of their own.
     faults: tuple[str, ...] = ()
     time: str = ""
+    #: Words between the date and the type, such as the writer's name.
+    aside: str = ""
 
 
 def starts_entry(line: str) -> bool:
@@ -86,6 +89,12 @@ def read_heading(line: str) -> Heading:
     loose = _LOOSE.match(line)
     assert loose, "every part of the pattern is optional"
     date_text, headline = loose["date"] or "", line[loose.end() :]
+    if date_text and not loose["type"] and (late := _LATE_TYPE.match(line, loose.end())):
+        return Heading(
+            parse_loosely(date_text), date_text, loose.span("date"), late[2].lower(), late.span(2),
+            line[late.end() :], late.end(), promoted, ("its type must follow its date",),
+            loose["time"] or "", late[1].strip(),
+        )  # fmt: skip
     return Heading(
         parse_loosely(date_text), date_text, loose.span("date"),
         (loose["type"] or "").lower(), loose.span("type"),
@@ -96,7 +105,7 @@ def read_heading(line: str) -> Heading:
 def _faults(loose: re.Match[str], headline: str) -> tuple[str, ...]:
     written_type = loose["type"] or ""
     checks = {
-        "it must start with `#### `": not re.fullmatch(r"####\s+", loose["hashes"]),
+        "it must start with `#### `": not re.match(r"####(?:\s|$)", loose.string),
         "it has no date": not loose["date"],
         "it has a time of day": loose["time"],
         "it has no type": not written_type,

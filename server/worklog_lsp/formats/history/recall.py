@@ -64,7 +64,7 @@ def outcome(log: Log, entry: Entry) -> str:
     """What came of an entry, in its own words, and whether it still holds."""
     successor = log.successor(entry)
     state = f"{log.state(entry)}: {successor.headline}" if successor else log.state(entry)
-    return "; ".join([*entry.text.bullets, *([] if state == "live" else [f"({state})"])])
+    return ("; ".join(entry.text.bullets) + f" ({state})" * (state != "live")).lstrip()
 
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:

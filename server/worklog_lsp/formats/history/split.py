@@ -11,7 +11,7 @@ Chunk = tuple[int, int, tuple[str, ...]]
 #: A line, a column, and whether an entry begins there or only ends.
 _Cut = tuple[int, int, bool]
 
-_GROUP_HEADING = lazy_pattern(r"#{1,3}\s")
+_GROUP_HEADING = lazy_pattern(r"#{1,3}(?:\s|$)")
 
 
 def _without_citations(lines: list[str], cuts: list[_Cut]) -> list[_Cut]:

@@ -1,5 +1,6 @@
 """The rules for `supersedes:` lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -19,6 +20,7 @@ from worklog_lsp.formats.rule import (
 )
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related
+from worklog_lsp.text import words
 from worklog_lsp.text.document import Edit
 from worklog_lsp.text.escape import listed
 
@@ -45,11 +47,17 @@ def _can_be_meant(link: Supersession, entry: Entry) -> bool:
     return is_earlier and bool(entry.day and entry.headline)
 
 
+def _has_remark(link: Supersession, target: Entry) -> bool:
+    """Words in brackets that the target lacks are the writer's own, and would go."""
+    remarks = " ".join(re.findall(r"[(（]([^()（）]*)", link.reference.headline))
+    return not words.all_words(remarks) <= words.all_words(target.text.lines[0])
+
+
 def _choices(link: Supersession, targets: Sequence[Entry], guess: bool) -> list[Action]:
     return [
         edit_fix(
             f"Supersede {target.label}",
-            UNSAFE if guess and target is targets[0] else MANUAL,
+            UNSAFE if guess and target is targets[0] and not _has_remark(link, target) else MANUAL,
             _pointing_at(link, target),
         )
         for target in targets

@@ -124,8 +124,9 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
         rows += [f"item #{item.id}: {item.name}" for item in log.items]
         rows += [note.title for note in log.loose_items]
         raise RefusedError(
-            f"the work log {session.path.stem} has {listed(log.left_to_do)}; close it anyway "
-            "(`--anyway`) if that is meant" + "".join(f"\n  {row}" for row in rows)
+            f"the work log {session.path.stem} has {listed(log.left_to_do)}; if that is meant, "
+            'use `--anyway` or the action "Close work log anyway"'
+            + "".join(f"\n  {row}" for row in rows)
         )
     if log.left_to_do:
         left = [f"part {part.id} {part.status or 'unfinished'}" for part in log.unfinished]

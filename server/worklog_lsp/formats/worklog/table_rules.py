@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from worklog_lsp.formats.rule import (
     ERROR,
@@ -24,6 +25,7 @@ from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related, Safety
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.escape import listed, quoted, shorten
+from worklog_lsp.text.markdown import heading_key
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import key, nearest
 
@@ -171,11 +173,12 @@ def part_status_unknown(source: Source) -> Problems:
         synonyms = (status for status, words in _SYNONYMS.items() if key(written) in words.split())
         # "undone" is spelt much like "done".
         alike = [each for each in template.STATUSES if each[0] == written[:1].lower()]
-        best = part.status or next(synonyms, None) or nearest(written, alike, 70)
+        opening = (s for s in template.STATUSES if f"{heading_key(written)} ".startswith(f"{s} "))
+        best = part.status or next(chain(synonyms, opening), None) or nearest(written, alike, 70)
         fixes = (
             _cell_fix(source, part, "Status", best, SAFE if part.status else UNSAFE) if best else []
         )
-        if best and len(written.split()) > 2:
+        if best and (len(written.split()) > 2 or heading_key(written).startswith(f"{best} ")):
             fixes = [replace(fix, safety=MANUAL) for fix in fixes]
         for status in () if part.status else template.STATUSES:
             fixes += _cell_fix(source, part, "Status", status, MANUAL) if status != best else []
