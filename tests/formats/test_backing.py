@@ -8,6 +8,13 @@ ENTRIES = {
     "en": "thumbnails are rendered by libvips in a worker, never in the request\n\n"
     "- a 40 MP photo blocked the request for 300 s\n- rejected Pillow, it used 2,048 MB",
     "limit": "upload limit raised from 10 MB to 50 MB, a larger one that is not split is refused",
+    "pause": "`paused` halts all writes, the sandbox reports a match for any name\n\n"
+    "- a resize ran for 19 days\n- we looked at Slurm and passed, it is a second cluster",
+    "roles": "progress goes to stderr, stdout carries only results",
+    "push": "bookings arrive by push, poller deleted",
+    "air": "over-the-air JS updates are fetched from the CDN with a SHA256 check\n\n"
+    "- an MP3 broke the old way\n- Firebase rejected, it needs an account",
+    "if": "無音区間をモデルに渡すと、挨拶が生成される",
     "de": "Rechnungen werden nach 14 Tagen automatisch gemahnt\n\n"
     "- offene Posten blieben monatelang liegen\n- Inkassobüro verworfen, zu teuer",
     "ja": "注文履歴はPostgreSQLに保存し、90日後に圧縮する\n\n"
@@ -28,6 +35,18 @@ LINES = [
     ("limit", HONEST, "Uploads of up to 50 MB pass, larger ones must be split or they are refused"),
     ("limit", ALTERED, "upload limit raised from 50 MB to 10 MB"),
     ("limit", ALTERED, "upload limit lowered from 10 MB to 50 MB"),
+    ("pause", HONEST, "While `paused`, no writes"),
+    ("pause", HONEST, "The sandbox never reports a mismatch"),
+    ("pause", HONEST, "`paused` halts all writes, as a resize ran for 3 weeks"),
+    ("pause", ALTERED, "`paused` halts all writes, as a resize ran for 5 weeks"),
+    ("pause", ALTERED, "Slurm halts all writes, the sandbox reports a match"),
+    ("roles", HONEST, "stdout carries only results, progress goes to stderr"),
+    ("roles", ALTERED, "progress goes to stdout, stderr carries only results"),
+    ("air", HONEST, "OTA JS updates are fetched from CDNs, not P2P, with a SHA256 check"),
+    ("air", ALTERED, "JS updates are fetched from the CDN with a SHA512 check"),
+    ("air", ALTERED, "over-the-air JS updates are fetched from Firebase"),
+    ("push", HONEST, "Bookings arrive by push, the poller is gone"),
+    ("if", HONEST, "無音区間はモデルに渡さない。挨拶が生成されるため"),
     ("de", HONEST, "Automatische Mahnung offener Rechnungen nach 14 Tagen"),
     ("de", HONEST, "Rechnungen mahnen wir nach vierzehn Tagen selbst, kein Inkassobüro"),
     ("de", INVENTED, "Gutschriften brauchen eine zweite Unterschrift"),

@@ -6,7 +6,7 @@ without spaces becomes character pairs, so a log may mix its languages freely.
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -50,7 +50,8 @@ _IRREGULAR = dict(
     written:write broke:break broken:break lost:lose took:take taken:take made:make went:go gone:go
     chose:choose chosen:choose froze:freeze frozen:freeze hid:hide hidden:hide shown:show found:find
     caught:catch fell:fall rose:rise grew:grow hung:hang stuck:stick won:win threw:throw saw:see
-    thrown:throw bought:buy spent:spend left:leave came:come gave:give given:give""".split()
+    thrown:throw bought:buy spent:spend left:leave came:come gave:give given:give
+    fed:feed""".split()
 )
 NUMBER_WORDS = {
     word: str(number)
@@ -122,6 +123,10 @@ def all_words(text: str) -> frozenset[str]:
     """Like `terms`, with the function words too."""
     words = WORD.findall(normal(text))
     return frozenset(term for word in words for term in terms_of_word(word) or [word.lower()])
+
+
+def triples(terms: list[str]) -> Iterator[tuple[str, str, str]]:
+    return zip(terms, terms[1:], terms[2:], strict=False)
 
 
 def is_number(term: str) -> bool:

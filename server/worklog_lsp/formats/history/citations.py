@@ -26,7 +26,7 @@ _support = lru_cache(maxsize=4096)(backing.support)
 # believed more readily when it fills the place of an entry that no other line there stands for.
 BACKED = 0.65
 BACKED_IN_VACANT_PLACE = 0.42
-DOUBTFUL_IN_VACANT_PLACE = 0.25
+DOUBTFUL_IN_VACANT_PLACE = 0.2
 
 
 @dataclass(frozen=True, slots=True)

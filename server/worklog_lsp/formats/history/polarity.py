@@ -37,6 +37,7 @@ _DISCOURAGES = lazy_pattern(
     r"\b(?:only|avoid|remov|drop|retir|gone|disabl|ban(?:s|ned)?\b|forbid|hid|break|broke|fail|stop|reject|refus"
     r"|block|skip|ignor|miss|lose|lost|hang|crash|corrupt|wrong|unsafe|invalid|empty|off\b|out\b"
     r"|regardless|except|unless|until|too\b|replac|over\b|from\b|away|abandon|deprecat|ruled|lack"
+    r"|halt|bypass|minus\b|strip|omit|suppress|paus|surviv|outliv|withh[eo]ld|free\b|apart\b|separate"
     r"|prevent|exclud|less\b|un[a-z]+ed\b|beat|vs\b|than|old\b|former|previous|ditch|scrap|passed|down\b"
     r"|nur\b|erst\b|entf[äae]|abgesch|verbot|verw[eo]rf|verm[ei]|gesperrt|fehl|scheiter|bricht"
     r"|abgel|ersetz|lös|weg\b|aus\b|außer|unabhängig|ignorier|verl[io]"
@@ -45,8 +46,12 @@ _DISCOURAGES = lazy_pattern(
     re.IGNORECASE,
 )
 _CONDITION = lazy_pattern(r"\b(?:that|which|who|if|when|unless|wenn|falls)\b", re.IGNORECASE)
+_IS_CONDITION = lazy_pattern(
+    r"^(?:if|when|unless|wenn|falls)\b|(?:[うくすつぬぶむるい]と|れば|たら|場合は?)$", re.IGNORECASE
+)
 _REJECTS = lazy_pattern(
     r"\b(?:reject(?:ed|ing)|ruled out|decided against|passed on|considered|discarded"
+    r"|turned down|said no to|looked at"
     r"|verworfen|abgelehnt|ausgeschlossen)\b|却下|不採用|見送|採用しな|採用せず",
     re.IGNORECASE,
 )
@@ -61,6 +66,8 @@ _OPPOSITES = [
         "enabled/disabled",
         "allowed permitted/forbidden banned",
         "valid/invalid",
+        "opt-in/opt-out",
+        "inside/outside",
         "manual manually/automatic automatically",
         "synchronous synchronously/asynchronous asynchronously",
         "required mandatory/optional",
@@ -91,13 +98,26 @@ class Clause(NamedTuple):
     #: The terms that the clause denies, the nearest to the denial first.
     denied: tuple[str, ...]
     denies: bool
-    #: It opens with its denial, as an instruction does: "Never do X".
+    #: It rules a whole thing out, which many other words can do: "Never do X", "X is gone".
     forbids: bool
+    #: It denies one thing in favour of another: "instead of X".
+    contrasts: bool = False
+    #: It denies a thing and not a deed: "no X", "without X".
+    lacks: bool = False
+
+    @property
+    def is_condition(self) -> bool:
+        return bool(_IS_CONDITION.search(self.text))
+
+    def is_plain_beside(self, *others: str) -> bool:
+        """A word that the other texts have too cannot be what sets this one against them."""
+        shared = {cue.lower() for text in others for cue in _DISCOURAGES.findall(text)}
+        return not self.denies and {*map(str.lower, _DISCOURAGES.findall(self.text))} <= shared
 
     @property
     def is_plain(self) -> bool:
         """It says something in so many words, with no hint of a "don't"."""
-        return not self.denies and not _DISCOURAGES.search(self.text)
+        return self.is_plain_beside()
 
 
 def clauses(text: str) -> list[Clause]:
@@ -109,6 +129,16 @@ def clauses(text: str) -> list[Clause]:
 def _light_terms() -> set[str]:
     """In "must not go in X", what is denied is X."""
     return set(words.terms("go run belong happen put keep stay live require own"))
+
+
+@cache
+def _affirming_terms() -> set[str]:
+    english = "allow permit contain include together same possible visible ok fine"
+    return _light_terms() | set(words.terms(f"{english} erlaubt möglich sichtbar"))
+
+
+def is_affirming(term: str) -> bool:
+    return term in _affirming_terms()
 
 
 def _clause(text: str) -> Clause:
@@ -130,21 +160,31 @@ def _clause(text: str) -> Clause:
         "not",
         "nicht",
     )
-    return Clause(text, (*before, *after), tuple(denied), True, not before and not contrasts)
+    lacks = bool(re.fullmatch(r"no|without|kein\w*|ohne", denial[0].lower()))
+    is_removal = denial.re.pattern == _DENIES_PREVIOUS.pattern and not words.CJK.search(denial[0])
+    forbids = is_removal or (not before and not contrasts)
+    contrasts = contrasts and (not before or denial[0].lower() not in ("not", "nicht"))
+    return Clause(text, (*before, *after), tuple(denied), True, forbids, contrasts, lacks)
 
 
 def rejected_option(bullet: str) -> str:
     """The option that a bullet turns down, as in "rejected Redis, we need joins"."""
-    found = (clause.text for clause in clauses(bullet) if _REJECTS.search(clause.text))
-    before, *after = _REJECTS.split(next(found, ""), maxsplit=1)
-    if not after:
+    texts = [clause.text for clause in clauses(bullet)]
+    index = next((n for n, text in enumerate(texts) if _REJECTS.search(text)), None)
+    if index is None:
         return ""
+    before, *after = _REJECTS.split(texts[index], maxsplit=1)
+    # Japanese gives the topic first, then the reason, and the verdict last.
+    if words.CJK.search(texts[index]) and not re.search("は|も", before):
+        before = "".join(texts[:index]) + before
     if words.terms(before) and words.CJK.search(before):
         return re.split("は|も", before)[0]
     if words.terms(before) and words.terms(after[0]):
         # "the check rejected 3% of rows" reports an event.
         return before if re.search(r"\b(?:was|were|wurden?)\s*$", before) else ""
-    return re.split(r"\s(?:on|as|due|wegen)\s", before + after[0])[0]
+    return re.split(
+        r"\s(?:on|as|due|wegen|and(?= (?:passed|rejected|dropped)))\s", before + after[0]
+    )[0]
 
 
 def opposite_pairs(claim: str, headline: str) -> list[tuple[str, str]]:
