@@ -219,3 +219,28 @@ tags: time
     )
     assert (box.faults(), box.read(".worklog/WORKLOG.md")) == ([], old)
     assert "never overwritten" in box.write({LOG_PATH: LOG}).refused("log", "migrate")
+
+
+def test_migrate_drops_only_an_entrys_own_tags(box):
+    body = "- the file has\n  tags: latest, which must be pinned\n\n      tags: [always]\n"
+    old = f"### 3 Feb 2026\n\n#### 4:05pm | `gotcha` | pins\n\n{body}tags: docker\n"
+    box.write({".worklog/WORKLOG.md": old}).ok("log", "migrate")
+    assert box.read(LOG_PATH).endswith(f"| pins\n\n{body}")
+
+
+def test_a_sign_at_the_start_of_a_bullet_stays(box):
+    box.write(texts.PROJECT).ok("log", "add", "gotcha", "tea", "-m", "+ 5 ms", "-m", "- hot")
+    assert box.read(LOG_PATH).endswith("- \\+ 5 ms\n- hot\n")
+
+
+def test_a_line_number_is_no_part_of_a_rules_glob(box):
+    box.write(texts.PROJECT).ok("log", "add", "gotcha", "tea", "--file", "src/export.py:42")
+    box.ok("log", "promote", "tea", "--to", "rules")
+    assert '"src/export.py"' in box.read(".claude/rules/tea.md")
+
+
+def test_a_patch_from_a_subfolder_applies_at_the_root(box, monkeypatch):
+    box.write(texts.PROJECT).commit()
+    monkeypatch.chdir("src")
+    box.write({"patch": box.ok("log", "add", "gotcha", "tea", "--diff")}).git("apply", "patch")
+    assert box.read(LOG_PATH).endswith("| tea\n")

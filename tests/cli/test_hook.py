@@ -130,3 +130,10 @@ def test_the_plugin_sends_each_event_to_the_hook():
     assert {hook["command"] for (group,) in hooks.values() for hook in group["hooks"]} == {
         "worklog-lsp hook"
     }
+
+
+def test_the_block_goes_with_its_rule(box, hook):
+    edit = {"old_string": "3 MB", "new_string": "9 MB"}
+    assert hook("PreToolUse", LOG_PATH, **edit).code == 2
+    box.write({".worklog-lsp.toml": 'ignore = ["entry-edited"]'})
+    assert hook("PreToolUse", LOG_PATH, **edit) == SILENT

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.support import texts
@@ -92,6 +94,38 @@ def test_a_repair_is_no_licence_to_rewrite(box):
 def test_deleting_the_file_is_an_edit_too(repo):
     repo.git("rm", "-rq", ".worklog")
     assert repo.faults() == ["entry-edited"]
+    repo.ok("check", "--fix", "--unsafe-fixes", LOG_PATH)
+    assert repo.read(LOG_PATH) == LOG
+
+
+def test_a_lost_heading_is_one_edit(repo):
+    repo.edit(LOG_PATH, ZIP, f"{BULLET}\n")
+    assert repo.codes(LOG_PATH).count("entry-edited") == 1
+    repo.ok("check", "--fix", "--unsafe-fixes")
+    assert repo.read(LOG_PATH) == LOG
+
+
+@pytest.mark.parametrize("start", [".", "old"])
+@pytest.mark.parametrize("step", ["moved", "staged", "committed"])
+def test_a_log_is_followed_when_its_project_moves(box, start, step):
+    box.write({f"{start}/{LOG_PATH}": LOG, f"{start}/keep": "", "new/keep": ""}).commit()
+    box.git("switch", "-qc", "topic")
+    os.rename(f"{start}/.worklog", "new/.worklog")
+    {"moved": str, "staged": lambda: box.git("add", "-A"), "committed": box.commit}[step]()
+    assert box.faults("--base", "main") == []
+    box.edit(f"new/{LOG_PATH}", "3 MB", "9 MB")
+    assert box.faults() == ["entry-edited"]
+
+
+def test_a_packages_log_may_go_only_with_the_package(box):
+    box.write({f"package/{LOG_PATH}": LOG, "package/keep": "", "keep": ""}).commit()
+    box.git("switch", "-qc", "topic")
+    box.git("rm", "-rq", "package/.worklog")
+    assert box.faults() == ["entry-edited"]
+    box.commit()
+    assert (box.faults(), box.faults("--base", "main")) == ([], ["entry-edited"])
+    box.git("rm", "-rq", "package")
+    assert box.faults("--base", "main") == []
 
 
 def test_a_promoted_tag_may_not_go(repo):

@@ -127,6 +127,7 @@ CASES = [
     Case(None, ZIP, ZIP.replace(" | ", "\u00a0|  ") + "  "),
     Case(None, LINK, "Supersedes:  2026-02-02 — `Exports` are built, in memory. [promoted]"),
     Case(None, LINK, "  supersedes: 2026-02-02 | `decision` | exports are built in memory"),
+    Case(None, f"{LINK}\n→", f"{LINK} →"),
     Case(None, LINK, "- supersedes: 2026-02-02 building the export"),
     Case(None, "\n" + LINK, f"{LINK}\nsupersedes: 2026-02-20 zip"),
 ]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from worklog_lsp.formats.history.whereabouts import roots_without_their_log
 from worklog_lsp.project import disk, layout
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.settings import matches
@@ -39,12 +40,15 @@ def nested_roots(workspace: Workspace, folder: Path) -> Iterator[Path]:
     """The roots below a folder, leaving out what is ignored, excluded, hidden or vendored."""
     project = workspace.project(project_root(folder))
     queue = [os.path.realpath(folder)]
+    emptied = {*map(str, roots_without_their_log(project))}
     for current in queue:
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}
         if "pyvenv.cfg" in names:
             continue
-        if current != queue[0] and names & _SIGNS and layout.is_root(current):
+        if current != queue[0] and (
+            current in emptied or (names & _SIGNS and layout.is_root(current))
+        ):
             yield Path(current)
         for entry in filter(disk.is_worth_entering, entries):
             relative = project.relative(Path(entry.path))

@@ -29,13 +29,14 @@ def selection(workspace: Workspace, given: Sequence[Path]) -> dict[Path, list[Pa
     """The files to check, by their root."""
     chosen: dict[Path, list[Path]] = {}
     for path in given or [current_project(workspace).root]:
-        if not os.path.lexists(path):
-            raise UsageError(f"{path}: no such file or folder")
         if not os.path.isdir(path):
-            if not os.path.isfile(path):
+            if os.path.lexists(path) and not os.path.isfile(path):
                 raise UsageError(f"{path}: cannot be read, as it is not a regular file")
+            # A LOG that was deleted is still one of our files.
             if file := analysis.file_at(workspace, path):
                 chosen.setdefault(checked(file.project).root, []).append(file.path)
+            elif not os.path.lexists(path):
+                raise UsageError(f"{path}: no such file or folder")
             continue
         if not os.access(path, os.R_OK | os.X_OK):
             raise UsageError(f"{path}: this folder cannot be read")

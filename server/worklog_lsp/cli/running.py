@@ -1,6 +1,7 @@
 """What the commands share: finding the project, and carrying out an operation on it."""
 
 import difflib
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -76,8 +77,12 @@ def perform(
 
 def show_diff(change: Change) -> None:
     colours = {"+": "green", "-": "red", "@": "cyan"}
+    # A patch may not name a path above the folder in which it is applied.
+    here = Path.cwd()
+    folder = Path(os.path.commonpath([here, *(file.path for file in change.files)]))
+    folder = here if folder == here else min(folder, analysis.project_root(here))
     for file in change.files:
-        name = printable(terminal.shown(file.path))
+        name = printable(file.path.relative_to(folder).as_posix())
         old, new = (whole_lines(each) if each else [] for each in (file.before, file.after))
         for lines, document in ((old, file.before), (new, file.after)):
             if lines and document and document.bom:

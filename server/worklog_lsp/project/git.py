@@ -175,6 +175,15 @@ class Repository:
     def tracked_files(self) -> list[str]:
         return self._text("ls-files", "-z").split("\0")[:-1]
 
+    def files_ending_in(self, name: str, revision: str, untracked: bool = False) -> list[str]:
+        """In the whole repository, at that revision or now."""
+        others = ("--others", "--exclude-standard") if untracked else ()
+        listing = self._run(
+            "ls-files", "-z", "--cached", *others, f"--with-tree={revision}",
+            "--", f":(top,glob)**/{name}",
+        )  # fmt: skip
+        return [*dict.fromkeys(os.fsdecode(listing or b"").split("\0")[:-1])]
+
     def ignored(self, paths: Sequence[str]) -> frozenset[str]:
         """Those of the paths that a plain `git add` would leave out."""
         found: set[str] = set()

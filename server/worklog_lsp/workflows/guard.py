@@ -21,6 +21,8 @@ def objection(before: Source, proposed: Document) -> str:
     project = before.project
     after = project.with_drafts({before.path: proposed}).source(before.path)
     if after and before.relative == paths.LOG:
+        if "entry-edited" in project.settings.ignored_in(before.relative):
+            return ""
         already = _rewritten_entries(before)
         labels = [label for old, label in _rewritten_entries(after).items() if old not in already]
         if labels:

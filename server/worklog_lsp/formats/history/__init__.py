@@ -1,6 +1,5 @@
 """The history: the append-only `.worklog/LOG.md`, and the `BRIEF.md` that is built from it."""
 
-import posixpath
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,10 +13,9 @@ from worklog_lsp.formats.history import (
     supersedes_rules,
     upkeep_rules,
 )
-from worklog_lsp.formats.history.baseline import base_snapshot
 from worklog_lsp.formats.history.migrate import has_old_layout
+from worklog_lsp.formats.history.whereabouts import was_deleted
 from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import Finding
 
@@ -26,19 +24,9 @@ def _finder(name: str) -> Callable[[Project], list[Path]]:
     return lambda project: [path for path in [project.root / name] if project.exists(path)]
 
 
-def _was_deleted(project: Project) -> bool:
-    """To `check`, a deleted LOG is a finding. An editor has nowhere to show it."""
-    if project.workspace.is_live:
-        return False
-    base = project.workspace.base
-    snapshot = project.git.ask(base_snapshot, base) if base else None
-    at_head = project.git.ask(Repository.blob_ids, posixpath.dirname(paths.LOG)) or {}
-    return paths.LOG in at_head or (snapshot is not None and snapshot.sides[0].line_count > 0)
-
-
 def _find_log(project: Project) -> list[Path]:
     path = project.root / paths.LOG
-    return [path] if project.exists(path) or _was_deleted(project) else []
+    return [path] if project.exists(path) or was_deleted(project) else []
 
 
 def _conflicts_alone(_: Source, findings: list[Finding]) -> list[Finding]:
@@ -50,7 +38,7 @@ LOG = FileKind(
     name="LOG",
     owns=lambda _, relative: relative == paths.LOG,
     find=_find_log,
-    may_be_absent=_was_deleted,
+    may_be_absent=was_deleted,
     rules=[*entry_rules.RULES, *supersedes_rules.RULES, *append_rules.RULES, *upkeep_rules.RULES],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,

@@ -21,7 +21,7 @@ from worklog_lsp.text.words import nearest
 
 
 def _bullet(text: str) -> str:
-    line = "- " + for_bullet(re.sub(r"^\s*[-*+]\s+(?=\S)", "", text))
+    line = "- " + for_bullet(re.sub(r"^\s*-\s+(?=\S)", "", text))
     return re.sub(r"(?i)supersedes", r"“\g<0>”", line, count=1) if SUPERSEDES.match(line) else line
 
 

@@ -9,9 +9,10 @@ from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import PROMOTED, format_heading
 from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
+from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Source
-from worklog_lsp.results import Action
-from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.results import Action, Change
+from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
 from worklog_lsp.text.escape import counted, quoted
 
@@ -37,6 +38,7 @@ def entry_edited(source: Source) -> Problems:
     by_entry: dict[Entry | None, list[EntryEdit]] = defaultdict(list)
     for edit in comparison.edits if comparison else ():
         by_entry[edit.now].append(edit)
+    yield from _beheaded(source, by_entry)
     yield from _removed(source, by_entry.pop(None, []))
     for now, edits in by_entry.items():
         if now:
@@ -67,6 +69,8 @@ def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
         )
         title = "Put back the entry" if len(run) == 1 else f"Put back {len(run)} entries"
         fix = Action(title, UNSAFE, partial(_put_back, source, line, lines))
+        if not source.project.exists(source.path):
+            fix = Action(title, UNSAFE, partial(_recreate, source, run[0].snapshot.sides[0]))
         nearby = log.entry_at(min(line + 2, len(document.lines)))
         span = (
             nearby.heading_span if nearby else document.line_span(max(document.line_count - 1, 0))
@@ -76,6 +80,35 @@ def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
 
 def _put_back(source: Source, line: int, lines: list[str]) -> list[Edit]:
     return [insert_block(source.document, line, lines)]
+
+
+def _recreate(source: Source, committed: Document) -> Change:
+    draft = Draft(source.project)
+    draft.write(source.path, committed.lines[: committed.line_count], like=committed)
+    return draft.change()
+
+
+def _beheaded(source: Source, by_entry: dict[Entry | None, list[EntryEdit]]) -> Problems:
+    """An entry that lost just its heading has run into the one above. Both leave `by_entry`."""
+    gone = {edit.then.entry: edit for edit in by_entry[None]}
+    changed = [(now, edits[0]) for now, edits in by_entry.items() if now and len(edits) == 1]
+    for now, edit in changed:
+        above = edit.then.entry
+        below = edit.then.log.entry_at(above.line + len(above.text.lines))
+        if below not in gone or not below.text.body_essence:
+            continue
+        whole = above.text.body_essence + below.text.body_essence
+        if (
+            now.text.heading_essence == above.text.heading_essence
+            and now.text.body_essence == whole
+        ):
+            by_entry[None].remove(gone[below])
+            del by_entry[now]
+            line = now.line + now.text.numbered_essence[-len(below.text.body_essence)][0]
+            put_back = partial(_put_back, source, line, [below.lines[0]])
+            message = f"The heading of {below.label} stood here in {edit.snapshot.name}, and went."
+            fixes = [Action("Put back the heading", UNSAFE, put_back)]
+            yield Problem(source.document.line_span(line), message, fixes)
 
 
 def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:

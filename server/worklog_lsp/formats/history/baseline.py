@@ -8,6 +8,7 @@ from worklog_lsp.formats.history.entry import Entry, EntryText
 from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.reading import EntryCache
 from worklog_lsp.formats.history.split import split_entries
+from worklog_lsp.formats.history.whereabouts import log_at
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text.document import Document
@@ -82,14 +83,10 @@ def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -
     return kept
 
 
-def _log_at(repository: Repository, revision: str) -> Document:
-    return repository.document_at(revision, paths.LOG) or Document.of("")
-
-
 def _merge(repository: Repository, name: str, commits: list[str]) -> Snapshot:
     ancestor = repository.merge_base(*commits)
-    sides = [_log_at(repository, commit) for commit in commits]
-    return Snapshot(name, sides, _log_at(repository, ancestor) if ancestor else None)
+    sides = [log_at(repository, commit) for commit in commits]
+    return Snapshot(name, sides, log_at(repository, ancestor) if ancestor else None)
 
 
 def head_snapshot(repository: Repository) -> Snapshot | None:
@@ -101,16 +98,16 @@ def head_snapshot(repository: Repository) -> Snapshot | None:
         snapshot.merging = True
     elif len(head.parents) > 1:
         snapshot = _merge(repository, "a parent of the last merge", [*head.parents])
-        snapshot.merge_result = _log_at(repository, head.id)
+        snapshot.merge_result = log_at(repository, head.id)
     else:
-        snapshot = Snapshot("the last commit", [_log_at(repository, head.id)])
+        snapshot = Snapshot("the last commit", [log_at(repository, head.id)])
     return snapshot
 
 
 def base_snapshot(repository: Repository, revision: str) -> Snapshot | None:
     commit = repository.resolve(revision)
     ancestor = repository.merge_base("HEAD", commit) if commit else None
-    return Snapshot(revision, [_log_at(repository, ancestor)]) if ancestor else None
+    return Snapshot(revision, [log_at(repository, ancestor)]) if ancestor else None
 
 
 def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
@@ -118,8 +115,8 @@ def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
     parents = {parent for commit in recent for parent in commit.parents}
     if not parents:
         return []
-    now = {text for _, _, text in split_entries(_log_at(repository, "HEAD"))}
-    texts = (text for p in sorted(parents) for _, _, text in split_entries(_log_at(repository, p)))
+    now = {text for _, _, text in split_entries(log_at(repository, "HEAD"))}
+    texts = (text for p in sorted(parents) for _, _, text in split_entries(log_at(repository, p)))
     return [*dict.fromkeys(text for text in texts if text not in now)]
 
 

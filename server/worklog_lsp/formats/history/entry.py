@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from worklog_lsp.formats.history.answering import answers_a_question
 from worklog_lsp.formats.history.heading import TYPES, read_heading, split_tag
 from worklog_lsp.formats.ignores import IGNORE_COMMENT
 from worklog_lsp.text import words
@@ -26,17 +27,7 @@ ARROW = lazy_pattern(r"\s*(?:→|->)")
 RULE_LINE = lazy_pattern(r"\s*(?:[-*_]\s*){3,}$")
 _BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
 _PATH = lazy_pattern(r"(?:^|[,、])\s*+`?([^\s,、`]++)`?\s*+(\([^)]*+\))?\s*+(?=[,、]|$)")
-_ANSWERS = lazy_pattern(
-    r"\b(?:answer|close|resolve|settle)(?:s|e?d)\b|^\W*answer to\b"
-    r"|\b(?:beantwortet|schließt|klärt|erledigt)\b|回答|解決|決着|答え|クローズ|閉じ",
-    re.IGNORECASE,
-)
-_NOT_YET = lazy_pattern(
-    r"n't\b|\b(?:not?|never|nobody|be|until|once|if|part(?:ly|ially)|nicht|teilweise|noch)\b"
-    r"|未|ない|ません|予定|待",
-    re.IGNORECASE,
-)
-_QUESTION_WORDS = ("uestion", "Frage", "質問", "問い", "疑問")
+_LIKE_A_PATH = lazy_pattern(r"/|\.[^\W\d]")
 _TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[\s|:-]++")
 _LOOKS = lazy_pattern(r"[\s\\*_]+")
 
@@ -56,12 +47,25 @@ class Reference(NamedTuple):
     def is_misspelt(self) -> bool:
         return self.date_text not in ("", str(self.day))
 
+    def without_paths(self) -> "Reference | None":
+        """A formatter that rewraps prose joins the `→` line to this one."""
+        headline, _, rest = self.headline.rpartition(" → ")
+        if not headline or not _PATH.match(rest) or not _LIKE_A_PATH.search(rest):
+            return None
+        identity, terms = identity_of(self.day, headline), identifying_terms(headline)
+        return self._replace(headline=headline, identity=identity, terms=terms)
+
 
 class FilePath(NamedTuple):
     span: Span
     path: str
     #: The writer added a note such as `(removed)`.
     annotated: bool
+
+    @property
+    def file(self) -> str:
+        """Without a line number or an anchor."""
+        return self.path.split("#")[0].split(":")[0]
 
 
 def identity_of(day: date | None, headline: str) -> str:
@@ -126,7 +130,7 @@ class EntryText:
         else:
             if self.arrow_lines and not self.fused_at and _BULLET.match(line):
                 self.fused_at = 0 if RULE_LINE.match(line) else number
-            if "20" in line and any(w in line for w in _QUESTION_WORDS) and _answers(line):
+            if "20" in line and answers_a_question(line):
                 days = map(parse_loosely, re.findall(DATE_LIKE, line))
                 self.answers += tuple(day for day in days if day)
 
@@ -234,23 +238,13 @@ def _reference(number: int, found: re.Match[str]) -> Reference:
     )
 
 
-def _answers(line: str) -> bool:
-    sentences = re.split(r"[;。]|(?<!\d)\.\s", line)
-    return any(
-        _ANSWERS.search(clause) and not _NOT_YET.search(clause)
-        for sentence in sentences
-        if any(word in sentence for word in _QUESTION_WORDS)
-        for clause in re.split("[,、]", sentence)
-    )
-
-
 def _is_arrow_line(line: str) -> bool:
     """A line that starts with `→` and names no file is prose."""
     arrow = ARROW.match(line)
     if not arrow or not _PATH.search(line[arrow.end() :]):
         return False
     # Indented, it may be a bullet that wraps, as in "from v1 → v2".
-    return not line[0].isspace() or bool(re.search(r"/|\.[^\W\d]", line))
+    return not line[0].isspace() or bool(_LIKE_A_PATH.search(line))
 
 
 def _paths_in(number: int, line: str) -> Iterator[FilePath]:

@@ -196,9 +196,10 @@ def entry_file_missing(source: Source) -> Problems:
     """
     project = source.project
     for entry in source.once(new_entries):
-        for span, name, annotated in entry.text.paths:
+        for written in entry.text.paths:
+            span, name, annotated = written
             is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
-            path = project.root / name.split("#")[0].split(":")[0]
+            path = project.root / written.file
             if is_path and project.holds(path) and not project.exists(path):
                 yield Problem(
                     entry.place(span), f"`{shorten(name)}` does not exist in this project."

@@ -163,7 +163,10 @@ class Log:
         return [entry for _, _, entry in ranked[:most]]
 
     def resolve(self, entry: Entry, reference: Reference) -> Supersession:
-        return Supersession(entry, reference, *self._fit(entry, reference))
+        fit = self._fit(entry, reference)
+        if fit[0] is Outcome.UNKNOWN and (shorter := reference.without_paths()):
+            fit = self._fit(entry, shorter)
+        return Supersession(entry, reference, *fit)
 
     def _fit(self, entry: Entry, reference: Reference) -> tuple[Outcome, Sequence[Entry]]:
         day = reference.day

@@ -20,7 +20,10 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 _HEADING = lazy_pattern(r"(#{1,4})\s+(.*)")
 _OLD_ENTRY = lazy_pattern(r"####\s+\d{1,2}:\d\d\s?(?:[ap]m)?\s*\|\s*`\w+`\s*\|", re.IGNORECASE)
-_TAGS = lazy_pattern(r"\s*\**tags\**\s*:", re.IGNORECASE)
+# Indented, it may be code or a bullet that wraps, so it must then be a plain list of words.
+_TAGS = lazy_pattern(
+    r"\**tags\**\s*:| {1,3}\**tags\**:\**\s*[\w#-]+(?:,\s*[\w#-]+)+\s*$", re.IGNORECASE
+)
 _OLD_FILES = ("WORKLOG.md", "INDEX.md", "LEARNINGS.md")
 
 

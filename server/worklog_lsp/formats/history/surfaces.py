@@ -93,7 +93,7 @@ def _names(entry: Entry) -> Iterator[str]:
 def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
     project = draft.project
     folder = project.root / ".claude/rules"
-    files = [each.path for each in entry.text.paths if project.holds(project.root / each.path)]
+    files = [each.file for each in entry.text.paths if project.holds(project.root / each.file)]
     existing = [path for path in disk.markdown_below(folder) if project.holds(path)]
     if any(_already_there(draft, path, entry, rule) for path in existing):
         return

@@ -1,0 +1,67 @@
+"""Following a LOG whose project has moved within its repository, and missing one that went."""
+
+from pathlib import Path
+
+from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.entry import EntryText
+from worklog_lsp.formats.history.split import split_entries
+from worklog_lsp.project import disk
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.workspace import Project
+from worklog_lsp.text.document import Document
+
+
+def _continues(path: Path, old: Document) -> bool:
+    """Whether the LOG that is at `path` now has an entry of the old one."""
+    then, now = (
+        {EntryText(lines[:1]).identity for _, _, lines in split_entries(document)}
+        for document in (old, disk.read_content(path).document)
+    )
+    return bool(then & now)
+
+
+def _gone_since(repository: Repository, revision: str) -> list[str]:
+    names = repository.files_ending_in(paths.LOG, revision)
+    return [name for name in names if not disk.exists(repository.root / name)]
+
+
+def log_at(repository: Repository, revision: str) -> Document:
+    """The project's LOG at a revision, wherever the project was then."""
+    if document := repository.document_at(revision, paths.LOG):
+        return document
+    for name in _gone_since(repository, revision):
+        old = repository.document_at(revision, name)
+        if old and _continues(repository.root / paths.LOG, old):
+            return old
+    return Document.of("")
+
+
+def _was_deleted_since(repository: Repository, revision: str) -> bool:
+    old = repository.document_at(revision, paths.LOG)
+    return old is not None and not any(
+        _continues(repository.root / name, old) and not repository.document_at(revision, name)
+        for name in repository.files_ending_in(paths.LOG, revision, untracked=True)
+    )
+
+
+def _baselines(project: Project) -> list[str]:
+    """Only `check` looks for a deleted LOG. An editor has nowhere to show it."""
+    if project.workspace.is_live:
+        return []
+    base = project.workspace.base
+    commit = project.git.ask(Repository.resolve, base) if base else None
+    ancestor = project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
+    return ["HEAD", ancestor] if ancestor else ["HEAD"]
+
+
+def was_deleted(project: Project) -> bool:
+    return any(project.git.ask(_was_deleted_since, each) for each in _baselines(project))
+
+
+def roots_without_their_log(project: Project) -> list[Path]:
+    """The folders below the root that had a LOG. One that went whole was a package, and may."""
+    gone = (
+        name for each in _baselines(project) for name in project.git.ask(_gone_since, each) or ()
+    )
+    roots = ((project.root / name).parents[1] for name in gone if not name.startswith("../"))
+    return [root for root in dict.fromkeys(roots) if root != project.root and root.is_dir()]
