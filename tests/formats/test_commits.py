@@ -60,6 +60,23 @@ def test_the_commit_that_added_the_work_log_is_not_certain(box):
     assert cell(box) == ""
 
 
+def test_a_reopened_part_gets_the_commit_of_its_rework(repo):
+    finish_part(repo, "Part 2, first try")
+    repo.ok("part", "set", "2", "in-progress")
+    repo.commit()
+    rework = repo.write({"writer.py": ""}).commit("Flush the last page")
+    repo.ok("part", "set", "2", "done")
+    repo.commit()
+    assert f"It may be {rework}" in repo.ok("update")
+
+
+def test_renaming_the_work_log_is_not_the_parts_commit(repo):
+    commit = finish_part(repo, "Part 2")
+    repo.git("mv", WORKLOG_PATH, "docs/worklogs/csv.md")
+    repo.write({"README.md": ""}).commit("Rename")
+    assert f"It may be {commit}" in repo.ok("update")
+
+
 def test_a_commit_can_be_given_but_only_once(repo):
     commit = repo.commit()
     assert "not a commit" in repo.refused("part", "set", "2", "done", "--commit", "abcdef0")

@@ -52,6 +52,23 @@ CASES = [
     Case("next-item-too-low", "number: 3", "number: «2»", "safe"),
     Case("number-duplicate", "| 3 | Download", "| «2» | Download", "unsafe"),
     Case("table-malformed", "Rows are", "`a«|»b` are", "unsafe", "`a\\|b` are"),
+    Case(
+        "table-malformed",
+        "Download button | not started | | | |",
+        "`a «|» b` | not started |",
+        "unsafe",
+        "`a \\| b` | not started |",
+    ),
+    Case(
+        "next-item-too-low",
+        "| 2 | Rows are cut off | 2 | 2026-03-10 | whole work |\n\nNext item number: 3",
+        "| ~~3~~ | Rows | 2 | 2026-03-10 | 2 |\n\nNext item number: «3»",
+        "safe",
+        "| ~~3~~ | Rows | 2 | 2026-03-10 | 2 |\n\nNext item number: 4",
+    ),
+    Case(None, "off | 2 |", "off | [2](#part-9) |"),
+    Case(None, "| 3 | Download", "| | **Later** | | | | |\n| 3 | Download"),
+    Case(None, "", "\n#### 2027-01-15 release plan\n"),
     Case("table-malformed", "Reader", "In «|» out", "unsafe", "In \\| out"),
     Case("table-malformed", "1a2b3c4 | |", "1a2b3c4 | a «|» b |", "unsafe", "1a2b3c4 | a \\| b |"),
     Case("table-malformed", "| Commit |", "| Hash |", says="`Commit`"),
@@ -107,6 +124,13 @@ def test_moving_a_misplaced_status_line_clears_both_findings(box, above):
     assert box.faults() == [MALFORMED, "status-line-misplaced"]
     box.ok("check", "--fix")
     assert box.read(WORKLOG_PATH) == WORKLOG.replace("-->\n\n", f"-->\n\n{above.lstrip()}")
+
+
+def test_no_bulk_fix_closes_a_work_log(box):
+    example = f"\n```\n{CLOSED}\n```\n"
+    box.write({WORKLOG_PATH: WORKLOG.removeprefix(f"{STATUS_LINE}\n\n") + example})
+    box.cli("check", "--fix", "--unsafe-fixes")
+    assert "status=closed" not in box.read(WORKLOG_PATH).split("\n")[0]
 
 
 def test_a_cited_item_holds_the_counter_up(box):
@@ -212,6 +236,17 @@ class TestDecisions:
     )
     def test_a_sign_or_a_few_more_words_are_a_rewrite(self, box, old, new):
         assert box.edit(WORKLOG_PATH, old, new).faults() == ["decision-rewritten"]
+
+    @pytest.mark.parametrize(
+        ("text", "old", "new"),
+        [
+            (WORKLOG[: WORKLOG.index("### ")] + "- None yet.\n", "None yet.", "Write CSV."),
+            (WORKLOG + "\n---\n\nUpdated in March.\n", "in March", "today"),
+        ],
+    )
+    def test_a_placeholder_and_a_footer_are_no_decisions(self, box, text, old, new):
+        box.write({WORKLOG_PATH: text}).commit()
+        assert box.edit(WORKLOG_PATH, old, new).faults() == []
 
     def test_a_deleted_one_is_restored(self, box):
         box.write({WORKLOG_PATH: WORKLOG[: WORKLOG.index("\n### ")]})

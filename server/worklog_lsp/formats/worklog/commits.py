@@ -81,14 +81,23 @@ def candidates(source: Source, part: Part) -> Candidates:
     naming = [commit for commit in work if _names(commit, part)]
     age = {commit.id: index for index, commit in enumerate(history.commits)}
     end = age[previous.id] if previous else len(age)
+    # What named the part before it was reopened does not hold the rework.
+    done_before = (
+        age[commit.id]
+        for commit, document in history.versions
+        if age[commit.id] > end and (_row(document, part) or [""])[0] == template.DONE
+    )
+    reopened = next(done_before, len(age))
+    naming = [commit for commit in naming if age[commit.id] < reopened]
     between = [each for each in work if finished and age[finished.id] <= age[each.id] < end]
-    certain = False
-    if finished and between[:1] == [finished]:
-        added = any(f.path == source.relative and f.letter == "A" for f in finished.files)
+    files = finished.files if finished else ()
+    added = any(f.path == source.relative and f.letter == "A" for f in files)
+    certain, is_work = False, between[:1] == [finished]
+    if finished and is_work:
         is_newest = not naming or age[naming[0].id] >= age[finished.id]
         is_only = previous is not None and len(between) == 1
         certain = not added and is_newest and (finished in naming or is_only)
-    likely = [*between[:1], *naming] if between[:1] == [finished] else [*naming, *between[:1]]
+    likely = [*between[:1], *naming] if is_work and not added else [*naming, *between[:1]]
     name, since = set(words.terms(part.name)), part.text("Since")
     rest = sorted(
         history.commits,

@@ -151,8 +151,10 @@ def _move_up(source: Source, line: int) -> Action:
     # One in a fence may be an example, and among several the first may not be the right one.
     is_only = sum(map(is_marked, document.lines)) == 1
     in_fence = any(start <= line < stop for start, stop in scan_blocks(document).fences)
+    # No guess may close a work log.
+    guess = MANUAL if "status=closed" in document.lines[line] else UNSAFE
     return edit_fix(
-        "Move the status line to line 1", SAFE if is_only and not in_fence else UNSAFE, *edits
+        "Move the status line to line 1", SAFE if is_only and not in_fence else guess, *edits
     )
 
 

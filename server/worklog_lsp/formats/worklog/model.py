@@ -13,7 +13,10 @@ from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import Cell, Row, Table
 
 HASH = lazy_pattern(r"(?<![\w-])[0-9a-fA-F]{7,64}(?![\w-])|^`?[0-9a-f]{4,6}`?$")
-_NOTHING = lazy_pattern(r"[\W_]*(?:none|n/?a|nothing|no open items|tbd)?[\W_]*", re.IGNORECASE)
+_NOTHING = lazy_pattern(
+    r"[\W_]*(?:(?:none|n/?a|nothing|no open items|no decisions|tbd)(?: yet| so far)?)?[\W_]*",
+    re.IGNORECASE,
+)
 
 
 def is_nothing(text: str) -> bool:
@@ -22,7 +25,7 @@ def is_nothing(text: str) -> bool:
 
 
 def as_number(text: str) -> int | None:
-    found = re.fullmatch(r"[#*_`\s]*([0-9]{1,9})[.*_`\s]*", text)
+    found = re.fullmatch(r"[#*_`~\s]*([0-9]{1,9})[.*_`~\s]*", text)
     return int(found[1]) if found else None
 
 

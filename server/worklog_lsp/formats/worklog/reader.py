@@ -45,6 +45,8 @@ _NUMBER = lazy_pattern(r"#?(\d+)")
 _STATUS_CELL = lazy_pattern(
     r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*$", re.IGNORECASE
 )
+_GROUP_NAME = lazy_pattern(r"\*\*[^\W\d].*\*\*")
+_RULE_LINE = lazy_pattern(r"(?:[-*_] ?){3,}\s*")
 _DATED = lazy_pattern(rf"\W*{DATE_LIKE}")
 
 
@@ -179,28 +181,33 @@ def _grids(
 
 
 def _rows(grid: Grid) -> list[Row]:
-    return [row for row in grid.table.rows if not all(is_nothing(cell.raw) for cell in row.cells)]
+    """Without empty rows, and those that only name a group of the others."""
+
+    def is_record(row: Row) -> bool:
+        filled = [cell.raw for cell in row.cells if not is_nothing(cell.raw)]
+        return len(filled) > 1 or any(not _GROUP_NAME.fullmatch(each) for each in filled)
+
+    return [*filter(is_record, grid.table.rows)]
 
 
-def _shift(grid: Grid, cells: tuple[Cell, ...]) -> int | None:
+def _shift(grid: Grid, cells: tuple[Cell, ...], suspects: int = 0) -> int | None:
     """How far stray pipes have pushed the column whose content can be recognised."""
-    surplus = len(cells) - len(grid.table.header.cells)
+    surplus = max(len(cells) - len(grid.table.header.cells), suspects)
     for name, pattern in (("Status", _STATUS_CELL), ("Found", _DATED)):
         if (index := grid.columns.get(name)) is not None:
-            return next(
-                (n for n in range(surplus + 1) if pattern.match(cells[index + n].raw)), None
-            )
+            pushed = enumerate(cells[index : index + surplus + 1])
+            return next((n for n, cell in pushed if pattern.match(cell.raw)), None)
     return None
 
 
 def _cells(document: Document, grid: Grid, row: Row) -> tuple[Row, tuple[int, ...]]:
     """The row as it was meant, and the pipes that are taken to be text."""
     width = len(grid.table.header.cells)
-    if len(row.cells) <= width or not (
-        _shift(grid, row.cells) or any(c.raw for c in row.cells[width:])
-    ):
-        return row, ()
+    is_overfull = any(cell.raw for cell in row.cells[width:])
     stray = pipes_in_code(document.lines[row.line])
+    # A row may leave out its last cells, so a stray pipe need not make it too long.
+    if not is_overfull and not _shift(grid, row.cells, len(stray)):
+        return row, ()
     cells = split_row(document, row.line, stray).cells
     if (surplus := len(cells) - width) > 0:
         first = grid.columns.get("Item", grid.columns.get("Part", width - 1))
@@ -235,15 +242,29 @@ def _bullets(structure: Structure, section: Section | None) -> list[Note]:
     return [Note(item.line, item.stop, item.text, True) for item in items if not item.depth]
 
 
+def _is_rule(document: Document, line: int) -> bool:
+    return bool(_RULE_LINE.fullmatch(document.lines[line])) and not document.lines[line - 1].strip()
+
+
 def _decisions(document: Document, structure: Structure, section: Section | None) -> list[Note]:
     if section is None:
         return []
     headings = [h for h in structure.headings if section.heading.line < h.line < section.stop]
     top = min((heading.level for heading in headings), default=0)
-    headings = [h for h in headings if h.level == top or _DATED.match(h.text)]
-    stops = [*(heading.line for heading in headings), section.stop]
-    bullets = [note for note in _bullets(structure, section) if note.line < stops[0]]
+    own: list[Heading] = []
+    for each in headings:
+        # Below a heading that only groups them, the dated ones are the decisions.
+        is_detail = own and each.level > own[-1].level and _DATED.match(own[-1].text)
+        own += [each] if each.level == top or (_DATED.match(each.text) and not is_detail) else []
+    below_last = range(own[-1].body, section.stop) if own else ()
+    footer = (n for n in below_last if n not in structure.hidden and _is_rule(document, n))
+    stops = [*(heading.line for heading in own), next(footer, section.stop)]
+    bullets = [
+        note
+        for note in _bullets(structure, section)
+        if note.line < stops[0] and not is_nothing(note.title)
+    ]
     return bullets + [
         Note(heading.line, document.content_end(heading.line, stop), heading.text, False)
-        for heading, stop in zip(headings, stops[1:], strict=True)
+        for heading, stop in zip(own, stops[1:], strict=True)
     ]

@@ -212,7 +212,9 @@ def part_since_missing(source: Source) -> Problems:
 
 def part_references(record: Record, column: str) -> Iterator[tuple[str, Span]]:
     cell = record.cell(column)
-    numbers = _PART_NUMBERS.match(cell.raw) if cell else None
+    # A link's text counts, at its own columns.
+    text = re.sub(r"\[|\]\([^)]*\)", lambda mark: " " * len(mark[0]), cell.raw) if cell else ""
+    numbers = _PART_NUMBERS.match(text)
     for found in re.finditer(r"\d+\w?", numbers[0]) if cell and numbers else ():
         start = cell.span.column if cell else 0
         yield (

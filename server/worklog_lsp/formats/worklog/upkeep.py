@@ -55,7 +55,7 @@ def set_part(
     remarks = []
     if part.status != status:
         values |= {"Status": status, "Since": str(session.today)}
-        remarks += [part.written_status] * (part.status is None and " " in part.written_status)
+        remarks += [part.written_status] * (part.status is None)
         remarks.append(re.sub(DATE_LIKE, "", part.text("Since")).strip(" ()*_`"))
     if part.hash and status != template.DONE:
         values["Commit"] = ""
