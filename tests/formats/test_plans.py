@@ -20,6 +20,16 @@ TABLE = "\n## Files changed\n\n| Path | Role | Status |\n|---|---|---|\n"
         (DOC_PATH, Case("plan-link-broken", "(plans/add-exports.md)", "(«plans/gone.md»)")),
         (DOC_PATH, Case(None, "(plans/add-exports.md)", "(https://example.invalid/plan)")),
         (DOC_PATH, Case(None, "(plans/add-exports.md)", "(../../outside.md)")),
+        (DOC_PATH, Case(None, "(plans/add-exports.md)", "(plans/add-exports.md?plain=1)")),
+        (
+            DOC_PATH,
+            Case(
+                "plan-link-broken",
+                "- Plan: [add-exports.md](plans/",
+                "- Plan: [add-exports.md](old/",
+                "safe",
+            ),
+        ),
         (
             DOC_PATH,
             Case(None, "", f"{TABLE}| `a.py` | x | Missing |\n| `src/export.py` | x | Created |\n"),
@@ -82,6 +92,27 @@ def test_an_existing_doc_without_markers_is_overwritten_only_on_request(box):
     assert "no name" in box.refused("plan", "document", "--slug", "../up")
     box.ok("plan", "document", "--overwrite")
     assert box.read(DOC_PATH).startswith("# Add exports\n\n> Let a customer download every row.\n")
+
+
+@pytest.mark.parametrize("link", ["plans/a(v2).md", r"plans/a\(v2\).md"])
+def test_a_link_may_have_brackets(box, link):
+    box.write({"docs/plans/a(v2).md": PLAN, DOC_PATH: DOC.replace("plans/add-exports.md", link)})
+    assert box.json("check") == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["**Fix it. Keep the API.**", "Read [sec. 2](https://example.invalid).", "Use U.S. dates."],
+)
+def test_a_steps_first_sentence_is_whole(box, sentence):
+    box.write({PLAN_PATH: f"{PLAN}3. {sentence} Then more.\n"}).ok("plan", "document")
+    assert f"\n- {sentence}\n" in box.read(DOC_PATH)
+
+
+def test_a_steps_code_and_links_are_kept(box):
+    step = "3. See [the spec][r], and run:\n\n   ```sh\n   make flag\n   ```\n\n   Then wait.\n"
+    box.write({PLAN_PATH: f"{PLAN}{step}\n[r]: spec.md\n[unused]: x\n"}).ok("plan", "document")
+    assert f"\n{step}\n[r]: plans/spec.md\n\n{END}" in box.read(DOC_PATH)
 
 
 def test_the_items_within_a_step_stay_apart(box):

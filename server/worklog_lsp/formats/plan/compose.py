@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import dedent
 from urllib.parse import unquote
 
 from worklog_lsp.formats.plan import surface
 from worklog_lsp.formats.plan.evidence import MISSING, RELOCATED, Evidence, IndexedFile
 from worklog_lsp.formats.plan.files import find_docs
 from worklog_lsp.formats.plan.generated import END, LINK, START, link_between
-from worklog_lsp.formats.plan.reader import CREATED, Step, read_plan
+from worklog_lsp.formats.plan.reader import CREATED, DEFINITION, Step, read_plan
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.escape import as_code, for_bullet, for_cell, for_hover, inline
@@ -20,9 +21,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 MOST_COMMITS = 20
 _SUMMARY_LENGTH = 160
 _MOST_RELATED = 5
-_SENTENCE_END = lazy_pattern(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?](?=[*_)]*(?:\s|$))[*_)]*|。"
-)
+_SENTENCE_END = lazy_pattern(r"(?<!\b\w\.\w)(?<!\bvs)(?<!\betc)[.!?](?=[*_)]*(?:\s|$))[*_)]*|。")
 _VERSION = lazy_pattern(r"(?<![\d.])\d{1,6}\.\d{1,6}\.\d{1,6}(?!\.?\d)")
 _ABOUT_THE_WORK = lazy_pattern(
     r"files\b|\w+ files$|tests?\b|verif|acceptance|next steps|commit|todo"
@@ -30,8 +29,16 @@ _ABOUT_THE_WORK = lazy_pattern(
 
 
 def _first_sentence(text: str) -> str:
-    end = _SENTENCE_END.search(without_code(text))
-    return text[: end.end()] if end else text
+    blanked = without_code(text)
+    ends = (end.end() for end in _SENTENCE_END.finditer(blanked))
+    return text[: next((end for end in ends if _is_closed(blanked[:end])), None)]
+
+
+def _is_closed(text: str) -> bool:
+    """It leaves no emphasis or bracket open."""
+    return text.count("**") % 2 == 0 and all(
+        text.count(a) <= text.count(b) for a, b in ("()", "[]")
+    )
 
 
 def _clipped(text: str, length: int) -> str:
@@ -40,11 +47,7 @@ def _clipped(text: str, length: int) -> str:
         return text
     blanked = without_code(text)
     for cut in range(length - 1, 0, -1):
-        head = blanked[:cut]
-        is_closed = head.count("**") % 2 == 0 and all(
-            head.count(a) == head.count(b) for a, b in ("()", "[]")
-        )
-        if blanked[cut] == " " and is_closed:
+        if blanked[cut] == " " and _is_closed(blanked[:cut]):
             return text[:cut].rstrip(",;:—- ") + "…"
     return text[: length - 1] + "…"
 
@@ -52,10 +55,9 @@ def _clipped(text: str, length: int) -> str:
 def _lead(step: Step) -> str:
     sentence = _first_sentence(step.text)
     pause = re.compile(r"[;:](?=\s)").search(without_code(sentence), 50)
-    is_whole = pause and sentence[: pause.start()].count("(") == sentence[: pause.start()].count(
-        ")"
-    )
-    return sentence[: pause.start()] + "." if pause and is_whole else sentence
+    if pause and _is_closed(without_code(sentence)[: pause.start()]):
+        return sentence[: pause.start()] + "."
+    return sentence
 
 
 def _table(header: list[str], rows: list[list[str]]) -> list[str]:
@@ -111,7 +113,17 @@ class Composer:
             self._how_it_works(),
             _section("How to use it", usage),
         )
-        return ["", *_blocks(status, *sections, self._history()), ""]
+        lines = _blocks(status, *sections, self._history())
+        return ["", *_blocks(lines, self._definitions("\n".join(lines).casefold())), ""]
+
+    def _definitions(self, text: str) -> list[str]:
+        """The targets of the plan's reference links, as far as the doc has such links."""
+        found = filter(None, map(DEFINITION.match, self.source.document.lines))
+        return [
+            f"{each[1]}: {self._rebased(f']({each[2]})')[2:-1]}"
+            for each in found
+            if each[1].casefold() in text
+        ]
 
     def _link(self, text: str, path: Path, anchor: str = "") -> str:
         label = re.sub(r"([\[\]])", r"\\\1", inline(text))
@@ -130,18 +142,15 @@ class Composer:
 
     def _body(self, section: Heading | None) -> list[str]:
         """A section as the plan has it, one heading level below ours, without its comments."""
+        return self._lines(range(section.body, section.stop)) if section else []
+
+    def _lines(self, numbers: range) -> list[str]:
         document = self.source.document
-        if section is None:
-            return []
         blocks = scan_blocks(document)
         broken = [(c.markers[0], c.markers[-1] + 1) for c in blocks.conflicts]
         broken += [fence for fence in blocks.fences if fence.start in blocks.unclosed]
         skipped = {n for start, stop in [*blocks.comments, *broken] for n in range(start, stop)}
-        inner = {
-            h.line: h
-            for h in read_structure(document).headings
-            if section.line < h.line < section.stop
-        }
+        inner = {h.line: h for h in read_structure(document).headings if h.line in numbers}
         skipped |= {
             *blocks.overlong,
             *(n for each in inner.values() for n in range(each.line + 1, each.body)),
@@ -150,8 +159,8 @@ class Composer:
             f"#### {inner[n].text}" if n in inner
             else document.lines[n] if n in blocks.hidden
             else self._rebased(document.lines[n])
-            for n in range(section.body, section.stop)
-            if n not in skipped
+            for n in numbers
+            if n not in skipped and (n in blocks.hidden or not DEFINITION.match(document.lines[n]))
         ]  # fmt: skip
         return "\n".join(lines).strip("\n").split("\n") if any(map(str.strip, lines)) else []
 
@@ -195,11 +204,13 @@ class Composer:
         for label, text in (("Why", step.why), ("Verify", step.verify)):
             lines += [f"{indent}- _{label}:_ {inline(self._rebased(text))}"] if text else []
         for file in self.evidence.files:
-            if file.status == RELOCATED and f"`{file.planned}`" in step.text:
+            if file.status == RELOCATED and f"`{file.planned}`" in step.whole:
                 lines.append(
                     f"{indent}- _Since then:_ {as_code(file.planned)} has moved to "
                     f"{as_code(file.path)}."
                 )
+        if step.rest and (rest := dedent("\n".join(self._lines(step.rest)))):
+            lines += ["", *(f"{indent}{each}".rstrip() for each in rest.split("\n")), ""]
         return lines
 
     def _how_it_works(self) -> list[str]:
@@ -223,7 +234,7 @@ class Composer:
         return _section(
             "How it works",
             self._body(self.context),
-            _blocks(["### Steps"], steps) if steps else [],
+            _blocks(["### Steps"], steps if steps[-1] else steps[:-1]) if steps else [],
             *extras,
             _blocks(["### Where to find it"], names[:15]) if names else [],
         )

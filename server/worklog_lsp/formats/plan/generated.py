@@ -13,7 +13,7 @@ from worklog_lsp.text.document import Document, Span, once_per_document
 from worklog_lsp.text.patterns import lazy_pattern
 
 START, END = "<!-- generated:start -->", "<!-- generated:end -->"
-LINK = lazy_pattern(r"\]\((?:<([^>]*)>|([^)\s]*))[^)]*\)")
+LINK = lazy_pattern(r"\]\((?:<([^>]*)>|((?:\\.|\([^()\s]*+\)|[^)\s])*+))[^)]*\)")
 
 _MARKER = lazy_pattern(r"\s*<!--\s*generated\s*:\s*(start|end)\s*-->\s*$", re.IGNORECASE)
 _SHIPPED = lazy_pattern(r"\*\*Status:?\*\*:?\s*Shipped", re.IGNORECASE)
@@ -67,10 +67,27 @@ def link_between(document_path: Path, target: Path) -> str:
 def linked_path(source: Source) -> Path | None:
     """Where the doc's link to its plan leads, if that is a place in the project."""
     doc = read_generated(source.document)
-    target = source.document.slice(doc.plan_link) if doc and doc.plan_link else ""
+    return path_at(source, doc.plan_link) if doc and doc.plan_link else None
+
+
+def plan_links(document: Document) -> list[Span]:
+    """The link beside the status, and the one among the references, which no refresh touches."""
+    doc = read_generated(document)
+    if doc is None or doc.plan_link is None:
+        return []
+    listed = (
+        Span.on(number, *link.span(link.lastindex or 0))
+        for number, line in _prose(document)
+        if line.startswith("- Plan: [") and (link := LINK.search(line))
+    )
+    return [doc.plan_link, *listed]
+
+
+def path_at(source: Source, link: Span) -> Path | None:
+    target = re.sub(r"\\(?=[()])", "", source.document.slice(link))
     if not target or re.match(r"[/~#]|\w+:", target):
         return None
-    path = Path(os.path.normpath(source.path.parent / unquote(target.partition("#")[0])))
+    path = Path(os.path.normpath(source.path.parent / unquote(re.split("[#?]", target)[0])))
     return path if source.project.holds(path) else None
 
 

@@ -31,6 +31,8 @@ _FIELD = lazy_pattern(r"([\w-]+)\s*:\s*[\"'“]?(.*?)[\"'”]?(?:\s+#.*)?\s*$")
 _STEPS = lazy_pattern(r"(?:implementation )?steps\b|implementation(?: plan)?$|tasks$")
 _FILES = lazy_pattern(r"(?:\w+ )?files\b")
 _LABEL = lazy_pattern(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
+DEFINITION = lazy_pattern(r" {0,3}(\[[^\]^][^\]]*\]):\s+(\S+)")
+_NO_PROSE = lazy_pattern(r"\s*(?:```|~~~|\||#{1,6}\s|>)")
 _CHECKBOX = lazy_pattern(r"^\[[ xX]\]\s*")
 _LISTED_FILE = lazy_pattern(
     r"[*_]*(?:`([^`]+)`|\[([^\]]+)\]\([^)]*\)|([^\s*]+))[*_]*\s*(?:\((\w+)[^)]*\))?\s*(?:--|[-–—:])?\s*(.*)"
@@ -50,6 +52,10 @@ class Step:
     text: str
     why: str
     verify: str
+    #: Its lines from the first code block, table or heading on, which cannot be joined into one.
+    rest: range
+    #: `text`, going on through those lines.
+    whole: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,25 +118,33 @@ def read_plan(document: Document) -> Plan:
     return Plan(read_fields(document), name, sections, steps, tokens)
 
 
-def _step(line: int, stop: int, text: str) -> Step:
-    text = _CHECKBOX.sub("", text)
+def _labelled(text: str) -> dict[str, str]:
+    """What follows `Why:` and `Verify:`, and under "" what comes before them."""
     labels = [*_LABEL.finditer(without_code(text).replace("__", "xx"))]
     ends = [*(label.start() for label in labels), len(text)]
-    parts = {
-        label[1]: text[label.end() : end].strip(" -")
-        for label, end in zip(labels, ends[1:], strict=True)
+    parts = zip(labels, ends[1:], strict=True)
+    return {"": text[: ends[0]].strip(" -")} | {
+        label[1]: text[label.end() : end].strip(" -") for label, end in parts
     }
-    return Step(
-        line, stop, text[: ends[0]].strip(" -"), parts.get("Why", ""), parts.get("Verify", "")
+
+
+def _step(document: Document, line: int, body: range, lead: str = "") -> Step:
+    structure = read_structure(document)
+    blocks = (n for n in body if n != line and _NO_PROSE.match(document.lines[n]))
+    cut = next(blocks, body.stop)
+    parts, whole = (
+        _labelled(lead + _prose(document, structure, body.start, stop)) for stop in (cut, body.stop)
     )
+    why, verify = parts.get("Why", ""), parts.get("Verify", "")
+    return Step(line, body.stop, parts[""], why, verify, range(cut, body.stop), whole[""])
 
 
 def _prose(document: Document, structure: Structure, start: int, stop: int) -> str:
     markers = {item.line: item.column for item in structure.items_in(start, stop)}
     lines: list[str] = []
     for number in range(start, stop):
-        text = document.lines[number][markers.get(number, 0) :].strip()
-        if number in structure.hidden or not text:
+        text = _CHECKBOX.sub("", document.lines[number][markers.get(number, 0) :].strip())
+        if number in structure.hidden or not text or DEFINITION.match(text):
             continue
         # On one line, only punctuation can keep the items of a list apart.
         is_open = lines and not re.search(r"[.:;,!?。][*_)]*$", lines[-1])
@@ -147,12 +161,11 @@ def _steps(document: Document, structure: Structure, sections: list[Heading]) ->
         inner = [h for h in structure.headings if section.line < h.line < section.stop]
         numbered = [h for h in inner if re.match(r"(?i)(?:step|task)\s*\d|\d+[.):]", h.text)]
         for heading in numbered:
-            body = _prose(document, structure, heading.body, heading.stop)
             lead = re.sub(r"(?i)^(?:step|task)?\s*\d+\W*\s", "", heading.text)
-            yield _step(heading.line, heading.stop, f"**{lead}** {body}")
+            yield _step(document, heading.line, range(heading.body, heading.stop), f"**{lead}** ")
         for item in () if numbered else structure.items_in(section.line, section.stop):
             if not item.depth:
-                yield _step(item.line, item.stop, _prose(document, structure, item.line, item.stop))
+                yield _step(document, item.line, range(item.line, item.stop))
 
 
 def _intent(text: str) -> str:
@@ -182,7 +195,7 @@ def _listed_files(structure: Structure) -> Iterator[Token]:
 def _backticked(document: Document, structure: Structure, steps: list[Step]) -> Iterator[Token]:
     for step in steps:
         folder = ""
-        for span in code_spans(step.text):
+        for span in code_spans(step.whole):
             yield Token(span[2].strip(), is_planned=True, folder=folder)
             folder = span[2] if span[2].endswith("/") else folder
     for number, line in enumerate(document.lines):

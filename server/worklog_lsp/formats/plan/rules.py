@@ -12,7 +12,8 @@ from worklog_lsp.formats.plan.generated import (
     LINK,
     START,
     link_between,
-    linked_path,
+    path_at,
+    plan_links,
     read_generated,
 )
 from worklog_lsp.formats.plan.reader import COMPLETED, read_fields
@@ -130,10 +131,12 @@ def plan_link_broken(source: Source) -> Problems:
     Finished plans get archived, and the doc then loses its evidence.
     """
     document, project = source.document, source.project
-    doc, path = read_generated(document), linked_path(source)
-    if doc is None or doc.plan_link is None or path is None or project.exists(path):
+    links = ((span, path_at(source, span)) for span in plan_links(document))
+    broken = next(((span, path) for span, path in links if path and not project.exists(path)), None)
+    if broken is None:
         return
-    written = document.slice(doc.plan_link)
+    place, path = broken
+    written = document.slice(place)
     spans = [
         Span.on(number, *link.span(link.lastindex or 0))
         for number, line in enumerate(document.lines)
@@ -151,9 +154,7 @@ def plan_link_broken(source: Source) -> Problems:
         for plan in moved
     ]
     now = f" The plan is now at {project.relative(moved[0])}." if len(moved) == 1 else ""
-    yield Problem(
-        doc.plan_link, f"There is no plan at {shorten(project.relative(path), 200)}.{now}", fixes
-    )
+    yield Problem(place, f"There is no plan at {shorten(project.relative(path), 200)}.{now}", fixes)
 
 
 def file_rows(source: Source) -> Iterator[tuple[Row, Span, str, int | None]]:
