@@ -26,6 +26,14 @@ CASES = [
     Case("worksheet-section-missing", "## Progress\n\n", "", "safe", says="Progress"),
     Case("repeats-failure", "Write the pages", "«Zip the exports on the fly»", says="2026-02-20"),
     Case(None, TODO, f"{TODO}\n- [](link)\n- []string is a type\n- [x](link)\n\n```\n- []\n```"),
+    Case(None, TODO, "- [X]-axis is off"),
+    Case(
+        "checkbox-malformed",
+        f"Human notes\n\n{NOTE}",
+        "Human's notes\n\n- [] a",
+        "manual",
+        "Human's notes\n\n- [ ] a",
+    ),
     Case(None, "- The driver", "- [] is what the driver"),
     Case(None, "## Todos", "## TODOS (today)"),
     Case(None, "[x] Which delimiter?", "Ship on Monday"),
@@ -151,6 +159,20 @@ def test_a_decision_under_a_heading_is_promoted_whole(box, at):
     )
     box.act(WORKSHEET_PATH, at, "Promote to LOG")
     assert "| `decision` | Use a banner\n\n- It fits.\n" in box.read(texts.LOG_PATH)
+
+
+def test_dropping_a_todo_leaves_the_code_below_it(box):
+    code = "\n```\nmake\n```\n"
+    box.write({WORKSHEET_PATH: WORKSHEET}).edit(WORKSHEET_PATH, f"{TODO}\n", f"{TODO}\n{code}")
+    box.act(WORKSHEET_PATH, TODO, "Drop")
+    assert f"Read the rows\n{code}\n## Progress" in box.read(WORKSHEET_PATH)
+
+
+def test_a_restored_reply_keeps_its_paragraphs(box):
+    replied = f"{WORKSHEET}{REPLY}\n> why\n\nBecause.\n"
+    box.write({WORKSHEET_PATH: replied}).commit()
+    box.write({WORKSHEET_PATH: WORKSHEET}).act(WORKSHEET_PATH, "# Exports", "Restore")
+    assert box.read(WORKSHEET_PATH) == replied
 
 
 def test_new_list_and_search(box):

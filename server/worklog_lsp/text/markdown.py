@@ -139,7 +139,12 @@ def _item(document: Document, start: int, text_stop: int, stop: int, depth: int)
     marker = _MARKER.match(document.lines[start])
     column = marker.end() if marker else 0
     text = joined([document.lines[start][column:], *document.lines[start + 1 : text_stop]])
-    stop = max(document.content_end(start, stop), start + 1)
+    # The parser saw blank lines in place of code, and so could not end the item there.
+    indent, hidden = marker.start(1) if marker else 0, scan_blocks(document).hidden
+    outside = (
+        n for n in range(text_stop, stop) if n in hidden and document.lines[n][: indent + 1].strip()
+    )
+    stop = max(document.content_end(start, next(outside, stop)), start + 1)
     return ListItem(start, text_stop, stop, depth, marker[1] if marker else "", column, text)
 
 

@@ -18,7 +18,7 @@ WATCHED = (TODOS, PROGRESS, QUESTIONS)
 
 _SPELLINGS = {
     TASK: r"task",
-    HUMAN: r"human notes?",
+    HUMAN: r"humans? notes?",
     TODOS: r"to ?dos?",
     PROGRESS: r"progress",
     FINDINGS: r"findings?",
@@ -28,7 +28,7 @@ _SPELLINGS = {
 }
 _BOX = lazy_pattern(
     r"\s*+(?P<bullet>-|[*+](?=\s)|\d{1,9}[.)](?=\s))(?P<gap>\s*+)"
-    r"(?P<box>\[\s*+(?P<tick>[xX]?)\s*+\])(?![(\[:])(?P<after>\s*+)"
+    r"(?P<box>\[\s*+(?P<tick>[xX]?)\s*+\])(?![(\[:/-])(?P<after>\s*+)"
 )
 _ASKS = lazy_pattern(r"[?？][\s*_)\"”]*$")
 

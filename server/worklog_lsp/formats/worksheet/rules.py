@@ -25,7 +25,7 @@ from worklog_lsp.formats.worksheet.reader import (
 )
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related, Safety
-from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, insert_block
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.markdown import read_structure
@@ -155,15 +155,17 @@ def response_edited(source: Source) -> Problems:
 
     Replies are only appended, because the person may have acted on the old words.
     """
-    document, old = source.document, source.committed()
+    document, old = source.document, source.committed() or Document.of("")
     said = key(" ".join(section_lines(document, RESPONSE)))
-    lost = [
-        line
-        for line in (section_lines(old, RESPONSE) if old else ())
-        if any(map(str.isalnum, line)) and key(line) not in said
-    ]
+    lost: list[str] = []
+    for section in read_worksheet(old).named(RESPONSE):
+        for line in old.lines[section.heading.body : section.stop]:
+            is_gap = not line.strip() and lost and lost[-1]
+            if is_gap or (any(map(str.isalnum, line)) and key(line) not in said):
+                lost.append(line.rstrip())
     if not lost:
         return
+    lost = lost if lost[-1] else lost[:-1]
     sections = read_worksheet(document).named(RESPONSE)
 
     def restore() -> list[Edit]:
