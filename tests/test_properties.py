@@ -75,9 +75,13 @@ def test_safe_fixes_are_idempotent_and_drop_no_word(box):
     @given(damaged_files(LOG_PATH, BRIEF_PATH, WORKLOG_PATH, texts.WORKSHEET_PATH))
     def check(damaged_file):
         name, text = damaged_file
-        box.write(texts.PROJECT | {name: text}).cli("check", "--fix", name)
+        found = box.write(texts.PROJECT | {name: text}).json("check", name)
+        # Correcting a heading's slip takes one letter.
+        slips = sum("should read" in each["message"] and each["fix"] == "safe" for each in found)
+        box.cli("check", "--fix", name)
         fixed = box.read(name)
-        assert not words(text) - Counter(re.findall(r"[^\W\d_]", fixed.casefold()))
+        lost = words(text) - Counter(re.findall(r"[^\W\d_]", fixed.casefold()))
+        assert lost.total() <= slips
         assert "safe" not in [each["fix"] for each in box.json("check", name)]
         box.cli("check", "--fix", name)
         assert box.read(name) == fixed
@@ -121,7 +125,7 @@ OPERATIONS = {
 def test_an_operation_leaves_every_other_line_byte_for_byte(box, name):
     arguments, named = OPERATIONS[name]
     operation = next(each for each in operations.COMMANDS.values() if each.__name__ == name)
-    pieces = [each for each in strategies.PIECES[:48] if not any(map(str.isdigit, each))]
+    pieces = [each for each in strategies.PIECES[:48] if not re.search(r"\d|…", each)]
     endings = st.lists(st.sampled_from(["\n", "\r\n", "  \n", "\t\r\n"]), min_size=60, max_size=60)
 
     @given(

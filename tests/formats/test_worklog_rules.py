@@ -126,6 +126,14 @@ def test_moving_a_misplaced_status_line_clears_both_findings(box, above):
     assert box.read(WORKLOG_PATH) == WORKLOG.replace("-->\n\n", f"-->\n\n{above.lstrip()}")
 
 
+def test_a_fix_that_clears_nothing_is_not_applied(box, monkeypatch):
+    # This brings back a finding whose fix lands inside the open comment.
+    monkeypatch.setattr("worklog_lsp.formats.worklog._OF_ABSENCE", set())
+    box.write({WORKLOG_PATH: WORKLOG}).edit(WORKLOG_PATH, "Next item number: 3", "<!--")
+    assert "next-item-missing" in box.faults()
+    box.refused("check", "--fix", "--unsafe-fixes")
+
+
 def test_no_bulk_fix_closes_a_work_log(box):
     example = f"\n```\n{CLOSED}\n```\n"
     box.write({WORKLOG_PATH: WORKLOG.removeprefix(f"{STATUS_LINE}\n\n") + example})
