@@ -129,7 +129,7 @@ def test_moving_a_misplaced_status_line_clears_both_findings(box, above):
 def test_a_fix_that_clears_nothing_is_not_applied(box, monkeypatch):
     # This brings back a finding whose fix lands inside the open comment.
     monkeypatch.setattr("worklog_lsp.formats.worklog._OF_ABSENCE", set())
-    box.write({WORKLOG_PATH: WORKLOG}).edit(WORKLOG_PATH, "Next item number: 3", "<!--")
+    box.write({WORKLOG_PATH: WORKLOG}).edit(WORKLOG_PATH, "## Open items", "## Open items\n<!--")
     assert "next-item-missing" in box.faults()
     box.refused("check", "--fix", "--unsafe-fixes")
 
