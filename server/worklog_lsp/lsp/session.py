@@ -122,22 +122,29 @@ class Session:
         content = self.workspace.on_disk(path)
         return content.document if content else None
 
-    def newer_on_disk(self, buffer: Buffer) -> Document | None:
-        """What someone else has written to a file whose buffer holds nothing of the user's."""
+    def _changed_on_disk(self, buffer: Buffer) -> Document | None:
+        """The file, if it has changed since it last agreed with its buffer."""
         on_disk = self._on_disk(buffer.path)
         if on_disk is None or on_disk is buffer.saved:
             return None
         if _same_lines(on_disk, buffer.document):
             buffer.saved = on_disk
             return None
-        return on_disk if buffer.saved and _same_lines(buffer.saved, buffer.document) else None
+        return on_disk
+
+    def newer_on_disk(self, buffer: Buffer) -> Document | None:
+        """What someone else has written to a file whose buffer holds nothing of the user's."""
+        on_disk, saved = self._changed_on_disk(buffer), buffer.saved
+        return on_disk if on_disk and saved and _same_lines(saved, buffer.document) else None
 
     def caught_up(self, buffer: Buffer) -> Document | None:
         """If a buffer lags behind its file: the file, or the user's text and what was appended."""
-        if newer := self.newer_on_disk(buffer):
-            return newer
-        on_disk, saved, own = self._on_disk(buffer.path), buffer.saved, buffer.document
-        if not on_disk or not saved or on_disk is saved or not _begins_with(on_disk, saved):
+        on_disk, saved, own = self._changed_on_disk(buffer), buffer.saved, buffer.document
+        if not on_disk or not saved:
+            return None
+        if _same_lines(saved, own):
+            return on_disk
+        if not _begins_with(on_disk, saved):
             return None
         added = on_disk.lines[saved.line_count : on_disk.line_count]
         # A save can reach the disk after the next keystroke has reached us.

@@ -43,7 +43,7 @@ FUNCTION_WORDS_GERMAN = frozenset(
     soll sollen sondern sonst statt um und uns unser unsere unter vom von vor war waren was wegen
     weil wenn wer werden wie wieder wir wird wo wurde wurden zu zum zur über""".split()
 )
-_FUNCTION_WORDS = FUNCTION_WORDS_ENGLISH | FUNCTION_WORDS_GERMAN
+FUNCTION_WORDS = FUNCTION_WORDS_ENGLISH | FUNCTION_WORDS_GERMAN
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """ran:run held:hold sold:sell kept:keep sent:send built:build wrote:write paid:pay
@@ -108,7 +108,7 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     word = word.lower()
     if word in NUMBER_WORDS:
         return (NUMBER_WORDS[word],)
-    if word in _FUNCTION_WORDS:
+    if word in FUNCTION_WORDS:
         return ()
     english, german = _stemmers()
     return (german.stemWord(english.stemWord(_IRREGULAR.get(word, word))),)

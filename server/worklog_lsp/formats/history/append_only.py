@@ -19,8 +19,6 @@ from worklog_lsp.formats.history.reading import EntryCache, log_of
 from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text import words
-from worklog_lsp.text.blocks import scan_blocks
-from worklog_lsp.text.document import Document
 from worklog_lsp.text.patterns import lazy_pattern
 
 _BLOCK_CLOSER = lazy_pattern(r"`{3,}|~{3,}|-->|^<!--")
@@ -49,7 +47,7 @@ def comparison_of(source: Source) -> Comparison | None:
     if head is None:
         return None
     edits, new = _Comparer(source, head).compare()
-    if project.workspace.base and (base := project.git.ask(base_snapshot, project.workspace.base)):
+    if base := base_snapshot(project):
         reported = {edit.then.entry.text.identity for edit in edits}
         further, _ = _Comparer(source, base).compare()
         edits += [edit for edit in further if edit.then.entry.text.identity not in reported]
@@ -203,7 +201,7 @@ class _Comparer:
         remarks = _closing_comments(now.text)
         while remarks and len(body) > len(expected) and body[-1] == remarks.pop():
             body.pop()
-        if scan_blocks(Document([*then.lines], [])).unclosed:
+        if then.scan().unclosed:
             expected, body = ([_BLOCK_CLOSER.sub("", line) for line in b] for b in (expected, body))
         return "".join(expected) == "".join(body)
 
@@ -226,8 +224,7 @@ class _Comparer:
 
 
 def _closing_comments(text: EntryText) -> list[str]:
-    comments = scan_blocks(Document([*text.lines], [])).comments
-    inside = {line for comment in comments for line in range(*comment)}
+    inside = {line for comment in text.scan().comments for line in range(*comment)}
     last = takewhile(lambda each: each[0] in inside, reversed(text.numbered_essence))
     return [line for _, line in last][::-1]
 

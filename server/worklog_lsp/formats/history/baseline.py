@@ -8,7 +8,7 @@ from worklog_lsp.formats.history.entry import Entry, EntryText
 from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.reading import EntryCache
 from worklog_lsp.formats.history.split import split_entries
-from worklog_lsp.formats.history.whereabouts import log_at
+from worklog_lsp.formats.history.whereabouts import log_at, merge_base
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text.document import Document
@@ -100,14 +100,17 @@ def head_snapshot(repository: Repository) -> Snapshot | None:
         snapshot = _merge(repository, "a parent of the last merge", [*head.parents])
         snapshot.merge_result = log_at(repository, head.id)
     else:
-        snapshot = Snapshot("the last commit", [log_at(repository, head.id)])
+        snapshot = _snapshot_at(repository, "the last commit", head.id)
     return snapshot
 
 
-def base_snapshot(repository: Repository, revision: str) -> Snapshot | None:
-    commit = repository.resolve(revision)
-    ancestor = repository.merge_base("HEAD", commit) if commit else None
-    return Snapshot(revision, [log_at(repository, ancestor)]) if ancestor else None
+def _snapshot_at(repository: Repository, name: str, commit: str) -> Snapshot:
+    return Snapshot(name, [log_at(repository, commit)])
+
+
+def base_snapshot(project: Project) -> Snapshot | None:
+    name, commit = project.workspace.base, merge_base(project)
+    return project.git.ask(_snapshot_at, name, commit) if name and commit else None
 
 
 def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:

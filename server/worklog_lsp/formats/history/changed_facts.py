@@ -173,9 +173,8 @@ def foreign_names(
         name = _singular(name)
         if (name.isupper() and name.isalnum()) or (len(name) < 5 and f"{name}." in claim[:-1]):
             # An acronym may abbreviate the entry's words, unless it takes another's place.
-            if not (
-                name in swapped or any(other.isupper() for other in omitted)
-            ) or name.lower() in (words.FUNCTION_WORDS_ENGLISH | words.FUNCTION_WORDS_GERMAN):
+            displaces = name in swapped or any(other.isupper() for other in omitted)
+            if not displaces or name.lower() in words.FUNCTION_WORDS:
                 continue
         elif words.key(name) in words.key(evidence.replaced):
             if not omitted or not all(

@@ -52,7 +52,7 @@ def reversals(claim: str, evidence: Evidence) -> Iterator[str]:
     claimed, stated = polarity.clauses(claim), polarity.clauses(evidence.headline)
     body = [clause for bullet in entry.bullets for clause in polarity.clauses(bullet)]
     for clause in claimed:
-        if clause.denied and _denies_what_is_stated(clause, claimed, stated, body):
+        if clause.denied and _denies_what_is_stated(clause, stated, body):
             yield f'denies what its entry states ("{clause.text}")'
     for ours, theirs in product(claimed, stated):
         if _is_affirmed(ours, stated, theirs) and _is_affirmed(theirs, claimed, ours):
@@ -87,6 +87,8 @@ def _swaps_subjects(claimed: list[Clause], stated: list[Clause]) -> bool:
 
 def _is_affirmed(denial: Clause, clauses: list[Clause], counterpart: Clause) -> bool:
     """What `denial` denies is affirmed, and not just as the subject of the other denial."""
+    if not denial.denied:
+        return False
     denied = {term for clause in clauses for term in clause.denied}
     affirmed = {
         term
@@ -94,12 +96,10 @@ def _is_affirmed(denial: Clause, clauses: list[Clause], counterpart: Clause) -> 
         if (each.denied or each.is_plain) and (each is not counterpart or each.contrasts)
         for term in each.terms
     }
-    return bool(denial.denied) and denial.denied[0] in affirmed - denied
+    return denial.denied[0] in affirmed - denied
 
 
-def _denies_what_is_stated(
-    denial: Clause, claimed: list[Clause], stated: list[Clause], body: list[Clause]
-) -> bool:
+def _denies_what_is_stated(denial: Clause, stated: list[Clause], body: list[Clause]) -> bool:
     focus = denial.denied[0]
     if any(Vocabulary(clause.denied).knows(focus) for clause in [*stated, *body]):
         return False

@@ -104,9 +104,14 @@ def _unbacked(
     return Citation(claim, None, nearest=closest[0][1] if closest else None)
 
 
+def _in_section(claim: Claim, entry: Entry) -> bool:
+    return claim.section is None or entry.type in claim.section.types
+
+
 def _suits(claim: Claim, entry: Entry) -> bool:
-    in_section = claim.section is None or entry.type in claim.section.types
-    return entry.type not in TYPES or (in_section and claim.label in ("", entry.type))
+    return entry.type not in TYPES or (
+        _in_section(claim, entry) and claim.label in ("", entry.type)
+    )
 
 
 def _fit(claim: Claim, log: Log, entry: Entry) -> int:
@@ -140,8 +145,7 @@ def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
             else [entry.headline, with_reason(entry)]
         )
         is_exact = claim.wording in copies
-        in_section = claim.section is None or entry.type in claim.section.types
-        return is_exact, in_section, _fit(claim, log, entry), entry.order
+        return is_exact, _in_section(claim, entry), _fit(claim, log, entry), entry.order
 
     return max(found, key=rank, default=None)
 

@@ -11,7 +11,7 @@ from worklog_lsp.formats.history.answering import answers_a_question
 from worklog_lsp.formats.history.heading import TYPES, read_heading, split_tag
 from worklog_lsp.formats.ignores import IGNORE_COMMENT
 from worklog_lsp.text import words
-from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, scan_blocks
+from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
@@ -108,13 +108,16 @@ class EntryText:
             or (self.references and any(map(attrgetter("is_misspelt"), self.references)))
         )
 
+    def scan(self) -> Blocks:
+        return scan_blocks(Document([*self.lines], []))
+
     def prose(self) -> Iterator[tuple[int, str]]:
         """The lines below the heading that are not blank, code or comment."""
         lines = self.lines
         whole = "".join(lines)
         hidden: set[int] | tuple[()] = ()
         if "```" in whole or "<" in whole or "~~~" in whole or len(whole) > MAX_LINE_LENGTH:
-            hidden = scan_blocks(Document([*lines], [])).hidden
+            hidden = self.scan().hidden
         for number in range(1, len(lines)):
             if lines[number] and number not in hidden and not lines[number].isspace():
                 yield number, lines[number]
@@ -134,8 +137,11 @@ class EntryText:
                 days = map(parse_loosely, re.findall(DATE_LIKE, line))
                 self.answers += tuple(day for day in days if day)
 
+    def _footer_lines(self) -> set[int]:
+        return {*self.arrow_lines, *(reference.span.line for reference in self.references)}
+
     def _body(self) -> Iterator[tuple[int, str]]:
-        taken = {*self.arrow_lines, *(reference.span.line for reference in self.references)}
+        taken = self._footer_lines()
         for number, line in self.prose():
             if (
                 number not in taken
@@ -162,13 +168,13 @@ class EntryText:
     @property
     def own_lines(self) -> list[str]:
         """The body as written, without its `supersedes:` and `→` lines."""
-        taken = {*self.arrow_lines, *(reference.span.line for reference in self.references)}
+        taken = self._footer_lines()
         body = "\n".join(self.lines[n] for n in range(1, self.length) if n not in taken).strip("\n")
         return body.split("\n") if body else []
 
     @property
     def code_lines(self) -> list[str]:
-        fences = scan_blocks(Document([*self.lines], [])).fences
+        fences = self.scan().fences
         lines = (line.strip() for start, stop in fences for line in self.lines[start + 1 : stop])
         return [line for line in lines if line.strip("`~")]
 

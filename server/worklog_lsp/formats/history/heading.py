@@ -23,7 +23,7 @@ _SEPARATOR = r"\s*+(?:\\?\||[-–—:](?=\s))"
 _TIME = r"\d{1,2}:\d\d(?::\d\d)?(?:\s?(?i:[ap]m)|Z|\s?UTC|[+-]\d\d:?\d\d)?"
 _WELL_FORMED = lazy_pattern(r"####\s+(\d{4}-\d\d-\d\d)\s+\|\s+`([a-z]+)`\s+\|\s+(?=\S)")
 _LOOSE = lazy_pattern(
-    rf"(?P<hashes>\s*+#*+\s*+)[*\[(]*+(?P<date>{DATE_LIKE}|\d[\d./-]*+(?=\s*+(?:\||$))|YYYY-MM-DD)?"
+    rf"\s*+#*+\s*+[*\[(]*+(?P<date>{DATE_LIKE}|\d[\d./-]*+(?=\s*+(?:\||$))|YYYY-MM-DD)?"
     rf"[*\])]*+(?:[\sT,]*+(?P<time>{_TIME}))?(?:{_SEPARATOR})?\s*+"
     rf"(?:(?P<open>[`'‘’\"“”*\[(]*+)(?P<type>{_TYPE_WORD}\b(?=[`'’\"”*\])]|{_SEPARATOR}|\s*$)"
     rf"|(?<![(\[])[^\W\d][\w-]*+(?=[`'’\"”*\])]*+\s*+\|(?!\s*+`{_TYPE_WORD}`\s*+\|)))"

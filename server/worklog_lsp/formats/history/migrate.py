@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.heading import OLD_TYPES, TYPES, format_heading, read_heading
+from worklog_lsp.formats.history.reading import require_readable
 from worklog_lsp.formats.history.regenerate import regenerate
 from worklog_lsp.formats.history.setup import PREAMBLE, write_merge_attribute
 from worklog_lsp.project.draft import Draft
@@ -60,11 +61,8 @@ def _old_entries(document: Document) -> Iterator[_OldEntry]:
 
 
 def migrate(project: Project) -> Change:
-    source = project.source(project.root / paths.LEGACY_LOG)
-    if source is None:
-        raise RefusedError(f"there is no {paths.LEGACY_LOG} to migrate")
-    if reason := source.content.obstacle:
-        raise RefusedError(f"{paths.LEGACY_LOG} {reason}")
+    absent = f"there is no {paths.LEGACY_LOG} to migrate"
+    source = require_readable(project, paths.LEGACY_LOG, absent)
     if not has_old_layout(source.document):
         raise RefusedError(f"{paths.LEGACY_LOG} has no entry in the old layout")
     draft = Draft(project)

@@ -150,7 +150,8 @@ def _clause(text: str) -> Clause:
     before, after = words.terms(text[: denial.start()]), words.terms(text[denial.end() :])
     if " " in denial[0] and text[: denial.start()].lower().endswith("keep "):
         after = words.terms(denial[0].rsplit(" ", 2)[0]) + after
-    denied = after if denial.re.pattern == _DENIES_NEXT.pattern and after else before[::-1]
+    denies_next = denial.re.pattern == _DENIES_NEXT.pattern
+    denied = after if denies_next and after else before[::-1]
     denied = [term for term in denied if term not in _light_terms()] or denied
     contrasts = denial[0].lower() in (
         "instead of",
@@ -161,7 +162,7 @@ def _clause(text: str) -> Clause:
         "nicht",
     )
     lacks = bool(re.fullmatch(r"no|without|kein\w*|ohne", denial[0].lower()))
-    is_removal = denial.re.pattern == _DENIES_PREVIOUS.pattern and not words.CJK.search(denial[0])
+    is_removal = not denies_next and not words.CJK.search(denial[0])
     forbids = is_removal or (not before and not contrasts)
     contrasts = contrasts and (not before or denial[0].lower() not in ("not", "nicht"))
     return Clause(text, (*before, *after), tuple(denied), True, forbids, contrasts, lacks)

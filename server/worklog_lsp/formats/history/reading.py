@@ -77,10 +77,15 @@ def log_source(project: Project) -> Source | None:
     return project.readable(project.root / paths.LOG)
 
 
-def require_log(project: Project) -> Source:
-    source = project.source(project.root / paths.LOG)
+def require_readable(project: Project, name: str, if_absent: str) -> Source:
+    source = project.source(project.root / name)
     if source is None:
-        raise RefusedError(f"there is no {paths.LOG} here; `worklog-lsp log init` starts one")
+        raise RefusedError(if_absent)
     if reason := source.content.obstacle:
-        raise RefusedError(f"{paths.LOG} {reason}")
+        raise RefusedError(f"{name} {reason}")
     return source
+
+
+def require_log(project: Project) -> Source:
+    absent = f"there is no {paths.LOG} here; `worklog-lsp log init` starts one"
+    return require_readable(project, paths.LOG, absent)

@@ -44,13 +44,18 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
     )
 
 
+def merge_base(project: Project) -> str | None:
+    """The commit at which this branch left the revision that `--base` names."""
+    base = project.workspace.base
+    commit = project.git.ask(Repository.resolve, base) if base else None
+    return project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
+
+
 def _baselines(project: Project) -> list[str]:
     """Only `check` looks for a deleted LOG. An editor has nowhere to show it."""
     if project.workspace.is_live:
         return []
-    base = project.workspace.base
-    commit = project.git.ask(Repository.resolve, base) if base else None
-    ancestor = project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
+    ancestor = merge_base(project)
     return ["HEAD", ancestor] if ancestor else ["HEAD"]
 
 

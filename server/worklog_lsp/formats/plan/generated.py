@@ -31,6 +31,11 @@ class GeneratedDoc:
         return [is_start for _, is_start in self.markers] == [True, False]
 
 
+def address_of(line: int, link: re.Match[str]) -> Span:
+    """Where a match of `LINK` has its address."""
+    return Span.on(line, *link.span(link.lastindex or 0))
+
+
 def _prose(document: Document) -> list[tuple[int, str]]:
     blocks = scan_blocks(document)
     skipped = {*blocks.overlong, *(line for fence in blocks.fences for line in range(*fence))}
@@ -55,7 +60,7 @@ def read_generated(document: Document) -> GeneratedDoc | None:
         return None
     number, label = labels[0]
     link = LINK.match(document.lines[number], label.end())
-    return GeneratedDoc(markers, Span.on(number, *link.span(link.lastindex or 0)) if link else None)
+    return GeneratedDoc(markers, address_of(number, link) if link else None)
 
 
 def link_between(document_path: Path, target: Path) -> str:
@@ -76,7 +81,7 @@ def plan_links(document: Document) -> list[Span]:
     if doc is None or doc.plan_link is None:
         return []
     listed = (
-        Span.on(number, *link.span(link.lastindex or 0))
+        address_of(number, link)
         for number, line in _prose(document)
         if line.startswith("- Plan: [") and (link := LINK.search(line))
     )

@@ -132,9 +132,9 @@ def _step(document: Document, line: int, body: range, lead: str = "") -> Step:
     structure = read_structure(document)
     blocks = (n for n in body if n != line and _NO_PROSE.match(document.lines[n]))
     cut = next(blocks, body.stop)
-    parts, whole = (
-        _labelled(lead + _prose(document, structure, body.start, stop)) for stop in (cut, body.stop)
-    )
+    parts = whole = _labelled(lead + _prose(document, structure, body.start, cut))
+    if cut < body.stop:
+        whole = _labelled(lead + _prose(document, structure, body.start, body.stop))
     why, verify = parts.get("Why", ""), parts.get("Verify", "")
     return Step(line, body.stop, parts[""], why, verify, range(cut, body.stop), whole[""])
 

@@ -11,6 +11,7 @@ from worklog_lsp.formats.plan.generated import (
     END,
     LINK,
     START,
+    address_of,
     link_between,
     path_at,
     plan_links,
@@ -138,7 +139,7 @@ def plan_link_broken(source: Source) -> Problems:
     place, path = broken
     written = document.slice(place)
     spans = [
-        Span.on(number, *link.span(link.lastindex or 0))
+        address_of(number, link)
         for number, line in enumerate(document.lines)
         if written in line
         for link in LINK.finditer(line)
