@@ -73,6 +73,7 @@ def block_unclosed(source: Source) -> Problems:
     """A code fence or `<!--` comment is never closed.
 
     A Markdown viewer hides or garbles the rest of the file. Checking resumes at the next heading.
+    Until the block is closed, a work log gets no finding that the hidden lines could explain.
     """
     for line in scan_blocks(source.document).unclosed:
         text = source.document.lines[line].strip()

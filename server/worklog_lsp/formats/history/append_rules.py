@@ -31,8 +31,8 @@ def entry_edited(source: Source) -> Problems:
     """A committed entry has changed or gone.
 
     History is evidence only while nobody rewrites it. The LOG is compared with `HEAD`, with both
-    sides of a merge, and with `--base`. An entry may still gain `[promoted]` or an ignore comment,
-    change in white space, or have a line repaired that has a finding.
+    sides of a merge, and with `--base`. An entry may still gain `[promoted]`, an ignore comment or
+    a comment below it, change in white space, or have a line repaired that has a finding.
     """
     comparison = source.once(comparison_of)
     by_entry: dict[Entry | None, list[EntryEdit]] = defaultdict(list)

@@ -36,7 +36,8 @@ RULES = Rules()
     "entry-heading-malformed",
     ERROR,
     example="### 2026-03-15 | Decision | reports are cached",
-    fix="Rewrite it (safe; unsafe if that drops a time or adds today's date; manual with no type).",
+    fix="Rewrite it (safe; unsafe if that drops a time, moves words or adds today's date; manual "
+    "with no type).",
 )
 def entry_heading_malformed(source: Source) -> Problems:
     """A line is meant as an entry but is not ``#### YYYY-MM-DD | `type` | headline``.

@@ -81,7 +81,8 @@ def _suggestions(log: Log, link: Supersession) -> list[Entry]:
     "supersedes-malformed",
     ERROR,
     example=_ENTRY + "supersedes: exports are streamed",
-    fix="Complete it from the entry that fits (unsafe), or choose among several (manual).",
+    fix="Complete it from the entry that fits (unsafe; manual if a remark would go), or choose "
+    "among several (manual).",
 )
 def supersedes_malformed(source: Source) -> Problems:
     """A `supersedes:` line lacks the date or the headline.
@@ -101,7 +102,8 @@ def supersedes_malformed(source: Source) -> Problems:
     "supersedes-unknown",
     ERROR,
     example=_ENTRY + "supersedes: 2026-03-13 exports are streamed",
-    fix="Point at the nearest entry, of any date (unsafe), or at another (manual).",
+    fix="Point at the nearest entry, of any date (unsafe; manual if a remark would go), or at "
+    "another (manual).",
 )
 def supersedes_unknown(source: Source) -> Problems:
     """No entry has the date and headline that a `supersedes:` line gives.

@@ -164,7 +164,8 @@ def _move_up(source: Source, line: int) -> Action:
     example=(
         "# Work log: Exports\n\n<!-- Work log: status=active slug=exports created=2026-03-02 -->"
     ),
-    fix="Move it to line 1 if that is no status line (safe); otherwise remove it (unsafe).",
+    fix="Move it to line 1 if that is no status line (safe; from a fence or among several unsafe, "
+    "and then manual if it says closed). Otherwise remove it (unsafe).",
 )
 def status_line_misplaced(source: Source) -> Problems:
     """A line other than line 1 starts with `<!-- Work log: status=`, even in a code fence.

@@ -159,7 +159,8 @@ def table_malformed(source: Source) -> Problems:
     "part-status-unknown",
     ERROR,
     example="| 1 | Reader | finished | 2026-03-09 | | |",
-    fix="Change it to the nearest (safe for letter case or a hyphen, else unsafe).",
+    fix="Change it to the nearest (safe for letter case or a hyphen; manual if a remark would go; "
+    "else unsafe).",
 )
 def part_status_unknown(source: Source) -> Problems:
     """A part's status is not `not started`, `in progress`, `done` or `dropped`.
