@@ -76,3 +76,10 @@ def test_pre_commit_rejects_a_bad_log_and_passes_a_good_one(box, clone, monkeypa
         assert (done.returncode, "entry-type-unknown" in done.stdout) == (code, bool(code)), (
             done.stdout
         )
+    box.commit()
+    box.write({"docs/worklogs/draft.md": "<!-- Work log: status=oops -->\n", "a.md": ""})
+    box.git("add", "a.md")
+    assert run(sys.executable, "-m", "pre_commit", "try-repo", clone).returncode == 0
+    box.commit()
+    box.git("rm", "-q", "-r", ".worklog")
+    assert "entry-edited" in run(sys.executable, "-m", "pre_commit", "try-repo", clone).stdout

@@ -1,5 +1,6 @@
 """No failure, and no other writer, may lose a word."""
 
+import os
 import resource
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import PROGRAM
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, WORKLOG_PATH
+from worklog_lsp import analysis
 from worklog_lsp.cli import storage
 
 KILLED_AT_A_WRITE = """
@@ -122,3 +124,68 @@ def test_a_killed_command_is_completed_by_running_it_again(project, command, wri
     assert midway != after
     project.ok(*command.split())
     assert project.snapshot() == after
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "My Notes.md",
+        "a,b.md",
+        "__init__.py",
+        "a`b.md",
+        "c#/a.cs",
+        "a (1).md",
+        "a\\b",
+        "[id].ts",
+        "a:b",
+    ],
+)
+def test_any_file_name_reads_back(project, name):
+    project.write({name: ""}).ok("log", "add", "gotcha", "tea", "--file", name, "--file", "src")
+    assert analysis.links(project.file(LOG_PATH))[-1].path == project.root / name
+    assert project.codes(LOG_PATH) == []
+
+
+def test_a_file_name_that_cannot_read_back_is_refused(project):
+    assert "cannot be written" in project.refused("log", "add", "gotcha", "tea", "--file", "a\nb")
+
+
+TEXT_ARGUMENTS = [
+    "log add gotcha",
+    "log add gotcha tea -m",
+    "log promote zip --rule",
+    "new map --title",
+    "new map --part",
+    "part add",
+    "part set 1 done --note",
+    "part set 3 dropped --reason",
+    "item add",
+    "item accept 2 --reason",
+    "worksheet new map --task",
+]
+
+
+@pytest.mark.parametrize("command", TEXT_ARGUMENTS)
+def test_a_text_that_is_changed_or_too_long_is_named(project, command):
+    assert "10,000 characters" in project.refused(*command.split(), "x " * 5001)
+    said = project.ok(*command.split(), "one\ntwo <!-- three")
+    assert "Joined the lines" in said and "\\<!--" in said
+
+
+def test_a_cut_hard_link_is_named(project):
+    project.write({"AGENTS.md": "# Rules\n"})
+    os.link("AGENTS.md", "CLAUDE.md")
+    assert "AGENTS.md was a hard link" in project.ok("log", "promote", "zip")
+
+
+@pytest.mark.parametrize("to", ["agents", "rules", "skill"])
+def test_a_rule_that_git_ignores_is_named(project, to):
+    project.write({".gitignore": "AGENTS.md\n.claude\n"}).commit()
+    assert "git ignores" in project.ok("log", "promote", "zip", "--to", to)
+
+
+def test_an_excluded_work_log_is_neither_chosen_nor_written(project):
+    project.write({".worklog-lsp.toml": 'exclude = ["docs/worklogs"]'})
+    assert "no work log is active" in project.refused("part", "add", "x")
+    assert "`exclude`" in project.refused("part", "add", "x", "--slug", "exports")
+    assert "`exclude`" in project.refused("new", "map")

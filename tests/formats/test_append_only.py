@@ -128,11 +128,11 @@ def test_a_packages_log_may_go_only_with_the_package(box):
     assert box.faults("--base", "main") == []
 
 
-def test_a_promoted_tag_may_not_go(repo):
+def test_a_promoted_tag_may_come_and_go(repo):
     repo.ok("log", "promote", "zip")
     assert repo.faults() == []
     repo.commit()
-    assert repo.edit(LOG_PATH, " [promoted]", "").codes(LOG_PATH) == ["entry-edited"]
+    assert repo.edit(LOG_PATH, " [promoted]", "").codes(LOG_PATH) == []
 
 
 def test_an_edit_can_become_a_superseding_entry(repo):
@@ -198,3 +198,65 @@ class TestBase:
     @pytest.mark.parametrize("revision", ["nowhere", "--output=x"])
     def test_an_unknown_base_is_wrong_usage(self, repo, revision):
         assert revision in repo.refused("check", f"--base={revision}", code=2)
+
+
+def committed_with(box, body):
+    box.write(texts.PROJECT).edit(LOG_PATH, BULLET, f"{body}\n").commit()
+    return box
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- run `rm -rf build/*`", "- run `rm -rf build/`"),
+        ("- run rm -rf build/*", "- run rm -rf build/"),
+        ("- run rm -rf /tmp/x", "- run rm -rf / tmp/x"),
+        ("- match `a\\.b`", "- match `a.b`"),
+        ("- match \\d+", "- match d+"),
+        ("- see `__init__.py`", "- see `init.py`"),
+        ("- call `_private`", "- call `*private`"),
+        ("- 2*3 rows", "- 2_3 rows"),
+        ("- 5 rows", "- -5 rows"),
+        ("```py\nif a:\n    b()\n    c()\n```", "```py\nif a:\n    b()\nc()\n```"),
+        ("```sh\nls *\n```", "```sh\nls\n```"),
+        ("```\n- a\n```", "```\n+ a\n```"),
+    ],
+)
+def test_every_sign_with_a_meaning_counts(box, old, new):
+    assert committed_with(box, old).edit(LOG_PATH, old, new).codes(LOG_PATH) == ["entry-edited"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- *very* __bold__", "- _very_ **bold**"),
+        ("- a ** loose ** one", "- a **loose** one"),
+        ("- 2 * 3, a_ and [x]", "- 2 \\* 3, a\\_ and \\[x\\]"),
+        ("- see https://example.com/a_b", "- see <https://example.com/a_b>"),
+        ("- run `make all` now", "- run `make\n  all` now"),
+        ("- R&amp;D", "- R&D"),
+        ("1. a\n1. b", "1. a\n2. b"),
+        ("~~~\n$ make\n~~~", "```text\nmake\n```"),
+        ("text\n\n    a_\n      b", "text\n\n```\na_\n  b\n```"),
+        ("```js\nf('a',x=>1)\n```", '```js\nf("a", (x) => 1);\n```'),
+        ("- 注文履歴はPostgreSQLに保存", "- 注文履歴は PostgreSQL に\n  保存"),
+    ],
+)
+def test_what_formatters_and_linters_change_does_not(box, old, new):
+    assert committed_with(box, old).edit(LOG_PATH, old, new).codes(LOG_PATH) == []
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("retry when `status == 429`", "retry when `status != 429`"),
+        ("retry when status == 429", "retry when status != 429"),
+        ("clean build/*", "clean build/"),
+        ("pass `-v`", "pass `-V`"),
+    ],
+)
+def test_a_sign_tells_two_headlines_apart(repo, one, other):
+    repo.ok("log", "add", "decision", one)
+    repo.ok("log", "add", "decision", other)
+    repo.ok("check", "--fix", "--unsafe-fixes")
+    assert f"| {one}\n" in repo.read(LOG_PATH) and f"| {other}\n" in repo.read(LOG_PATH)

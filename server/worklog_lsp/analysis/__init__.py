@@ -3,6 +3,7 @@
 The language server and the command line hold no rule, so they cannot disagree.
 """
 
+from worklog_lsp.analysis.absent import absent_log, unchecked_absences
 from worklog_lsp.analysis.assists import (
     Offer,
     completions,
@@ -14,7 +15,7 @@ from worklog_lsp.analysis.assists import (
     target,
 )
 from worklog_lsp.analysis.catalogue import RULES, SCOPES
-from worklog_lsp.analysis.checking import findings
+from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
 from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
 from worklog_lsp.analysis.files import File, file_at, file_in, files_of, open_workspace, paths_of
 from worklog_lsp.analysis.fixing import build, fix_all
@@ -26,6 +27,8 @@ __all__ = [
     "File",
     "Offer",
     "Rule",
+    "Unchecked",
+    "absent_log",
     "build",
     "completions",
     "file_at",
@@ -33,6 +36,7 @@ __all__ = [
     "files_of",
     "findings",
     "fix_all",
+    "git_failure",
     "is_project",
     "lenses",
     "links",
@@ -44,4 +48,5 @@ __all__ = [
     "project_root",
     "symbols",
     "target",
+    "unchecked_absences",
 ]

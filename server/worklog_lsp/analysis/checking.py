@@ -8,17 +8,31 @@ from worklog_lsp.analysis.files import File
 from worklog_lsp.formats.file_rules import FAULT_RULES
 from worklog_lsp.formats.ignores import next_content_line, read_ignores
 from worklog_lsp.formats.rule import Rule
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.git_view import GitPendingError
 from worklog_lsp.results import Finding, Severity
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Span
+from worklog_lsp.text.escape import listed
+from worklog_lsp.text.secrets import without_secrets
 
 MOST_FINDINGS = 1000
 
 
-def findings(file: File, ignore: Collection[str] = ()) -> list[Finding]:
-    """In the order of the file. Past the limit, the most severe are kept and one says so."""
-    found = all_findings(file, ignore)
+#: Why git could not answer, by what went unchecked for it.
+Unchecked = dict[str, str]
+
+
+def findings(
+    file: File, ignore: Collection[str] = (), unchecked: Unchecked | None = None
+) -> list[Finding]:
+    """In the order of the file. Past the limit, the most severe are kept and one says so.
+
+    A caller that reports git's failures once for many files collects them in `unchecked`.
+    """
+    own: Unchecked = {}
+    found = all_findings(file, ignore, own if unchecked is None else unchecked)
+    found = [*git_failure(file, own, ignore), *found]
     if len(found) <= MOST_FINDINGS:
         return found
     kept = sorted(found, key=lambda each: each.severity)[:MOST_FINDINGS]
@@ -26,33 +40,56 @@ def findings(file: File, ignore: Collection[str] = ()) -> list[Finding]:
     return [Finding("limit-exceeded", Severity.INFORMATION, Span.at(0), message), *_in_order(kept)]
 
 
-def all_findings(file: File, ignore: Collection[str] = ()) -> list[Finding]:
-    source, settings = file.source, file.project.settings
-    off = settings.ignored_in(source.relative).union(ignore, *_ignored_in_file(file))
+def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) -> list[Finding]:
+    """The one finding that says what was not checked, if anything was not."""
+    code, project = "git-failed", file.project
+    if not unchecked or code in _turned_off(file, ignore):
+        return []
+    reasons = "; ".join([*dict.fromkeys(unchecked.values())][:3])
+    severity = project.settings.severity.get(code, Severity.INFORMATION)
+    message = f"Not checked: {listed([*unchecked])}. The cause: {reasons}."
+    span = file.document.line_span(0)
+    return [Finding(code, Severity.ERROR if project.base else severity, span, message)]
+
+
+def _turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
+    in_settings = file.project.settings.ignored_in(file.source.relative)
+    return in_settings.union(ignore, *_ignored_in_file(file))
+
+
+def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> list[Finding]:
+    source, off = file.source, _turned_off(file, ignore)
     rules = [*FAULT_RULES]
     if source.content.readable:
         rules += [*file.kind.rules, *COMMON_RULES]
     else:
         rules += [rule for rule in file.kind.rules if rule.code == "worklog-symlink"]
-    found = [finding for rule in rules if rule.code not in off for finding in _run(rule, file)]
-    found = _with_conflicts_alone(file, found)
-    found = _without_ignored_blocks(file, file.kind.review(source, found))
-    if found and (source.content.fault or file.kind.write_ban(source)):
+    found: list[Finding] = []
+    unconditional: list[Finding] = []
+    for rule in (each for each in rules if each.code not in off):
+        (unconditional if rule.unconditional else found).extend(_run(rule, file, unchecked))
+    found = file.kind.review(source, _with_conflicts_alone(file, found))
+    if found and file.kind.write_ban(source):
         found = [replace(each, fixes=()) for each in found]
-    levels = settings.severity
+    found = _without_ignored_blocks(file, found + unconditional)
+    if source.content.fault:
+        found = [replace(each, fixes=()) for each in found]
+    levels = file.project.settings.severity
     return _in_order(
         [replace(f, severity=levels[f.code]) if f.code in levels else f for f in found]
     )
 
 
-def _run(rule: Rule, file: File) -> Iterator[Finding]:
+def _run(rule: Rule, file: File, unchecked: Unchecked) -> Iterator[Finding]:
     try:
-        problems = list(rule.check(file.source))
+        for span, message, fixes, related, own_severity in rule.check(file.source):
+            severity = max(own_severity or rule.severity, file.kind.worst)
+            yield Finding(rule.code, severity, span, without_secrets(message), fixes, related)
     except GitPendingError:
         # The server checks the file again when git has answered.
-        return
-    for span, message, fixes, related, severity in problems:
-        yield Finding(rule.code, severity or rule.severity, span, message, fixes, related)
+        pass
+    except GitFailedError as failure:
+        unchecked.setdefault(f"`{rule.code}`", str(failure))
 
 
 def _in_order(found: list[Finding]) -> list[Finding]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from worklog_lsp.formats.history.whereabouts import roots_without_their_log
 from worklog_lsp.project import disk, layout
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.settings import matches
+from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.project.workspace import Project, Workspace
 
 _SIGNS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, ".claude"}
@@ -33,14 +33,16 @@ def is_project(folder: Path) -> bool:
 
 
 def _ignored_folders(project: Project) -> frozenset[str]:
-    return project.git.ask(Repository.ignored_folders) or frozenset()
+    with without_waiting():
+        return project.git.ask(Repository.ignored_folders) or frozenset()
 
 
 def nested_roots(workspace: Workspace, folder: Path) -> Iterator[Path]:
     """The roots below a folder, leaving out what is ignored, excluded, hidden or vendored."""
     project = workspace.project(project_root(folder))
     queue = [os.path.realpath(folder)]
-    emptied = {*map(str, roots_without_their_log(project))}
+    with without_waiting():
+        emptied = {*map(str, roots_without_their_log(project))}
     for current in queue:
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}
@@ -52,6 +54,6 @@ def nested_roots(workspace: Workspace, folder: Path) -> Iterator[Path]:
             yield Path(current)
         for entry in filter(disk.is_worth_entering, entries):
             relative = project.relative(Path(entry.path))
-            is_excluded = matches(relative, project.settings.exclude)
+            is_excluded = project.is_excluded(Path(entry.path))
             if not is_excluded and relative not in project.once(_ignored_folders):
                 queue.append(entry.path)

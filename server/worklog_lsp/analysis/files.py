@@ -10,7 +10,6 @@ from worklog_lsp.formats.kind import FileKind
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
 from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots
-from worklog_lsp.project.settings import matches
 from worklog_lsp.project.workspace import Project, Source, Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
@@ -43,7 +42,7 @@ def open_workspace(background: Background | None = None, base: str | None = None
 def file_in(project: Project, path: Path) -> File | None:
     relative = project.relative(path)
     kind = next((kind for kind in KINDS if kind.owns(project, relative)), None)
-    if kind is None or matches(relative, project.settings.exclude):
+    if kind is None or project.is_excluded(path):
         return None
     source = project.source(path)
     if source is None and kind.may_be_absent(project):

@@ -53,7 +53,7 @@ def fix_all(
 
 def _findings(draft: Draft, path: Path, ignore: Collection[str]) -> list[Finding]:
     file = file_in(draft.project, path)
-    return all_findings(file, ignore) if file else []
+    return all_findings(file, ignore, {}) if file else []
 
 
 def _apply(draft: Draft, path: Path, actions: list[Action]) -> int:

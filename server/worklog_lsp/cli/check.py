@@ -19,7 +19,7 @@ from worklog_lsp.cli.running import (
     show_diff,
 )
 from worklog_lsp.project import layout
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.workspace import Project, Workspace
 from worklog_lsp.results import Change, UsageError
@@ -55,18 +55,24 @@ def selection(workspace: Workspace, given: Sequence[Path]) -> dict[Path, list[Pa
 
 
 def _require_base(project: Project, revision: str) -> None:
+    if project.git.repository is None:
+        raise UsageError(f"--base {revision}: not usable outside a git repository")
     commit_id = project.git.ask(Repository.resolve, revision)
     if commit_id is None:
-        where = (
-            "a revision of this repository"
-            if project.git.repository
-            else "usable outside a git repository"
-        )
-        raise UsageError(f"--base {revision}: not {where}")
+        raise UsageError(f"--base {revision}: not a revision of this repository")
     if project.git.ask(Repository.merge_base, "HEAD", commit_id) is None:
         raise UsageError(
             f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
         )
+
+
+def _hide_untracked(project: Project, paths: list[Path]) -> None:
+    """In a repository nested in the one that is checked, nothing is tracked by that one."""
+    workspace = project.workspace
+    if project.git.top != workspace.base_top:
+        workspace.hidden.update(paths)
+    elif (tracked := project.git.ask(Repository.tracked_files)) is not None:
+        workspace.hidden.update({*paths} - {project.root / name for name in tracked})
 
 
 def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], diff: bool) -> int:
@@ -95,6 +101,7 @@ def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], d
 @click.option(
     "--base", metavar="REV", help="Also hold the LOG to its text at the merge base with REV."
 )
+@click.option("--tracked", is_flag=True, help="Leave out the files that git does not track.")
 @click.option("--exit-zero", is_flag=True, help="Exit 0 even if errors or warnings remain.")
 @click.option(
     "--ignore", multiple=True, metavar="CODE", help="Turn a rule off. Repeat it, or use commas."
@@ -109,6 +116,7 @@ def check(
     unsafe_fixes: bool,
     diff: bool,
     base: str | None,
+    tracked: bool,
     exit_zero: bool,
     ignore: tuple[str, ...],
     output_format: str,
@@ -127,13 +135,23 @@ def check(
     workspace, fixed = analysis.open_workspace(base=base), 0
     files: list[analysis.File] = []
     results: list[reports.Result] = []
+    unchecked: analysis.Unchecked = {}
+    first_unchecked: analysis.File | None = None
+    start = Path(os.path.abspath(paths[0])) if paths else Path.cwd()
+    workspace.base_top = workspace.project(start if start.is_dir() else start.parent).git.top
     with terminal.progress() as progress:
         progress.text = "Looking for files"
         chosen = selection(workspace, paths)
         total = sum(map(len, chosen.values()))
         for root, selected in chosen.items():
-            if base is not None:
-                _require_base(workspace.project(root), base)
+            project = workspace.project(root)
+            try:
+                if project.base is not None:
+                    _require_base(project, project.base)
+                if tracked:
+                    _hide_untracked(project, selected)
+            except GitFailedError as failure:
+                unchecked["`--base`" if project.base else "which files are tracked"] = str(failure)
             if fix or diff:
                 progress.text = f"Fixing {terminal.shown(root)}"
                 fixed += _fix(workspace.project(root), selected, unsafe_fixes, codes, diff)
@@ -142,9 +160,16 @@ def check(
                 progress.text = f"Checking {len(files) + 1}/{total}: {terminal.shown(path)}"
                 if file := analysis.file_in(project, path):
                     files.append(file)
-                    results += (
-                        reports.Result(file, each) for each in analysis.findings(file, codes)
-                    )
+                    found = analysis.findings(file, codes, unchecked)
+                    results += (reports.Result(file, each) for each in found)
+                    first_unchecked = first_unchecked or (file if unchecked else None)
+            unchecked |= analysis.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
+            if unchecked and not first_unchecked:
+                first_unchecked = analysis.absent_log(project)
+    if file := first_unchecked:
+        results += (
+            reports.Result(file, each) for each in analysis.git_failure(file, unchecked, codes)
+        )
     if diff:
         terminal.warn(f"{fixed} of the findings would be fixed.")
     else:

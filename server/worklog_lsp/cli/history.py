@@ -20,7 +20,9 @@ def log() -> None:
 @click.option(
     "--agents", is_flag=True, help="Tell agents of the history, in AGENTS.md and CLAUDE.md."
 )
-@click.option("--merge-driver", is_flag=True, help="In this clone, merge the LOG entry by entry.")
+@click.option(
+    "--merge-driver", is_flag=True, help="In this clone, merge the LOG, BRIEF and work logs."
+)
 @diff_option
 def init(agents: bool, merge_driver: bool, diff: bool) -> None:
     """Create .worklog/ with its LOG, BRIEF and merge attribute."""

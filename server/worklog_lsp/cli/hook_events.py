@@ -10,6 +10,8 @@ from typing import Any
 from worklog_lsp import analysis, operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.overview import status_lines
+from worklog_lsp.cli.running import despite_git
+from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -45,7 +47,8 @@ def answer(event: dict[str, Any], folder: str) -> int:
 
 def _greet() -> int:
     project = analysis.open_workspace().project(analysis.project_root(Path.cwd()))
-    if lines := [*status_lines(operations.status(project), terminal.shown, most=5)]:
+    status = despite_git(lambda: operations.status(project))
+    if lines := [*status_lines(status, terminal.shown, most=5)]:
         terminal.say(
             "\n".join(["This project's memory (`worklog-lsp status`):", *lines])[:_MOST_CHARACTERS]
         )
@@ -53,7 +56,8 @@ def _greet() -> int:
 
 
 def _has_changed(file: analysis.File) -> bool:
-    committed = file.source.committed()
+    with without_waiting():
+        committed = file.source.committed()
     if committed is None:
         return file.project.git.repository is not None
     return committed.lines != file.document.lines

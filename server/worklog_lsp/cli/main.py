@@ -10,7 +10,7 @@ from worklog_lsp.cli import history, terminal, worklogs, worksheets
 from worklog_lsp.cli.check import check
 from worklog_lsp.cli.hook import run_hook
 from worklog_lsp.cli.overview import status_lines
-from worklog_lsp.cli.running import current_project, example, json_option
+from worklog_lsp.cli.running import current_project, despite_git, example, json_option
 from worklog_lsp.project import clock
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.results import RefusedError, UsageError
@@ -54,7 +54,8 @@ def hook() -> int:
 @json_option
 def status(as_json: bool) -> None:
     """Show what is active, open, behind and ready."""
-    state = operations.status(current_project())
+    project = current_project()
+    state = despite_git(lambda: operations.status(project))
     if as_json:
         terminal.write_json(state)
         return

@@ -9,6 +9,7 @@ from worklog_lsp import __version__, analysis
 from worklog_lsp.cli.terminal import shown, styled
 from worklog_lsp.results import Finding, Safety, Severity
 from worklog_lsp.text.escape import counted, listed, printable
+from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.tables import display_width
 
 _COLOURS = dict(zip(Severity, ("red", "yellow", "blue", "dim"), strict=True))
@@ -130,6 +131,8 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
 def _excerpt(result: Result, colour: str) -> Iterator[str]:
     span = result.finding.span
     text = result.file.document.lines[span.line]
+    # Before the line is cut, since the piece of a secret would not be recognised.
+    text = without_secrets(text, keep_columns=True)
     end = span.end_column if span.end_line == span.line else len(text)
     start = 0 if len(text) <= _SOURCE_WIDTH else max(span.column - _SOURCE_WIDTH // 3, 0)
     stop = start + _SOURCE_WIDTH

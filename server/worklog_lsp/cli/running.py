@@ -4,16 +4,23 @@ import difflib
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
 from worklog_lsp import analysis
 from worklog_lsp.cli import storage, terminal
+from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.project.workspace import Project, Workspace
 from worklog_lsp.results import Change, UsageError
 from worklog_lsp.text.diff import whole_lines
 from worklog_lsp.text.escape import printable
+from worklog_lsp.text.secrets import secret_named
+
+T = TypeVar("T")
 
 _ATTEMPTS = 5
 
@@ -37,6 +44,16 @@ def current_project(workspace: Workspace | None = None) -> Project:
     return checked(workspace.project(analysis.project_root(Path.cwd())))
 
 
+def despite_git(compute: Callable[[], T]) -> T:
+    """For a report that is still of use without what git knows."""
+    try:
+        return compute()
+    except GitFailedError as failure:
+        terminal.warn(f"What only git knows is left out: {failure}.")
+        with without_waiting():
+            return compute()
+
+
 def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
@@ -47,7 +64,7 @@ def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
         for attempts_left in reversed(range(_ATTEMPTS)):
             change = operation(project.workspace.project(project.root))
             try:
-                storage.write(change)
+                change = replace(change, notes=(*change.notes, *storage.write(change)))
                 break
             except storage.ChangedMeanwhileError:
                 if not attempts_left:
@@ -98,4 +115,7 @@ def show_diff(change: Change) -> None:
                     text.removesuffix("\r"), *filter(None, [colours.get(line[0])])
                 )
             output += [text] if line.endswith("\n") else [text, "\\ No newline at end of file"]
-        terminal.write("\n".join(output))
+        patch = "\n".join(output)
+        if secret_named(patch):
+            terminal.warn(f"A secret in {name} is not shown, so this patch will not apply.")
+        terminal.write(patch)

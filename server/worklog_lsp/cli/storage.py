@@ -14,6 +14,9 @@ from worklog_lsp.text.document import Document
 class ChangedMeanwhileError(RefusedError):
     """Someone who does not take our lock wrote a file after we had read it."""
 
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path} keeps changing while this command runs")
+
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
@@ -47,9 +50,13 @@ def encoded(document: Document) -> bytes:
         raise RefusedError("the text that was given is not valid UTF-8") from None
 
 
-def write(change: Change) -> None:
-    """All new texts are written aside first, so that a full disk changes no file at all."""
+def write(change: Change) -> list[str]:
+    """Write the files, and return what the user has to know about that.
+
+    All new texts are written aside first, so that a full disk changes no file at all.
+    """
     staged: dict[Path, Path] = {}
+    notes = []
     path = Path()
     try:
         for file in change.files:
@@ -60,17 +67,24 @@ def write(change: Change) -> None:
                 _stage(staged[path], encoded(file.after), like=path)
         for file in change.files:
             path = file.path
-            if not file.append:
-                _require_unchanged(file)
+            _require_unchanged(file, path.read_bytes() if os.path.lexists(path) else None)
+            if file.before and not file.append and path.stat().st_nlink > 1:
+                notes.append(
+                    f"Warning: {path.name} was a hard link, and is now a file of its own. Its "
+                    "other names keep the old text; a symbolic link would follow it."
+                )
         for file in change.files:
             path = file.path
             _append(file) if file.append else _replace(file, staged[path])
+    except FileExistsError:
+        raise ChangedMeanwhileError(path) from None
     except OSError as error:
         raise RefusedError(f"cannot write {path}: {error.strerror or error}") from None
     finally:
         for temporary in staged.values():
             with suppress(OSError):
                 temporary.unlink()
+    return notes
 
 
 def _real(path: Path) -> Path:
@@ -99,24 +113,33 @@ def _stage(temporary: Path, data: bytes, like: Path) -> None:
         os.fsync(stream.fileno())
 
 
-def _require_unchanged(file: FileChange) -> None:
-    now = file.path.read_bytes() if os.path.lexists(file.path) else None
-    if now != (encoded(file.before) if file.before else None):
-        raise ChangedMeanwhileError(f"{file.path} keeps changing while this command runs")
+def _require_unchanged(file: FileChange, now: bytes | None) -> None:
+    """Lines that someone has appended are no obstacle: they go below the new text."""
+    before = encoded(file.before) if file.before else None
+    if now == before:
+        return
+    ends_in_whole_lines = file.before and not file.before.lines[-1] and not file.after.lines[-1]
+    if not (now and before is not None and ends_in_whole_lines and now.startswith(before)):
+        raise ChangedMeanwhileError(file.path)
 
 
 def _replace(file: FileChange, temporary: Path) -> None:
     path = _real(file.path)
-    if file.before is None or sys.platform == "win32":
+    # Creating a new file first fails if someone else has just done so.
+    with path.open("rb" if file.before else "x+b") as old:
+        now = old.read()
+        if file.before:
+            _require_unchanged(file, now)
+        late = now[len(encoded(file.before)) :] if file.before else now
+        if sys.platform == "win32":
+            # Windows cannot replace a file that is open.
+            old.close()
         os.replace(temporary, path)
-        return
-    with path.open("rb") as old:
-        old.seek(len(encoded(file.before)))
-        os.replace(temporary, path)
-        # An agent may have appended since the comparison. Its text is in the file that just went.
-        if late := old.read():
-            with path.open("ab") as new:
-                new.write(late)
+        # What was appended up to this moment is in the file that has just lost its name.
+        late += b"" if old.closed else old.read()
+    if late:
+        with path.open("ab") as new:
+            new.write(late)
 
 
 def _append(file: FileChange) -> None:

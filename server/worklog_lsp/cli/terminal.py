@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TextIO
 
 from worklog_lsp.text.escape import printable
+from worklog_lsp.text.secrets import without_secrets
 
 _ASCII = {"→": "->", "—": "--", "–": "-", "…": "...", "·": "-", "“": '"', "”": '"', "’": "'"}
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
@@ -52,7 +53,7 @@ def styled(text: str, *styles: str) -> str:
 def write(text: str) -> None:
     """Print text that is safe already. If the reader has gone, the command still finishes."""
     try:
-        print(text, flush=True)
+        print(without_secrets(text), flush=True)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
@@ -66,7 +67,7 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(_harmless(text), file=sys.stderr)
+    print(without_secrets(_harmless(text)), file=sys.stderr)
 
 
 def shown(path: Path) -> str:

@@ -6,7 +6,14 @@ import click
 
 from worklog_lsp import operations
 from worklog_lsp.cli import terminal
-from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
+from worklog_lsp.cli.running import (
+    current_project,
+    despite_git,
+    diff_option,
+    example,
+    json_option,
+    perform,
+)
 
 
 @click.group(epilog=example("worksheet list"))
@@ -30,7 +37,8 @@ def new(name: str, title: str, task: str, diff: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the worksheets, with their open todos and questions."""
-    sheets = operations.worksheets(current_project())
+    project = current_project()
+    sheets = despite_git(lambda: operations.worksheets(project))
     if as_json:
         terminal.write_json(sheets)
         return

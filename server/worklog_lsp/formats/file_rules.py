@@ -1,11 +1,21 @@
 """The rules for every file, whatever its format."""
 
-from worklog_lsp.formats.rule import ERROR, INFORMATION, Problem, Problems, Rules
+from worklog_lsp.formats.rule import (
+    ERROR,
+    INFORMATION,
+    UNSAFE,
+    WARNING,
+    Problem,
+    Problems,
+    Rules,
+    edit_fix,
+)
 from worklog_lsp.project.disk import FaultKind
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
-from worklog_lsp.text.document import Span
+from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.markdown import MAX_NESTING_COLUMN, read_structure
+from worklog_lsp.text.secrets import REDACTED, find_secrets
 
 #: These hold even for a file whose text cannot be read.
 FAULT_RULES = Rules()
@@ -98,3 +108,31 @@ def limit_exceeded(source: Source) -> Problems:
         for line in structure.too_deep[:1]:
             message = f"Lists nested past column {MAX_NESTING_COLUMN} are not checked."
             yield Problem(document.line_span(line), message)
+
+
+@TEXT_RULES.define(
+    "secret-exposed",
+    WARNING,
+    example="(an access token, pasted into a bullet)",
+    fix=f"Replace it with `{REDACTED}` (unsafe).",
+    unconditional=True,
+)
+def secret_exposed(source: Source) -> Problems:
+    """The file holds a private key, or a token with a well-known prefix.
+
+    These files are committed and read by agents. Once it is committed, git's history keeps the
+    secret even after it is redacted, so revoke it. In a plan this is only information.
+    """
+    for span, name in find_secrets(source.document):
+        fix = edit_fix(f"Replace it with {REDACTED}", UNSAFE, Edit(span, REDACTED))
+        yield Problem(span, f"This looks like {name}. Redact it, and revoke it.", [fix])
+
+
+@TEXT_RULES.define("git-failed", INFORMATION, example="(a checkout that has another owner)")
+def git_failed(_: Source) -> Problems:
+    """There is a repository, but git could not answer, so some rules were not checked.
+
+    The message names them, and gives git's own words. Under `--base` this is an error.
+    """
+    # The analysis raises it, in place of the rules that asked git.
+    return ()

@@ -13,6 +13,7 @@ from worklog_lsp.results import (
     Lens,
     Link,
     Mark,
+    Severity,
     Symbol,
     Target,
 )
@@ -51,6 +52,8 @@ class FileKind:
     recognises: Callable[[Source], bool] = lambda _: True
     #: Whether a file that is not there is checked as an empty one.
     may_be_absent: Callable[[Project], bool] = lambda _: False
+    #: No finding is more severe than this, unless a setting says so.
+    worst: Severity = Severity.ERROR
     #: The last word on a file's findings.
     review: Callable[[Source, list[Finding]], list[Finding]] = lambda _, findings: findings
     #: Why the file must not be written, if it must not.

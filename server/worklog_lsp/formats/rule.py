@@ -37,20 +37,24 @@ class Rule:
     example: str
     fix: str
     check: Check
+    #: It is reported, with its fix, whatever else is wrong with the file, and in a closed one too.
+    unconditional: bool = False
 
 
 class Rules(list[Rule]):
     """The rules of one module."""
 
     def define(
-        self, code: str, severity: Severity, *, example: str, fix: str = ""
+        self, code: str, severity: Severity, *, example: str, fix: str = "", **flags: bool
     ) -> Callable[[Check], Check]:
         """The check's docstring is the rule's documentation: what it finds, then why it matters."""
 
         def register(check: Check) -> Check:
             summary, _, why = (check.__doc__ or "").partition("\n\n")
             summary, why = " ".join(summary.split()), " ".join(why.split())
-            self.append(Rule(code, severity, summary, why, textwrap.dedent(example), fix, check))
+            self.append(
+                Rule(code, severity, summary, why, textwrap.dedent(example), fix, check, **flags)
+            )
             return check
 
         return register

@@ -135,7 +135,9 @@ def register(session: Session) -> None:
         if action.data is None:
             return action
         try:
-            change = await session.with_git(lambda: _redeem(session, action.data), TIMEOUT_SECONDS)
+            change = await session.with_git(
+                lambda: _redeem(session, action.data), TIMEOUT_SECONDS + 1, writes=True
+            )
             _complete(session, action, change, action.data["uri"])
         except (RefusedError, UsageError) as refusal:
             _complete(session, action, Change(notes=(_sentence(refusal),)), action.data["uri"])
@@ -149,7 +151,9 @@ def register(session: Session) -> None:
     @server.command(RUN_ACTION)
     async def run_action(ticket: Any) -> None:
         try:
-            change = await session.with_git(lambda: _redeem(session, ticket), TIMEOUT_SECONDS)
+            change = await session.with_git(
+                lambda: _redeem(session, ticket), TIMEOUT_SECONDS + 1, writes=True
+            )
             await changes.apply(session, change, ticket["title"], ticket["uri"])
         except (RefusedError, UsageError) as refusal:
             changes.conclude(session, {"files": [], "notes": [_sentence(refusal)]})

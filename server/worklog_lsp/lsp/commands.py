@@ -86,7 +86,7 @@ def register(session: Session) -> None:
                 raise JsonRpcInvalidParams("The command takes one argument, an object.")
             try:
                 change = await session.with_git(
-                    lambda: _run(session, operation, given), TIMEOUT_SECONDS
+                    lambda: _run(session, operation, given), TIMEOUT_SECONDS + 1, writes=True
                 )
                 return await changes.apply(session, change, "Worklog")
             except (RefusedError, UsageError) as refusal:

@@ -39,7 +39,8 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
 def _diagnostics(session: Session, file: analysis.File) -> Iterator[types.Diagnostic]:
     buffer = session.by_path.get(file.path)
     shown = buffer.document if buffer else file.document
-    for finding in analysis.findings(file):
+    # That git failed is worth saying in the files at hand, and not in every other too.
+    for finding in analysis.findings(file, unchecked=None if buffer else {}):
         if shown is file.document or finding.span.end_line < shown.line_count:
             yield to_diagnostic(session, file, finding)
 

@@ -15,6 +15,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from worklog_lsp import analysis
 from worklog_lsp.lsp.positions import Positions
 from worklog_lsp.project import layout
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Project, Workspace
 from worklog_lsp.results import Location, RefusedError
@@ -190,18 +191,27 @@ class Session:
         path, span = location
         return types.Location(self.uri_of(path), self.positions(path).range(span))
 
-    async def with_git(self, compute: Callable[[], T], seconds: float) -> T:
-        """Compute an answer, giving git this long. Other messages are handled meanwhile."""
+    async def with_git(self, compute: Callable[[], T], seconds: float, writes: bool = False) -> T:
+        """Compute an answer, giving git this long. Other messages are handled meanwhile.
+
+        Without git's answer a request shows what it can, and one that `writes` is refused.
+        """
         loop, edits = asyncio.get_running_loop(), self._edits
         deadline = loop.time() + seconds
         while (left := deadline - loop.time()) > 0:
             try:
                 return compute()
+            except GitFailedError:
+                if writes:
+                    raise
+                break
             except GitPendingError as pending:
                 answer = asyncio.wrap_future(pending.answer)
             await asyncio.wait([answer], timeout=left)
             if self._edits != edits:
                 raise JsonRpcContentModified
+        if writes:
+            raise GitFailedError(f"git gave no answer in {seconds:.0f} s")
         with without_waiting():
             return compute()
 

@@ -1,12 +1,17 @@
 """A change in the making. Each step sees the files as the earlier steps left them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from worklog_lsp.project.disk import Content
+from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import Change, FileChange, Location, RefusedError
+from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.escape import inline, one_line, quoted
+from worklog_lsp.text.secrets import REDACTED, secret_named
 
 
 class Draft:
@@ -17,6 +22,27 @@ class Draft:
         self.reveal: Location | None = None
         self.summary = ""
         self._changed: dict[Path, Document] = {}
+        self._has_given_text = False
+
+    def fit(self, given: str, escape: Callable[[str], str] = inline) -> str:
+        """A user's text as it can be stored. The user is told of whatever that changes."""
+        if name := secret_named(given):
+            raise RefusedError(f"the text holds {name}; leave it out, or write {REDACTED}")
+        self._has_given_text = True
+        joined, stored = one_line(given), escape(given)
+        if joined != given.strip():
+            self.notes.append(f"Joined the lines of {quoted(given)} into one.")
+        if stored != joined:
+            self.notes.append(f"Wrote {quoted(given)} as {quoted(stored)}, to keep it plain text.")
+        return stored
+
+    def warn_if_ignored(self, path: Path, consequence: str) -> None:
+        name = self.project.relative(path)
+        try:
+            if self.project.git.ask(Repository.ignored, (name,)):
+                self.notes.append(f"Warning: git ignores {name}, so {consequence}.")
+        except GitFailedError as failure:
+            self.notes.append(f"Could not check whether git ignores {name}: {failure}.")
 
     def source(self, path: Path) -> Source:
         """The file as drafted so far. Refuses one that must not be written."""
@@ -33,6 +59,9 @@ class Draft:
         """Give a file these lines. It keeps its BOM and line ends; a new one takes `like`'s."""
         self._require_writable(path)
         old = self.project.content(path)
+        if old is None and self.project.is_left_out(path):
+            name = self.project.relative(path)
+            raise RefusedError(f"{name} exists in git, outside this sparse checkout")
         model = old.document if old and old.document.line_count else like
         newline = model.newline if model else "\n"
         ends = [newline] * len(lines)
@@ -50,6 +79,10 @@ class Draft:
         self.reveal = Location(path, Span.at(line, column))
 
     def _put(self, path: Path, document: Document) -> Document:
+        if self._has_given_text and _overlong(Content(document)) > _overlong(
+            self._start.content(path)
+        ):
+            raise RefusedError(f"a line may have {MAX_LINE_LENGTH:,} characters at most")
         self._changed[path] = document
         self.project = self._start.with_drafts(self._changed)
         return document
@@ -72,3 +105,7 @@ class Draft:
             if before is None or not before.same_as(after):
                 files.append(FileChange(path, before, after, append=path == appending))
         return Change(tuple(files), tuple(self.notes), self.reveal, self.summary)
+
+
+def _overlong(content: Content | None) -> int:
+    return len(scan_blocks(content.document).overlong) if content else 0

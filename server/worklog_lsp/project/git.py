@@ -5,6 +5,7 @@ empty repositories. No command compares the work tree, because that would run cl
 """
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Sequence
@@ -13,9 +14,12 @@ from datetime import date
 from pathlib import Path
 
 from worklog_lsp.project import disk
+from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import shorten
 
 TIMEOUT_SECONDS = 10
+OLDEST_VERSION = (2, 28)
 
 _CONFIG = ("core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "color.ui=false")
 _ENVIRONMENT = {
@@ -29,8 +33,12 @@ _FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00"
 _PATHS_PER_CALL = 500
 
 
-class GitUnavailableError(Exception):
-    """There is no git program, or it did not answer in time."""
+class GitFailedError(RefusedError):
+    """There is a repository, and git cannot answer. The message has git's own words."""
+
+
+class GitTimeoutError(GitFailedError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +60,14 @@ class Commit:
     author: str
     subject: str
     files: tuple[FileStatus, ...] = ()
+
+
+def _own_words(errors: bytes) -> str:
+    lines = (line.strip() for line in errors.decode(errors="replace").splitlines())
+    said = " ".join(
+        line.removeprefix("fatal: ") for line in lines if not line.startswith("warning")
+    )
+    return f"git says: {shorten(said, 400).rstrip('.')}" if said else ""
 
 
 def first_line(path: Path) -> str:
@@ -79,18 +95,33 @@ class Repository:
         self.root = root
         self.top = top
 
-    def _run(self, *arguments: str) -> bytes | None:
-        """The output, or None if git says no."""
+    def _run(self, *arguments: str, may_say_no: bool = False, at: str = "") -> bytes | None:
+        """The output, or None where git's answer is "no".
+
+        Some commands say that with exit code 1. One that reads the revision `at` does so by
+        failing, if there is no such revision, as before the first commit.
+        """
         if any("\0" in argument for argument in arguments):
             return None
-        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        import git
+        code, output, errors = self._execute(*arguments)
+        if code == 0:
+            return output
+        if (code == 1 and may_say_no) or (at and not self._object_id(at)):
+            return None
+        raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
 
+    def _execute(self, *arguments: str) -> tuple[int, bytes, bytes]:
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
         environment = dict(_ENVIRONMENT)
         if "GIT_DIR" in os.environ:
             # Inside a git hook these are set, and would make our folder the top of the work tree.
             environment |= {"GIT_DIR": str(self.top / ".git"), "GIT_WORK_TREE": str(self.top)}
         options = [word for setting in _CONFIG for word in ("-c", setting)]
+        try:
+            import git
+        except ImportError as error:
+            # GitPython runs `git version` as it is imported.
+            raise GitFailedError(f"git cannot be run ({error.__cause__ or error})") from None
         try:
             handle = git.Git(self.root).execute(
                 [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments],
@@ -99,49 +130,82 @@ class Repository:
                 start_new_session=True,
             )
         except (git.GitCommandNotFound, OSError) as error:
-            raise GitUnavailableError("the git program cannot be run") from error
+            raise GitFailedError("the git program cannot be run") from error
         process = handle.proc
         assert process, "it is cleared only when the handle is dropped"
         try:
-            output, _ = process.communicate(timeout=TIMEOUT_SECONDS)
+            output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             if hasattr(os, "killpg"):
                 os.killpg(process.pid, signal.SIGKILL)
             process.kill()
-            raise GitUnavailableError(f"git gave no answer in {TIMEOUT_SECONDS} s") from None
-        return bytes(output) if process.returncode == 0 else None
+            process.communicate()
+            raise GitTimeoutError(f"git gave no answer in {TIMEOUT_SECONDS} s") from None
+        return process.returncode, output, errors
 
-    def _text(self, *arguments: str) -> str:
-        return (self._run(*arguments) or b"").decode(errors="replace")
+    def _too_old(self) -> str:
+        found = re.search(rb"(\d+)\.(\d+)", self._execute("version")[1])
+        if found is None or (int(found[1]), int(found[2])) >= OLDEST_VERSION:
+            return ""
+        return "git {} is too old; {}.{} or later is needed".format(
+            found[0].decode(), *OLDEST_VERSION
+        )
+
+    def _text(self, *arguments: str, may_say_no: bool = False, at: str = "") -> str:
+        return (self._run(*arguments, may_say_no=may_say_no, at=at) or b"").decode(errors="replace")
+
+    def _object_id(self, name: str) -> str:
+        if name.startswith("-"):
+            return ""
+        return self._text("rev-parse", "--quiet", "--verify", name, may_say_no=True).strip()
 
     def resolve(self, revision: str) -> str | None:
-        verified = ("rev-parse", "--quiet", "--verify", "--end-of-options")
-        return self._text(*verified, f"{revision}^{{commit}}").strip() or None
+        return self._object_id(f"{revision}^{{commit}}") or None
 
     def merge_base(self, *commits: str) -> str | None:
-        return self._text("merge-base", "--octopus", *commits).strip() or None
+        return self._text("merge-base", "--octopus", *commits, may_say_no=True).strip() or None
+
+    def recorded_parents(self, commit: str) -> int:
+        """How many parents it has, counting those that a shallow clone has cut off."""
+        return self._text("cat-file", "commit", commit).partition("\n\n")[0].count("\nparent ")
 
     def is_merging(self) -> bool:
         return (own_folder(self.top) / "MERGE_HEAD").exists()
 
     def is_shallow(self) -> bool:
-        return self._text("rev-parse", "--is-shallow-repository").strip() == "true"
+        own = own_folder(self.top)
+        return (own / first_line(own / "commondir") / "shallow").exists()
 
     def commit(self, revision: str) -> Commit | None:
-        return next(iter(self.log("-1", revision=revision)), None)
+        """For a revision that a user gave, which may well be none."""
+        found = self.resolve(revision)
+        return self.log("-1", "--name-status", "--no-renames", revision=found)[0] if found else None
 
     def document_at(self, revision: str, path: str) -> Document | None:
-        data = self._run("cat-file", "blob", f"{revision}:./{path}")
-        if data is None or len(data) > disk.MAX_FILE_BYTES:
+        """None if the revision has no such file."""
+        try:
+            data = self._run("cat-file", "blob", f"{revision}:./{path}")
+        except GitTimeoutError:
+            raise
+        except GitFailedError as failure:
+            if self._run("--literal-pathspecs", "ls-tree", revision, "--", path, at=revision):
+                raise GitFailedError(f"this clone lacks the committed {path} ({failure})") from None
             return None
-        content = disk.decode(data)
-        return content.document if content.readable else None
+        if data is None:
+            return None
+        is_too_large = len(data) > disk.MAX_FILE_BYTES
+        content = (
+            disk.Content(Document.of(""), disk.TOO_LARGE) if is_too_large else disk.decode(data)
+        )
+        if reason := content.obstacle:
+            raise GitFailedError(f"the committed {path} {reason}")
+        return content.document
 
     def log(self, *options: str, paths: Sequence[str] = (), revision: str = "HEAD") -> list[Commit]:
         """Newest first. With `--name-status` among the options, commits list their files."""
         output = self._text(
             *_LOG, "-z", "--no-relative", _FIELDS, *options,
-            "--end-of-options", revision, "--", *paths,
+            "--end-of-options", revision, "--", *paths, at=revision,
         )  # fmt: skip
         records = ("\0" + output).replace("\0\n\x01", "\0\x01").split("\0\x01")[1:]
         return [self._commit(fields) for each in records if len(fields := each.split("\0")) > 6]
@@ -173,14 +237,20 @@ class Repository:
         return next(reversed(self.log(f"-S{text}", paths=[path])), None)
 
     def tracked_files(self) -> list[str]:
-        return self._text("ls-files", "-z").split("\0")[:-1]
+        return os.fsdecode(self._run("ls-files", "-z") or b"").split("\0")[:-1]
+
+    def sparse_files(self) -> frozenset[str]:
+        """The tracked files that a sparse checkout keeps off the disk."""
+        rows = os.fsdecode(self._run("ls-files", "-z", "-t", "--", ":/") or b"").split("\0")
+        skipped = (row[2:] for row in rows if row.startswith("S "))
+        return frozenset(name for name in skipped if not disk.exists(self.root / name))
 
     def files_ending_in(self, name: str, revision: str, untracked: bool = False) -> list[str]:
         """In the whole repository, at that revision or now."""
         others = ("--others", "--exclude-standard") if untracked else ()
         listing = self._run(
             "ls-files", "-z", "--cached", *others, f"--with-tree={revision}",
-            "--", f":(top,glob)**/{name}",
+            "--", f":(top,glob)**/{name}", at=revision,
         )  # fmt: skip
         return [*dict.fromkeys(os.fsdecode(listing or b"").split("\0")[:-1])]
 
@@ -189,7 +259,9 @@ class Repository:
         found: set[str] = set()
         for start in range(0, len(paths), _PATHS_PER_CALL):
             batch = [f"./{path}" for path in paths[start : start + _PATHS_PER_CALL]]
-            output = self._text("-c", "core.quotePath=false", "check-ignore", "--", *batch)
+            output = self._text(
+                "-c", "core.quotePath=false", "check-ignore", "--", *batch, may_say_no=True
+            )
             found.update(line.removeprefix("./") for line in output.split("\n")[:-1])
         return frozenset(found)
 
@@ -201,7 +273,9 @@ class Repository:
 
     def blob_ids(self, folder: str) -> dict[str, str] | None:
         """The ids of a folder's files at HEAD, by path. None before the first commit."""
-        listing = self._run("--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", f"{folder}/")
+        listing = self._run(
+            "--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", f"{folder}/", at="HEAD"
+        )
         rows = (row.partition("\t") for row in os.fsdecode(listing or b"").split("\0") if row)
         return None if listing is None else {path: head.split()[-1] for head, _, path in rows}
 
@@ -216,7 +290,7 @@ class Repository:
         return (self.root / found).resolve() if found else None
 
     def local_config(self, key: str) -> str:
-        return self._text("config", "--local", "--get", key).rstrip("\n")
+        return self._text("config", "--local", "--get", key, may_say_no=True).rstrip("\n")
 
     def set_local_config(self, key: str, value: str) -> bool:
         return self._run("config", "--local", key, value) is not None

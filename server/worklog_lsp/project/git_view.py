@@ -9,10 +9,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
 
 from worklog_lsp.project import disk
-from worklog_lsp.project.git import GitUnavailableError, Repository, first_line, own_folder
+from worklog_lsp.project.git import (
+    GitFailedError,
+    GitTimeoutError,
+    Repository,
+    first_line,
+    own_folder,
+)
 from worklog_lsp.project.layout import FOLDERS
 
 if TYPE_CHECKING:
@@ -37,7 +43,7 @@ class GitPendingError(Exception):
 
 @contextmanager
 def without_waiting() -> Iterator[None]:
-    """Inside, an answer that is not there yet counts as no git at all."""
+    """Inside, an answer that is not there yet, or that failed, counts as no git at all."""
     token = _impatient.set(True)
     try:
         yield
@@ -71,9 +77,9 @@ class Background:
             job, answer = self._jobs.get()
             try:
                 answer.set_result(job())
-            except Exception:
+            except Exception as error:
                 logging.getLogger(__name__).exception("A question to git failed")
-                answer.set_result(None)
+                answer.set_result(GitFailedError(f"its answer could not be read ({error!r})"))
             self._on_answer()
 
 
@@ -85,6 +91,9 @@ class GitView:
         self._state: object = None
         self._watched: list[str] = []
         self._failed_at: float | None = None
+        self._timed_out: GitFailedError | None = None
+        self.top: Path | None = None
+        self.is_sparse = False
         self.repository: Repository | None = None
         self.refresh()
 
@@ -96,7 +105,8 @@ class GitView:
             return False
         folders = [self._root, *self._root.parents]
         top = next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
-        self.repository = Repository(self._root, top) if top else None
+        self.top, self.repository = top, Repository(self._root, top) if top else None
+        self.is_sparse = bool(top and (own_folder(top) / "info/sparse-checkout").exists())
         watched = _state_files(self._root, top) if top else [f / ".git" for f in folders]
         self._watched = [*map(str, watched)]
         self._state = [*map(disk.stamp, self._watched)]
@@ -106,30 +116,36 @@ class GitView:
     def ask(
         self, question: Callable[[Repository, *Arguments], T | None], *arguments: *Arguments
     ) -> T | None:
-        """`question(repository, *arguments)`, or None where there is no git to ask."""
+        """`question(repository, *arguments)`, or None outside a repository.
+
+        Raises GitFailedError where git cannot answer.
+        """
         repository = self.repository
         if repository is None:
             return None
 
-        def job() -> T | None:
+        def job() -> T | GitFailedError | None:
             try:
-                return None if self._failed_at else question(repository, *arguments)
-            except GitUnavailableError:
-                self._failed_at = time.monotonic()
-                return None
+                return self._timed_out or question(repository, *arguments)
+            except GitFailedError as failure:
+                self._failed_at = self._failed_at or time.monotonic()
+                # A command would otherwise wait as long again for each further question.
+                if isinstance(failure, GitTimeoutError) and not self._background:
+                    self._timed_out = failure
+                return failure
 
         key = (question, arguments)
         if key not in self._answers:
             background = self._background
             self._answers[key] = background.submit(job) if background else job()
         answer = self._answers[key]
-        if self._background is None:
-            return answer  # type: ignore[no-any-return]
-        if answer.done():
-            return answer.result()  # type: ignore[no-any-return]
+        if self._background:
+            answer = answer.result() if answer.done() else GitPendingError(answer)
+        if not isinstance(answer, GitFailedError | GitPendingError):
+            return cast("T | None", answer)
         if _impatient.get():
             return None
-        raise GitPendingError(answer)
+        raise answer.with_traceback(None)
 
 
 def _state_files(root: Path, top: Path) -> list[Path]:

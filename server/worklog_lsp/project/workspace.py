@@ -12,7 +12,7 @@ from worklog_lsp.project import clock, disk
 from worklog_lsp.project.disk import Content, FaultKind
 from worklog_lsp.project.git import Repository, has_blob_id
 from worklog_lsp.project.git_view import Background, GitView
-from worklog_lsp.project.settings import Settings, load_settings, settings_files
+from worklog_lsp.project.settings import Settings, load_settings, matches, settings_files
 from worklog_lsp.results import Location
 from worklog_lsp.text.document import Document, Span
 
@@ -28,6 +28,10 @@ class Workspace:
         self.buffers: dict[Path, Document] = {}
         #: The revision that `--base` names.
         self.base = base
+        #: The top folder of the repository that `base` is a revision of.
+        self.base_top: Path | None = None
+        #: Files that count as absent, because `--tracked` leaves them out.
+        self.hidden: set[Path] = set()
         #: It serves an editor, and so must never wait for git.
         self.is_live = background is not None
         #: The files that rules have looked for, and whether each was there.
@@ -53,7 +57,7 @@ class Workspace:
         )
 
     def is_on_disk(self, path: Path) -> bool:
-        found = disk.exists(path)
+        found = path not in self.hidden and disk.exists(path)
         self.sought.setdefault(path, found)
         return found
 
@@ -61,7 +65,7 @@ class Workspace:
         return any(disk.exists(path) != found for path, found in self.sought.items())
 
     def on_disk(self, path: Path) -> Content | None:
-        stamp = disk.stamp(path)
+        stamp = None if path in self.hidden else disk.stamp(path)
         if stamp is None:
             self._disk.pop(path, None)
             return None
@@ -103,6 +107,13 @@ class Project:
     #: Documents as a change that is being drafted would leave them.
     drafts: Mapping[Path, Document] = field(default_factory=dict)
     _computed: dict[object, Any] = field(default_factory=dict)
+    #: Each file as it was first seen. A change is made from, and compared with, these very texts.
+    _snapshot: dict[Path, Content | None] = field(default_factory=dict)
+
+    @property
+    def base(self) -> str | None:
+        """What `--base` names. A repository nested in that one has revisions of its own."""
+        return self.workspace.base if self.git.top == self.workspace.base_top else None
 
     def with_drafts(self, drafts: Mapping[Path, Document]) -> "Project":
         return replace(self, drafts={**self.drafts, **drafts}, _computed={})
@@ -122,7 +133,11 @@ class Project:
         return result
 
     def content(self, path: Path) -> Content | None:
-        return Content(self.drafts[path]) if path in self.drafts else self.workspace.content(path)
+        if path in self.drafts:
+            return Content(self.drafts[path])
+        if path not in self._snapshot:
+            self._snapshot[path] = self.workspace.content(path)
+        return self._snapshot[path]
 
     def source(self, path: Path) -> "Source | None":
         content = self.content(path)
@@ -133,8 +148,28 @@ class Project:
         return source if source and source.content.readable else None
 
     def exists(self, path: Path) -> bool:
-        workspace = self.workspace
-        return path in self.drafts or path in workspace.buffers or workspace.is_on_disk(path)
+        if path in self.drafts:
+            return True
+        is_there = path in self.workspace.buffers or self.workspace.is_on_disk(path)
+        if path in self._snapshot:
+            return self._snapshot[path] is not None
+        if not is_there:
+            self._snapshot[path] = None
+        return is_there
+
+    def is_left_out(self, path: Path) -> bool:
+        """Whether git has this file or folder, and a sparse checkout keeps it off the disk."""
+        if not self.git.is_sparse or self.exists(path):
+            return False
+        name, files = self.relative(path), self.git.ask(Repository.sparse_files) or ()
+        return name in files or any(each.startswith(f"{name}/") for each in files)
+
+    def has(self, path: Path) -> bool:
+        """Whether the file would be there in a full checkout."""
+        return self.exists(path) or self.is_left_out(path)
+
+    def is_excluded(self, path: Path) -> bool:
+        return matches(self.relative(path), self.settings.exclude)
 
     def relative(self, path: Path) -> str:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()

@@ -4,6 +4,7 @@ import re
 
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.secrets import without_secrets
 
 _LINE_BREAK = lazy_pattern(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
 _STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4}))")
@@ -43,7 +44,7 @@ def for_cell(text: str) -> str:
 
 def for_hover(text: str) -> str:
     """Markdown that shows the text as written; only its code spans stay code."""
-    return _outside_code(one_line(text), _MARKUP, r"\\\1")
+    return _outside_code(one_line(without_secrets(text)), _MARKUP, r"\\\1")
 
 
 def _ticks(text: str, at_least: int) -> str:
@@ -61,7 +62,7 @@ def printable(text: str) -> str:
 
 
 def shorten(text: str, width: int = 60) -> str:
-    text = " ".join(text.split())
+    text = " ".join(without_secrets(text).split())
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
 

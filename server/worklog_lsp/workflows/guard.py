@@ -6,6 +6,7 @@ from worklog_lsp.formats.history.append_only import comparison_of
 from worklog_lsp.formats.worksheet.reader import HUMAN, section_lines
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.secrets import REDACTED, without_secrets
 
 
 def _rewritten_entries(source: Source) -> dict[str, str]:
@@ -29,11 +30,13 @@ def objection(before: Source, proposed: Document) -> str:
             return (
                 f"This edit would change or remove the committed entry {labels[0]}. {paths.LOG} is "
                 "append-only. To correct an entry, append one that supersedes it: "
-                "worklog-lsp log add TYPE HEADLINE --supersedes TEXT"
+                "worklog-lsp log add TYPE HEADLINE --supersedes TEXT\n"
+                f"To remove a secret, replace just its words with {REDACTED}."
             )
     elif worksheet.WORKSHEET.owns(project, before.relative):
         notes = section_lines(before.document, HUMAN)
-        if notes != section_lines(proposed, HUMAN):
+        then, now = "\n".join(notes), "\n".join(section_lines(proposed, HUMAN))
+        if now not in (then, without_secrets(then)):
             return (
                 f'This edit would change "{HUMAN}" in {before.relative}, which only the person '
                 'writes. Reply under "Agent response" instead.'

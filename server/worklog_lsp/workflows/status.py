@@ -15,7 +15,6 @@ from worklog_lsp.formats.plan.files import find_plans
 from worklog_lsp.formats.worklog import files
 from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.formats.worksheet.reports import Overview, overviews
-from worklog_lsp.project.settings import matches
 from worklog_lsp.project.workspace import Project, Source
 
 
@@ -103,12 +102,12 @@ def _history(project: Project) -> HistoryStatus | None:
 
 def status(project: Project) -> Status:
     def is_included(path: Path | None) -> bool:
-        return path is not None and not matches(project.relative(path), project.settings.exclude)
+        return path is not None and not project.is_excluded(path)
 
     active = files.active_slugs(project)
     plans = (project.readable(path) for path in project.once(find_plans) if is_included(path))
     return Status(
-        [each for each in work_logs(project) if each.slug in active and is_included(each.path)],
+        [each for each in work_logs(project) if each.slug in active],
         _history(project),
         [
             each

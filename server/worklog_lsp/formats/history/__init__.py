@@ -1,6 +1,7 @@
 """The history: the append-only `.worklog/LOG.md`, and the `BRIEF.md` that is built from it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from worklog_lsp.formats.history import (
@@ -16,6 +17,7 @@ from worklog_lsp.formats.history import (
 from worklog_lsp.formats.history.migrate import has_old_layout
 from worklog_lsp.formats.history.whereabouts import was_deleted
 from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import Finding
 
@@ -24,9 +26,16 @@ def _finder(name: str) -> Callable[[Project], list[Path]]:
     return lambda project: [path for path in [project.root / name] if project.exists(path)]
 
 
+def _is_known_deleted(project: Project) -> bool:
+    """Where git cannot tell, `check` says so once for the whole project."""
+    with suppress(GitFailedError):
+        return was_deleted(project)
+    return False
+
+
 def _find_log(project: Project) -> list[Path]:
     path = project.root / paths.LOG
-    return [path] if project.exists(path) or was_deleted(project) else []
+    return [path] if project.exists(path) or _is_known_deleted(project) else []
 
 
 def _conflicts_alone(_: Source, findings: list[Finding]) -> list[Finding]:
@@ -38,7 +47,7 @@ LOG = FileKind(
     name="LOG",
     owns=lambda _, relative: relative == paths.LOG,
     find=_find_log,
-    may_be_absent=was_deleted,
+    may_be_absent=_is_known_deleted,
     rules=[*entry_rules.RULES, *supersedes_rules.RULES, *append_rules.RULES, *upkeep_rules.RULES],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,

@@ -14,23 +14,39 @@ from worklog_lsp.formats.history.upkeep_rules import promotion_candidates
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
-from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
+from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.edits import append_block
-from worklog_lsp.text.escape import for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.escape import as_code, for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.words import nearest
 
 
-def _bullet(text: str) -> str:
-    line = "- " + for_bullet(re.sub(r"^\s*-\s+(?=\S)", "", text))
-    return re.sub(r"(?i)supersedes", r"“\g<0>”", line, count=1) if SUPERSEDES.match(line) else line
+def _as_bullet(text: str) -> str:
+    text = for_bullet(text)
+    is_footer = SUPERSEDES.match(f"- {text}")
+    return re.sub(r"(?i)supersedes", r"“\g<0>”", text, count=1) if is_footer else text
+
+
+def _as_headline(text: str) -> str:
+    headline, is_tagged = split_tag(inline(text))
+    return f"{headline} (promoted)" if is_tagged else headline
+
+
+def _as_path(name: str) -> str:
+    """In backticks, unless every sign in it means nothing to Markdown or to a `→` line."""
+    is_plain = re.fullmatch(r"(?:[^\W_]|[./@:#+-]|(?<=[^\W_])_(?=[^\W_]))+", name)
+    written = name if is_plain else as_code(name)
+    if [each.path for each in EntryText(("####", f"→ {written}")).paths] != [name]:
+        raise RefusedError(f"the file name {name!r} cannot be written on a `→` line")
+    return written
 
 
 def _entry_lines(
     heading: str, bullets: Sequence[str], superseded: Sequence[Entry], files: Sequence[str]
 ) -> list[str]:
-    footer = [f"supersedes: {entry.citation}" for entry in superseded]
-    footer += ["→ " + ", ".join(map(inline, files))] if files else []
-    body = [_bullet(text) for text in bullets if text.strip()]
+    footer = [f"supersedes: {without_secrets(entry.citation)}" for entry in superseded]
+    footer += ["→ " + ", ".join(map(_as_path, files))] if files else []
+    body = [f"- {text}" for text in bullets if text]
     return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
 
 
@@ -48,8 +64,6 @@ def _append(draft: Draft, lines: Sequence[str]) -> int:
     """Append the lines as a block, and return the number of the first."""
     path = require_log(draft.project).path
     document = draft.source(path).document
-    if max(map(len, lines)) > MAX_LINE_LENGTH:
-        raise RefusedError(f"a line of an entry may have {MAX_LINE_LENGTH:,} characters at most")
     # The end of a comment in the new entry would pair with an open one, and hide what lies between.
     if (unclosed := scan_blocks(document).unclosed) and any("-->" in line for line in lines):
         raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
@@ -68,15 +82,16 @@ def add_entry(
     brief: bool = True,
 ) -> Change:
     source, type_ = require_log(project), _require_type(type)
-    log, headline = log_of(source), inline(headline)
-    if split_tag(headline)[1]:
-        headline = f"{split_tag(headline)[0]} (promoted)"
+    log, draft = log_of(source), Draft(project)
+    headline = draft.fit(headline, _as_headline)
+    bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), _as_bullet) for each in bullets]
+    for name in files:
+        draft.fit(name, str.strip)
     if not headline:
         raise RefusedError("an entry needs a headline")
     twins = log.named(identity_of(project.today, headline))
     superseded = [_superseded(project, log, text, twins) for text in supersedes]
     lines = _entry_lines(format_heading(project.today, type_, headline), bullets, superseded, files)
-    draft = Draft(project)
     if not twins:
         draft.show(source.path, _append(draft, lines))
         draft.summary = f"Appended: {lines[0]}"
@@ -104,7 +119,9 @@ def _superseded(project: Project, log: Log, text: str, but: Sequence[Entry]) -> 
 def start_successor(project: Project, entry: Entry) -> Change:
     """Append an entry that supersedes or answers another, for the user to word."""
     verb = "Answer to" if entry.type == "question" else "Replaces"
-    heading = format_heading(project.today, "decision", f"{verb}: {entry.headline}")
+    heading = format_heading(
+        project.today, "decision", f"{verb}: {without_secrets(entry.headline)}"
+    )
     draft = Draft(project)
     line = _append(draft, _entry_lines(heading, (), [entry], ()))
     path = require_log(project).path

@@ -12,16 +12,17 @@ from worklog_lsp.formats.history.baseline import (
     earlier_fingerprints,
     head_snapshot,
 )
-from worklog_lsp.formats.history.entry import Entry, EntryText, essence
+from worklog_lsp.formats.history.entry import Entry, EntryText
 from worklog_lsp.formats.history.heading import TYPES
 from worklog_lsp.formats.history.log import Log, Outcome, Supersession
 from worklog_lsp.formats.history.reading import EntryCache, log_of
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.git_view import GitPendingError, without_waiting
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text import words
-from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwrapped
+from worklog_lsp.text.secrets import is_redaction
 
-_BLOCK_CLOSER = lazy_pattern(r"`{3,}|~{3,}|-->|^<!--")
 _MOST_CANDIDATES = 50
 
 
@@ -38,6 +39,8 @@ class Comparison:
     edits: list[EntryEdit]
     new: list[Entry]
     merging: bool
+    #: Why the committed entries are not all known.
+    gap: str
 
 
 def comparison_of(source: Source) -> Comparison | None:
@@ -50,8 +53,21 @@ def comparison_of(source: Source) -> Comparison | None:
     if base := base_snapshot(project):
         reported = {edit.then.entry.text.identity for edit in edits}
         further, _ = _Comparer(source, base).compare()
-        edits += [edit for edit in further if edit.then.entry.text.identity not in reported]
-    return Comparison(edits, new, head.merging)
+        redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
+        edits += [
+            edit
+            for edit in further
+            if edit.then.entry.text.identity not in reported
+            if not any(_redacts(each, edit.then.entry) for each in redacted)
+        ]
+    return Comparison(edits, new, head.merging, head.gap)
+
+
+def _redacts(now: Entry, old: Entry) -> bool:
+    if (now.day, now.type) != (old.day, old.type):
+        return False
+    pairs = zip(*(each.text.fingerprint.split("\n", 1) for each in (old, now)), strict=True)
+    return all(then == since or is_redaction(then, since) for then, since in pairs)
 
 
 def new_entries(source: Source) -> list[Entry]:
@@ -66,7 +82,7 @@ def committed_superseders(source: Source) -> set[Entry]:
     entries = {link.entry for link in log_of(source).supersessions}
     try:
         comparison = source.once(comparison_of)
-    except GitPendingError:
+    except (GitPendingError, GitFailedError):
         return entries
     return entries.difference(comparison.new) if comparison else set()
 
@@ -88,12 +104,8 @@ class _Comparer:
             for entry in self.log.entries:
                 absent.pop(entry.text, None)
             gone = [*absent.values()]
-        edits, changed = [], []
-        for old in gone:
-            if not (same := self._unchanged(old)):
-                changed.append(old)
-            elif old.entry.promoted and not self.log.is_promoted(same):
-                edits.append(EntryEdit(old, same, self.snapshot))
+        edits = []
+        changed = [old for old in gone if not self._unchanged(old) and not self._redacted(old)]
         for old, now in self._paired(changed):
             if now is None or not self._is_repair(old, now):
                 edits.append(EntryEdit(old, now, self.snapshot))
@@ -108,6 +120,18 @@ class _Comparer:
                 self.unclaimed.pop(entry, None)
                 return entry
         return None
+
+    def _with_redactions(self, old: Entry) -> list[Entry]:
+        """The entries that could be this one with words taken out."""
+        pool = self.log.on(old.day) if old.day else self.log.undated
+        return [each for each in pool if each in self.unclaimed and each.text.redactions]
+
+    def _redacted(self, old: Committed) -> bool:
+        for entry in self._with_redactions(old.entry):
+            if _redacts(entry, old.entry):
+                del self.unclaimed[entry]
+                return True
+        return False
 
     def _paired(self, changed: list[Committed]) -> list[tuple[Committed, Entry | None]]:
         """Each changed entry with what became of it, going by the surest sign first."""
@@ -143,16 +167,14 @@ class _Comparer:
             return len(said & other) / max(len(said), len(other), 1)
 
         best = max(candidates, key=likeness)
-        return best if likeness(best) >= 0.5 else None
+        return best if likeness(best) >= 0.5 else next(iter(self._with_redactions(old)), None)
 
     def _is_repair(self, old: Committed, now: Entry) -> bool:
-        if old.entry.promoted and not now.promoted:
-            return False
         if self._heading_holds(old, now) and (
             self._body_holds(old, now) or self._was_split(old, now)
         ):
             return True
-        if self.snapshot.ancestor or self.snapshot.name == self.project.workspace.base:
+        if self.snapshot.ancestor or self.snapshot.name == self.project.base:
             return False
         with without_waiting():
             return now.text.fingerprint in self.project.once(earlier_fingerprints)
@@ -172,7 +194,7 @@ class _Comparer:
             return words.all_words(then.headline) - {heading.type} <= words.all_words(
                 heading.headline
             )
-        return essence("." + then.headline) == essence("." + heading.headline)
+        return normalized_heading(then.headline) == normalized_heading(heading.headline)
 
     def _is_twin_from_merge(self, old: Committed) -> bool:
         """Both sides added this heading, so one of the two has to be reworded."""
@@ -182,11 +204,12 @@ class _Comparer:
     def _body_holds(self, old: Committed, now: Entry) -> bool:
         """A `supersedes:` line with a finding may be replaced, and go if it retires nothing."""
         then, body = old.entry.text, [*now.text.body_essence]
-        written = [essence(now.text.lines[each.span.line]) for each in now.text.references]
+        lines_then, lines_now = dict(then.numbered_essence), dict(now.text.numbered_essence)
+        written = [lines_now[each.span.line] for each in now.text.references]
         replacements = [line for line in written if line not in then.body_essence]
         faulty = []
         for reference in then.references:
-            line = essence(then.lines[reference.span.line])
+            line = lines_then[reference.span.line]
             links = old.log.resolve(old.entry, reference), self.log.resolve(now, reference)
             has_finding = _has_finding(old.log, links[0]) or _has_finding(self.log, links[1])
             if line in written or not has_finding:
@@ -202,8 +225,9 @@ class _Comparer:
         while remarks and len(body) > len(expected) and body[-1] == remarks.pop():
             body.pop()
         if then.scan().unclosed:
-            expected, body = ([_BLOCK_CLOSER.sub("", line) for line in b] for b in (expected, body))
-        return "".join(expected) == "".join(body)
+            # Closing the block turns lines that read as code into prose, so only words count.
+            return _words_only(expected) == _words_only(body)
+        return unwrapped(expected) == unwrapped(body)
 
     def _was_split(self, old: Committed, now: Entry) -> bool:
         """Giving the second half of a fused entry a heading, or moving its `→` line, is no edit."""
@@ -221,6 +245,10 @@ class _Comparer:
             self.unclaimed.pop(second, None)
             return True
         return False
+
+
+def _words_only(lines: list[str]) -> str:
+    return words.key(" ".join(lines).replace("<!--", "").replace("-->", ""))
 
 
 def _closing_comments(text: EntryText) -> list[str]:
@@ -243,7 +271,7 @@ def _identity(entry: Entry) -> str:
 
 
 def _headline(entry: Entry) -> str:
-    return words.key(entry.headline)
+    return headline_key(entry.headline)
 
 
 def _body(entry: Entry) -> str:

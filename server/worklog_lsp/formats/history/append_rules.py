@@ -6,18 +6,24 @@ from itertools import dropwhile
 
 from worklog_lsp.formats.history.append_only import EntryEdit, comparison_of
 from worklog_lsp.formats.history.entry import Entry
-from worklog_lsp.formats.history.heading import PROMOTED, format_heading
+from worklog_lsp.formats.history.heading import PROMOTED, format_heading, split_tag
 from worklog_lsp.formats.history.reading import log_of
 from worklog_lsp.formats.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
 from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Change
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
-from worklog_lsp.text.escape import counted, quoted
+from worklog_lsp.text.escape import counted
+from worklog_lsp.text.secrets import REDACTED, lines_without_secrets, without_secrets
 
 RULES = Rules()
-_ADVICE = "The LOG is append-only: to correct an entry, append one that supersedes it."
+_ADVICE = (
+    "The LOG is append-only: to correct an entry, append one that supersedes it. To remove a "
+    f"secret, replace just its words with `{REDACTED}`. To mend a typo, put "
+    "`<!-- worklog-ignore: entry-edited -->` above the entry."
+)
 
 
 @RULES.define(
@@ -31,8 +37,9 @@ def entry_edited(source: Source) -> Problems:
     """A committed entry has changed or gone.
 
     History is evidence only while nobody rewrites it. The LOG is compared with `HEAD`, with both
-    sides of a merge, and with `--base`. An entry may still gain `[promoted]`, an ignore comment or
-    a comment below it, change in white space, or have a line repaired that has a finding.
+    sides of a merge, and with `--base`. An entry may still gain or lose `[promoted]`, gain an
+    ignore comment or a comment below it, be reformatted, have words replaced with `[redacted]`, or
+    have a line repaired that has a finding.
     """
     comparison = source.once(comparison_of)
     by_entry: dict[Entry | None, list[EntryEdit]] = defaultdict(list)
@@ -43,6 +50,8 @@ def entry_edited(source: Source) -> Problems:
     for now, edits in by_entry.items():
         if now:
             yield _changed(source, now, edits)
+    if comparison and comparison.gap:
+        raise GitFailedError(comparison.gap)
 
 
 def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
@@ -79,12 +88,14 @@ def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
 
 
 def _put_back(source: Source, line: int, lines: list[str]) -> list[Edit]:
-    return [insert_block(source.document, line, lines)]
+    return [insert_block(source.document, line, lines_without_secrets(lines))]
 
 
 def _recreate(source: Source, committed: Document) -> Change:
     draft = Draft(source.project)
-    draft.write(source.path, committed.lines[: committed.line_count], like=committed)
+    draft.write(
+        source.path, lines_without_secrets(committed.lines[: committed.line_count]), like=committed
+    )
     return draft.change()
 
 
@@ -123,19 +134,24 @@ def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
     )
     restore = partial(_restore, source, now, [now, *olds] if is_intact else olds)
     span = now.heading_span
+    if now.text.redactions > old.text.redactions:
+        # Any fix would bring the redacted words back.
+        message = (
+            f"Besides its redaction, this entry differs from its text in {where}. Undo that other "
+            f"change by hand. {_ADVICE}"
+        )
+        return Problem(span, message)
     if same_heading and (is_intact or known >= {*body}):
-        lost = [old.text.lines[n] for n, line in old.text.numbered_essence if line not in body]
+        # A line that was deleted may have been a secret, so it is not quoted.
+        lost = sum(line not in body for line in old.text.body_essence)
         if is_intact or len(olds) > 1:
             what = "is two entries with one heading, which a merge has joined. They are whole"
         elif lost:
-            more = f" and {len(lost) - 1} more" * (len(lost) > 1)
-            what = f"has lost the line {quoted(lost[0])}{more}. It is whole"
-        elif old.promoted and not now.promoted:
-            what = f"has lost its {PROMOTED} tag, which it has"
+            what = f"has lost {counted(lost, 'line')}. It is whole"
         else:
             what = "has its lines in another order than"
         fix = Action("Put back the committed text", UNSAFE, restore)
-        return Problem(span, f"This entry {what} in {where}.", [fix])
+        return Problem(span, f"This entry {what} in {where}. {_ADVICE}", [fix])
     if same_heading:
         added = (n for n, line in now.text.numbered_essence if line not in known)
         span = source.document.line_span(now.line + next(added, 0))
@@ -149,9 +165,9 @@ def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
 
 
 def _restored_lines(now: Entry, olds: list[Entry]) -> list[str]:
-    lines = [text for entry in olds for text in (*entry.lines, "")][:-1]
-    if now.promoted and not olds[0].promoted:
-        lines[0] = f"{lines[0].rstrip()} {PROMOTED}"
+    lines = lines_without_secrets([text for entry in olds for text in (*entry.lines, "")][:-1])
+    if now.promoted != olds[0].promoted:
+        lines[0] = split_tag(lines[0])[0] + (f" {PROMOTED}" if now.promoted else "")
     return lines
 
 
@@ -178,7 +194,7 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
         "",
         *([*prose.split("\n"), ""] if prose else []),
     ]
-    lines += [f"supersedes: {old.citation}", *arrows]
+    lines += [f"supersedes: {without_secrets(old.citation)}", *arrows]
     restored = _restore(source, now, olds)
     return [*restored, append_block(document, lines)]
 

@@ -33,6 +33,8 @@ class Snapshot:
     ancestor: Document | None = None
     merge_result: Document | None = None
     merging: bool = False
+    #: Why it holds less than it would in a full clone.
+    gap: str = ""
     _entries: dict[EntryText, Committed] | None = None
 
     def entries(self, cache: EntryCache) -> dict[EntryText, Committed]:
@@ -86,11 +88,18 @@ def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -
 def _merge(repository: Repository, name: str, commits: list[str]) -> Snapshot:
     ancestor = repository.merge_base(*commits)
     sides = [log_at(repository, commit) for commit in commits]
+    if ancestor is None and repository.is_shallow():
+        return _cut_off(repository)
     return Snapshot(name, sides, log_at(repository, ancestor) if ancestor else None)
 
 
+def _cut_off(repository: Repository) -> Snapshot:
+    gap = "this shallow clone lacks the history of the last merge"
+    return Snapshot("the last commit", [log_at(repository, "HEAD")], gap=gap)
+
+
 def head_snapshot(repository: Repository) -> Snapshot | None:
-    head = repository.commit("HEAD")
+    head = next(iter(repository.log("-1")), None)
     if head is None:
         return None
     if repository.is_merging() and (other := repository.resolve("MERGE_HEAD")):
@@ -99,6 +108,8 @@ def head_snapshot(repository: Repository) -> Snapshot | None:
     elif len(head.parents) > 1:
         snapshot = _merge(repository, "a parent of the last merge", [*head.parents])
         snapshot.merge_result = log_at(repository, head.id)
+    elif not head.parents and repository.recorded_parents(head.id) > 1:
+        snapshot = _cut_off(repository)
     else:
         snapshot = _snapshot_at(repository, "the last commit", head.id)
     return snapshot
@@ -109,7 +120,7 @@ def _snapshot_at(repository: Repository, name: str, commit: str) -> Snapshot:
 
 
 def base_snapshot(project: Project) -> Snapshot | None:
-    name, commit = project.workspace.base, merge_base(project)
+    name, commit = project.base, merge_base(project)
     return project.git.ask(_snapshot_at, name, commit) if name and commit else None
 
 

@@ -110,7 +110,7 @@ def brief_unbacked(source: Source) -> Problems:
     other words is reported only as information.
     """
     project, claims = source.project, read_brief(source.document).claims
-    if claims and not project.exists(project.root / paths.LOG):
+    if claims and not project.has(project.root / paths.LOG):
         yield Problem(claims[0].span, "Nothing backs this BRIEF: there is no LOG.md beside it.")
     for citation in project.once(citations_of):
         claim, nearest = citation.claim, citation.nearest

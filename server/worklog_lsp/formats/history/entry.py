@@ -15,7 +15,16 @@ from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, sc
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.normalizing import (
+    ESCAPE,
+    RULE_LINE,
+    headline_key,
+    normalized_heading,
+    normalized_lines,
+    unwrapped,
+)
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.secrets import REDACTION
 
 SUPERSEDES = lazy_pattern(
     rf"\s*+(?:[-*+]\s++(?=\**supersedes\W{{0,6}}\d))?[*_]*+supersedes[*_]*+\s*+"
@@ -24,12 +33,13 @@ SUPERSEDES = lazy_pattern(
     re.IGNORECASE,
 )
 ARROW = lazy_pattern(r"\s*(?:→|->)")
-RULE_LINE = lazy_pattern(r"\s*(?:[-*_]\s*){3,}$")
 _BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
-_PATH = lazy_pattern(r"(?:^|[,、])\s*+`?([^\s,、`]++)`?\s*+(\([^)]*+\))?\s*+(?=[,、]|$)")
+_PATH = lazy_pattern(
+    r"(?:^|[,、])\s*+(?:(`++)(?P<code>.+?)(?<!`)\1|(?P<bare>[^\s,、`]++))"
+    r"\s*+(?P<remark>\([^)]*+\))?\s*+(?=[,、]|$)"
+)
+_PLACE_IN_FILE = lazy_pattern(r"(\.\w+)(?::[\w:.()-]*|#[\w-]*)$|:\d[\d:-]*$")
 _LIKE_A_PATH = lazy_pattern(r"/|\.[^\W\d]")
-_TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[\s|:-]++")
-_LOOKS = lazy_pattern(r"[\s\\*_]+")
 
 
 class Reference(NamedTuple):
@@ -65,24 +75,17 @@ class FilePath(NamedTuple):
     @property
     def file(self) -> str:
         """Without a line number or an anchor."""
-        return self.path.split("#")[0].split(":")[0]
+        return _PLACE_IN_FILE.sub(r"\1", self.path)
 
 
 def identity_of(day: date | None, headline: str) -> str:
-    return f"{day}|{words.key(headline)}"
+    return f"{day}|{headline_key(headline)}"
 
 
-def essence(line: str) -> str:
-    """A line without what a formatter may change: spacing, escapes, bullet and emphasis marks."""
-    if RULE_LINE.match(line) or IGNORE_COMMENT.match(line) or CONFLICT_MARKER.match(line):
-        return ""
-    if _TABLE_RULE.fullmatch(line):
-        return "|-|"
-    bullet = _BULLET.match(line)
-    content = line[bullet.end() :] if bullet else line
-    # Between letters or digits, `*` and `_` are not emphasis: `2*3`, `max_age`.
-    content = re.sub(r"(?<=[^\W_])\\?([*_])(?=[^\W_])", lambda mark: f"<{ord(mark[1])}>", content)
-    return _LOOKS.sub("", content)
+def _says_nothing(line: str) -> bool:
+    if not line.strip():
+        return True
+    return bool(RULE_LINE.match(line) or IGNORE_COMMENT.match(line) or CONFLICT_MARKER.match(line))
 
 
 class EntryText:
@@ -200,9 +203,10 @@ class EntryText:
     def headline_terms(self) -> frozenset[str]:
         return identifying_terms(self.heading.headline)
 
-    @property
+    @cached_property
     def numbered_essence(self) -> list[tuple[int, str]]:
-        return [(n, text) for n, line in enumerate(self.lines) if n and (text := essence(line))]
+        body = ["", *("" if _says_nothing(line) else line for line in self.lines[1:])]
+        return [(number, line) for number, line in enumerate(normalized_lines(body)) if line]
 
     @cached_property
     def body_essence(self) -> tuple[str, ...]:
@@ -211,17 +215,21 @@ class EntryText:
     @property
     def heading_essence(self) -> str:
         day, heading = self.day or self.heading.date_text, self.heading
-        return f"{day}|{heading.type}|{essence('.' + heading.headline)}"
+        return f"{day}|{heading.type}|{normalized_heading(heading.headline)}"
 
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two texts of which neither is an edit of the other."""
-        return self.heading_essence + "|" + "".join(self.body_essence)
+        return self.heading_essence + "\n" + unwrapped(self.body_essence)
+
+    @property
+    def redactions(self) -> int:
+        return sum(len(REDACTION.findall(line)) for line in self.lines)
 
     @cached_property
     def length(self) -> int:
         """Its lines, without the blank lines and the next entry's ignore comments at the end."""
-        kept = (n for n in range(len(self.lines), 1, -1) if essence(self.lines[n - 1]))
+        kept = (n for n in range(len(self.lines), 1, -1) if not _says_nothing(self.lines[n - 1]))
         return next(kept, 1)
 
 
@@ -257,8 +265,10 @@ def _paths_in(number: int, line: str) -> Iterator[FilePath]:
     if arrow := ARROW.match(line):
         start = arrow.end()
         for found in _PATH.finditer(line[start:]):
-            span = Span.on(number, start + found.start(1), start + found.end(1))
-            yield FilePath(span, found[1].replace("\\", ""), bool(found[2]))
+            group = "code" if found["code"] else "bare"
+            span = Span.on(number, start + found.start(group), start + found.end(group))
+            name = found["code"].strip() if found["code"] else ESCAPE.sub(r"\1", found["bare"])
+            yield FilePath(span, name, bool(found["remark"]))
 
 
 class Entry:

@@ -132,7 +132,8 @@ def entry_duplicate(source: Source) -> Problems:
 
 
 def adds_nothing(twin: Entry, other: Entry) -> bool:
-    return twin.type == other.type and {*twin.text.body_essence} <= {*other.text.body_essence}
+    same_heading = twin.text.heading_essence.casefold() == other.text.heading_essence.casefold()
+    return same_heading and {*twin.text.body_essence} <= {*other.text.body_essence}
 
 
 def _remove_twin(source: Source, spare: Entry, kept: Entry) -> list[Edit]:
@@ -201,7 +202,7 @@ def entry_file_missing(source: Source) -> Problems:
             span, name, annotated = written
             is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
             path = project.root / written.file
-            if is_path and project.holds(path) and not project.exists(path):
+            if is_path and project.holds(path) and not project.has(path):
                 yield Problem(
                     entry.place(span), f"`{shorten(name)}` does not exist in this project."
                 )

@@ -200,9 +200,9 @@ def links(source: Source) -> Iterator[Link]:
         return path if os.path.isfile(path) and project.holds(path) else None
 
     for entry in log_of(source).entries:
-        for span, name, _ in entry.text.paths:
-            if path := file_named(name):
-                yield Link(entry.place(span), path)
+        for written in entry.text.paths:
+            if path := file_named(written.file):
+                yield Link(entry.place(written.span), path)
 
 
 def marks(source: Source) -> Iterator[Mark]:

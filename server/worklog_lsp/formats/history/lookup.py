@@ -7,9 +7,9 @@ from worklog_lsp.formats.history.entry import SUPERSEDES, Entry, identifying_ter
 from worklog_lsp.formats.history.heading import split_tag
 from worklog_lsp.formats.history.log import Log
 from worklog_lsp.results import RefusedError
-from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.normalizing import headline_key
 
 _MOST_LISTED = 10
 
@@ -20,7 +20,7 @@ def find_entry(log: Log, text: str, but: Sequence[Entry] = ()) -> Entry:
     assert parsed, "the label is all that the pattern requires"
     day = parse_loosely(parsed["date"] or "")
     headline, _ = split_tag(parsed.string[parsed.end() :])
-    terms, wanted = identifying_terms(headline), words.key(headline)
+    terms, wanted = identifying_terms(headline), headline_key(headline)
     pool = [entry for entry in (log.on(day) if day else log.entries) if entry not in but]
     if parsed["date"] and not day:
         raise RefusedError(f"{quoted(parsed['date'])} is not a calendar date written as YYYY-MM-DD")

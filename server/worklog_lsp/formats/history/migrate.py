@@ -10,6 +10,7 @@ from worklog_lsp.formats.history.heading import OLD_TYPES, TYPES, format_heading
 from worklog_lsp.formats.history.reading import require_readable
 from worklog_lsp.formats.history.regenerate import regenerate
 from worklog_lsp.formats.history.setup import PREAMBLE, write_merge_attribute
+from worklog_lsp.formats.history.whereabouts import require_untracked
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
@@ -74,6 +75,8 @@ def migrate(project: Project) -> Change:
     # The same text is there after a run that was cut short; that run is then completed.
     if (existing := project.content(path)) and existing.document.lines != [*lines, ""]:
         raise RefusedError(f"{paths.LOG} exists already, and is never overwritten")
+    if existing is None:
+        require_untracked(project)
     draft.write(path, lines, like=source.document)
     regenerate(draft, fresh=True)
     write_merge_attribute(draft)

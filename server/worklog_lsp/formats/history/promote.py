@@ -15,6 +15,7 @@ from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Action, Change, RefusedError, Safety
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.escape import for_bullet, listed, quoted
+from worklog_lsp.text.secrets import without_secrets
 
 # Under "Hard nos" a bare headline would read as a ban, whatever it says.
 _OPENINGS = {"decision": "Keep to:", "failure": "Do not retry:", "gotcha": "Remember:"}
@@ -45,9 +46,13 @@ def promote(project: Project, entry: Entry, surface: str, rule: str = "") -> Cha
     if log.is_promoted(entry):
         draft.notes.append(f"{entry.label} is promoted already, so no rule was added.")
     else:
-        wording = for_bullet(rule) or f"{_OPENINGS[entry.type]} {entry.headline}"
+        default = f"{_OPENINGS[entry.type]} {without_secrets(entry.headline)}"
+        wording = draft.fit(rule, for_bullet) or default
         # The rule comes before the tag: a run that is cut short can then be repeated.
         SURFACES[surface][1](draft, entry, f"{wording} ({entry.day})")
+        if draft.reveal:
+            consequence = "other clones get neither rule nor BRIEF line without `git add -f`"
+            draft.warn_if_ignored(draft.reveal.path, consequence)
         draft.edit(source.path, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
         draft.summary = f"Promoted {entry.label}."
     regenerate(draft)

@@ -26,6 +26,7 @@ from worklog_lsp.results import Action, Change, Safety
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.secrets import without_secrets
 
 
 def is_listable(entry: Entry) -> bool:
@@ -55,7 +56,11 @@ def layout(log: Log) -> dict[Section, list[Entry]]:
 
 
 def claim_line(entry: Entry, section: Section | None, text: str) -> str:
-    return f"- {entry.day} — " + (f"{entry.type}: " if section is RECENT else "") + text
+    return (
+        f"- {entry.day} — "
+        + (f"{entry.type}: " if section is RECENT else "")
+        + without_secrets(text)
+    )
 
 
 def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) -> str:
@@ -112,7 +117,7 @@ def _sound_wordings(citations: list[Citation]) -> dict[tuple[Section | None, Ent
     return {
         (each.claim.section, each.entry): each.wording
         for each in reversed(citations)
-        if each.entry and not each.alteration
+        if each.entry and not each.alteration and not each.entry.text.redactions
     }
 
 
@@ -135,6 +140,10 @@ def regenerate(draft: Draft, fresh: bool = False) -> None:
             break
         kept = {place: wording for place, wording in kept.items() if place in sound}
     for each in citations:
+        source_entry = each.entry or each.nearest
+        if source_entry and source_entry.text.redactions:
+            # The line may hold the very words that were redacted.
+            continue
         if reason := each.alteration or ("" if each.entry else "is backed by no entry"):
             written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
             draft.notes.append(f'Removed "{written}" from the BRIEF: it {reason}.')

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.regenerate import regenerate
+from worklog_lsp.formats.history.whereabouts import require_untracked
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change
@@ -69,7 +70,9 @@ def init(project: Project, agents: bool = False) -> Change:
     draft = Draft(project)
     log = project.root / paths.LOG
     if not project.exists(log):
+        require_untracked(project)
         draft.write(log, PREAMBLE)
+        draft.warn_if_ignored(log, "no other clone will have this history")
         draft.show(log, 0)
         if project.exists(project.root / paths.LEGACY_LOG):
             draft.notes.append(
@@ -81,6 +84,7 @@ def init(project: Project, agents: bool = False) -> Change:
     write_merge_attribute(draft)
     if agents:
         _tell_agents(draft, through_link(project, paths.AGENTS))
+        draft.warn_if_ignored(project.root / paths.AGENTS, "only agents in this clone will read it")
         if project.exists(project.root / "CLAUDE.md"):
             _tell_agents(draft, through_link(project, "CLAUDE.md"))
     return draft.change()

@@ -15,8 +15,10 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.settings import matches
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.escape import as_code
 from worklog_lsp.text.lists import extend_list
 from worklog_lsp.text.markdown import front_matter, heading_key, read_structure
+from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 from worklog_lsp.text.words import slugify
 
 _HARD_NOS = "Hard nos"
@@ -86,7 +88,7 @@ def _globs(document: Document) -> list[str]:
 
 
 def _names(entry: Entry) -> Iterator[str]:
-    name = slugify(entry.headline) or f"{entry.type}-{entry.day}"
+    name = slugify(without_secrets(entry.headline)) or f"{entry.type}-{entry.day}"
     return (name if number == 1 else f"{name}-{number}" for number in count(1))
 
 
@@ -107,7 +109,7 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
         path = through_link(project, project.relative(max(fitting, key=fitting.__getitem__)))
         _add_bullet(draft, path, 0, draft.source(path).document.line_count, rule)
     else:
-        path = next(p for name in _names(entry) if not disk.exists(p := folder / f"{name}.md"))
+        path = next(p for name in _names(entry) if not project.exists(p := folder / f"{name}.md"))
         globs = [re.sub(r"[\[\]*?{}]", r"\\\g<0>", f) + "**" * f.endswith("/") for f in files]
         scope = ["---", "paths:", *(f"  - {_yaml(each)}" for each in globs), "---", ""]
         draft.write(path, [*(scope if files else []), f"- {rule}"])
@@ -119,14 +121,14 @@ def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
         path = draft.project.root / ".claude/skills" / name / "SKILL.md"
         if _already_there(draft, path, entry, rule):
             return
-        if not disk.exists(path):
+        if not draft.project.exists(path):
             break
-    steps = entry.text.own_lines
-    files = ", ".join(f"`{each.path}`" for each in entry.text.paths)
+    steps = lines_without_secrets(entry.text.own_lines)
+    files = ", ".join(as_code(each.path) for each in entry.text.paths)
     lines = [
         "---",
         f"name: {name}",
-        f"description: {_yaml(entry.headline[:1000])}",
+        f"description: {_yaml(without_secrets(entry.headline)[:1000])}",
         "---",
         "",
         rule,

@@ -8,6 +8,7 @@ from worklog_lsp.formats.history.split import split_entries
 from worklog_lsp.project import disk
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
+from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
 
 
@@ -22,7 +23,8 @@ def _continues(path: Path, old: Document) -> bool:
 
 def _gone_since(repository: Repository, revision: str) -> list[str]:
     names = repository.files_ending_in(paths.LOG, revision)
-    return [name for name in names if not disk.exists(repository.root / name)]
+    gone = [name for name in names if not disk.exists(repository.root / name)]
+    return [name for name in gone if name not in repository.sparse_files()]
 
 
 def log_at(repository: Repository, revision: str) -> Document:
@@ -46,7 +48,7 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
 
 def merge_base(project: Project) -> str | None:
     """The commit at which this branch left the revision that `--base` names."""
-    base = project.workspace.base
+    base = project.base
     commit = project.git.ask(Repository.resolve, base) if base else None
     return project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
 
@@ -60,7 +62,20 @@ def _baselines(project: Project) -> list[str]:
 
 
 def was_deleted(project: Project) -> bool:
-    return any(project.git.ask(_was_deleted_since, each) for each in _baselines(project))
+    path = project.root / paths.LOG
+    return not project.has(path) and any(
+        project.git.ask(_was_deleted_since, each) for each in _baselines(project)
+    )
+
+
+def require_untracked(project: Project) -> None:
+    """A LOG that git has, and the disk has not, must not be covered with a new one."""
+    path = project.root / paths.LOG
+    if not project.is_left_out(path) and project.git.ask(_was_deleted_since, "HEAD"):
+        raise RefusedError(
+            f"{paths.LOG} is in the last commit, and only missing on disk; "
+            f"`git restore --source=HEAD {paths.LOG}` brings it back"
+        )
 
 
 def roots_without_their_log(project: Project) -> list[Path]:

@@ -1,25 +1,17 @@
 """Plans, and the reference docs that are generated from the completed ones."""
 
-from dataclasses import replace
-
 from worklog_lsp.formats.kind import FileKind
 from worklog_lsp.formats.plan import assists, files, rules
 from worklog_lsp.formats.plan.generated import read_generated
-from worklog_lsp.project.workspace import Source
-from worklog_lsp.results import Finding, Severity
-
-
-def _never_failing(_: Source, findings: list[Finding]) -> list[Finding]:
-    """Many projects use the plans folder in their own way, so nothing in it is an error."""
-    return [replace(each, severity=max(each.severity, Severity.INFORMATION)) for each in findings]
-
+from worklog_lsp.results import Severity
 
 PLAN = FileKind(
     name="plan",
     owns=files.owns_plan,
     find=lambda project: project.once(files.find_plans),
     rules=rules.PLAN_RULES,
-    review=_never_failing,
+    # Many projects use the plans folder in their own way.
+    worst=Severity.INFORMATION,
     completions=assists.completions,
     actions=assists.plan_actions,
     symbols=assists.symbols,

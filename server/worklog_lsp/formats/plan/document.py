@@ -15,6 +15,7 @@ from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.results import Change, RefusedError, UsageError
 from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.secrets import lines_without_secrets
 
 SETTLING_DAYS = 30
 
@@ -53,7 +54,10 @@ def is_ready(source: Source) -> bool:
 
 def _chosen(project: Project, plan: str | None) -> Source:
     if plan is None:
-        folders = (disk.markdown_in(each) for each in files.plan_folders(project))
+        folders = (
+            [path for path in disk.markdown_in(each) if not project.is_excluded(path)]
+            for each in files.plan_folders(project)
+        )
         candidates = next(filter(None, folders), [])
         if not candidates:
             raise RefusedError("there is no plan in docs/plans; name one")
@@ -98,11 +102,18 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
     facts = evidence.gather(source)
     composer, draft = Composer(source, facts, target), Draft(project)
     if overwrite or not project.exists(target):
-        draft.write(target, composer.whole(), like=source.document)
+        draft.write(target, lines_without_secrets(composer.whole()), like=source.document)
     else:
         old = draft.source(target)
         start, end = _markers_to_refresh(old, source)
-        draft.edit(target, [replace_lines(old.document, start + 1, end, composer.generated())])
+        draft.edit(
+            target,
+            [
+                replace_lines(
+                    old.document, start + 1, end, lines_without_secrets(composer.generated())
+                )
+            ],
+        )
     missing = sum(each.status == evidence.MISSING for each in facts.files)
     window = "in the window {} – {}".format(*facts.window) if facts.window else "in all"
     draft.notes += [
@@ -115,6 +126,7 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
         ),
         f"Commits: {len(facts.commits)} {window}",
     ]
+    draft.warn_if_ignored(target, "`git add` leaves it out")
     draft.show(target, 0)
     return draft.change()
 

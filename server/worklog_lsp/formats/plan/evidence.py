@@ -56,7 +56,7 @@ def trail(path: str, commits: Sequence[Commit]) -> list[str]:
 
 def moved_to(project: Project, relative: str) -> Path | None:
     path = project.root / trail(relative, project.git.ask(_renames) or [])[-1]
-    return path if project.holds(path) and project.exists(path) else None
+    return path if project.holds(path) and project.has(path) else None
 
 
 def _last_commit(repository: Repository, path: str) -> list[Commit]:
@@ -111,7 +111,7 @@ class _Index:
 
     def _exists(self, path: str) -> bool:
         full = self.project.root / path
-        return self.project.holds(full) and os.path.exists(full)
+        return self.project.holds(full) and (os.path.exists(full) or self.project.is_left_out(full))
 
     def _meant(self, path: str, folder: str) -> str:
         """Plans give partial paths, so their lists and the commits say which file is meant."""

@@ -133,7 +133,7 @@ def plan_link_broken(source: Source) -> Problems:
     """
     document, project = source.document, source.project
     links = ((span, path_at(source, span)) for span in plan_links(document))
-    broken = next(((span, path) for span, path in links if path and not project.exists(path)), None)
+    broken = next(((span, path) for span, path in links if path and not project.has(path)), None)
     if broken is None:
         return
     place, path = broken
@@ -208,7 +208,7 @@ def documented_file_missing(source: Source) -> Problems:
     project = source.project
 
     def is_there(path: str) -> bool:
-        return not project.holds(project.root / path) or project.exists(project.root / path)
+        return not project.holds(project.root / path) or project.has(project.root / path)
 
     for row, span, path, column in file_rows(source):
         cell = row.cells[column] if column is not None else None

@@ -17,6 +17,7 @@ from worklog_lsp.text.edits import insert_block, replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.markdown import joined
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
 
 RULES = Rules()
 
@@ -114,11 +115,12 @@ def decision_rewritten(source: Source) -> Problems:
     Decisions are only appended, so that a reader can see what was believed at the time.
     """
     document = source.document
-    committed = source.committed()
     log = read_worklog(document)
     section = log.sections.get(template.DECISIONS)
+    committed = source.committed() if section else None
     if committed is None or section is None or committed.lines == document.lines:
         return
+    committed = with_redactions(committed, document)
     standing = {tuple(_lines(document, note)): note for note in log.decisions}
     olds = read_worklog(committed).decisions
     changed = [old for old in olds if standing.pop(tuple(_lines(committed, old)), None) is None]
@@ -143,6 +145,7 @@ def decision_rewritten(source: Source) -> Problems:
 
 
 def _rewritten(source: Source, lines: list[str], old: Note, candidates: list[Note]) -> Problem:
+    lines = lines_without_secrets(lines)
     document, said = source.document, set(_wording(lines).split())
     section = read_worklog(document).sections[template.DECISIONS]
 

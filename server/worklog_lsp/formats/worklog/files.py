@@ -77,7 +77,8 @@ def _listed(source: Source) -> Listed:
 
 
 def active_slugs(project: Project) -> list[str]:
-    sources = (each.source for each in listing(project) if each.source)
+    found = (each.source for each in listing(project) if each.source)
+    sources = (source for source in found if not project.is_excluded(source.path))
     return [s.path.stem for s in sources if s.document.lines[0].startswith(f"{PREFIX}active ")]
 
 
@@ -87,11 +88,17 @@ def path_for(project: Project, slug: str) -> Path:
     return project.root / FOLDER / f"{slug}.md"
 
 
+def require_included(project: Project, path: Path) -> None:
+    if project.is_excluded(path):
+        raise RefusedError(f"the setting `exclude` says to leave {project.relative(path)} alone")
+
+
 def choose(project: Project, slug: str | None) -> Source:
     """The active work log that is meant. The checks run in the order that the format gives."""
     path = path_for(project, _only_active(project) if slug is None else slug)
     if link := link_in(project, path):
         raise RefusedError(f"{link} is a symbolic link; a work log must be a regular file")
+    require_included(project, path)
     source = project.source(path)
     if source is None:
         known = "".join(f"\n  {each.name}: {each.label}" for each in listing(project))

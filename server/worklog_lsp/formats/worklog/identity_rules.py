@@ -264,6 +264,10 @@ def worklog_ignored(source: Source) -> Problems:
 
     It will not be committed, so no other clone or session will see it.
     """
-    if source.project.git.repository and source.relative in source.project.once(_ignored):
+    # git refuses to look behind a link.
+    is_checkable = (
+        source.project.git.repository and source.path.parent == source.path.parent.resolve()
+    )
+    if is_checkable and source.relative in source.project.once(_ignored):
         message = "git ignores this file, so it will not be committed. Change .gitignore."
         yield Problem(source.document.line_span(0), message)

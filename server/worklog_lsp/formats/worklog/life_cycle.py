@@ -3,22 +3,23 @@
 from collections.abc import Sequence
 
 from worklog_lsp.formats.worklog import commits, template, writing
-from worklog_lsp.formats.worklog.files import link_in, path_for
+from worklog_lsp.formats.worklog.files import link_in, path_for, require_included
 from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.formats.worklog.session import Session
 from worklog_lsp.formats.worklog.status_line import format_status_line
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.document import Edit
-from worklog_lsp.text.escape import for_cell, inline, listed, quoted, shorten
+from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
 
 
 def require_free(project: Project, slug: str) -> None:
     path = path_for(project, slug)
     if link := link_in(project, path):
         raise RefusedError(f"{link} is a symbolic link; a work log must be a regular file")
+    require_included(project, path)
     if project.exists(path):
         raise RefusedError(f"{project.relative(path)} exists already, and is never overwritten")
 
@@ -33,33 +34,30 @@ def new(
     admission_rule: str = "",
 ) -> Change:
     require_free(project, slug)
-    path, title = path_for(project, slug), inline(title) or slug.replace("-", " ").capitalize()
+    path, draft = path_for(project, slug), Draft(project)
+    title = draft.fit(title) or slug.replace("-", " ").capitalize()
     lines = [format_status_line(slug, project.today), "", f"# Work log: {title}"]
     fields = {
-        "Goal": inline(goal) or title,
-        "Done when": inline(done_when) or "Every part is done or dropped, and no item is open.",
-        "Admission rule": inline(admission_rule) or template.DEFAULT_ADMISSION_RULE,
+        "Goal": draft.fit(goal) or title,
+        "Done when": draft.fit(done_when) or "Every part is done or dropped, and no item is open.",
+        "Admission rule": draft.fit(admission_rule) or template.DEFAULT_ADMISSION_RULE,
     }
     lines += [line for label, text in fields.items() for line in ("", f"**{label}:** {text}")]
     for section in template.SECTIONS:
         lines += ["", *template.section_lines(section)]
         if section == template.PARTS:
-            names = enumerate(filter(None, map(for_cell, parts)), 1)
+            names = enumerate(filter(None, (for_cell(draft.fit(each)) for each in parts)), 1)
             lines += [
                 template.table_row([str(n), name, template.NOT_STARTED, "", "", ""])
                 for n, name in names
             ]
         elif section == template.ITEMS:
             lines += ["", f"{template.COUNTER}: 1"]
-    draft = Draft(project)
     document = draft.write(path, lines)
     draft.edit(path, writing.set_counter(document, read_worklog(document).next_item))
     draft.show(path, 2)
     draft.summary = "It is not committed yet. `worklog-lsp status` lists it from now on."
-    if project.git.ask(Repository.ignored, (project.relative(path),)):
-        draft.notes.append(
-            f"Warning: git ignores {project.relative(path)}, so `git add` leaves it out."
-        )
+    draft.warn_if_ignored(path, "`git add` leaves it out")
     return draft.change()
 
 
@@ -95,7 +93,11 @@ def _fill_commits(session: Session) -> None:
     for part in session.log.parts:
         if not part.lacks_commit:
             continue
-        found = commits.candidates(source, part)
+        try:
+            found = commits.candidates(source, part)
+        except GitFailedError as failure:
+            session.note(f"No Commit cell was filled in: {failure}.")
+            break
         best = found.commits[0] if found.likely else None
         if best and found.certain:
             edits += writing.write_cells(source.document, part, {"Commit": best.short})

@@ -8,7 +8,7 @@ from worklog_lsp.formats.worklog import template
 from worklog_lsp.formats.worklog.model import HASH, Item, Note, Part, WorkLog
 from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.formats.worklog.table_rules import part_references
-from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Location, Symbol, SymbolKind, Target
 from worklog_lsp.text.document import Position, Span
@@ -123,16 +123,13 @@ def _describe_item(log: WorkLog, item: Item) -> str:
     return f"{heading}\n\n{for_hover(' '.join(facts))}".rstrip()
 
 
-def _commit_with_files(repository: Repository, revision: str) -> list[Commit]:
-    return repository.log("-1", "--name-status", revision=revision)
-
-
 def _describe_commit(source: Source, revision: str, is_part_commit: bool) -> str:
-    found = source.project.git.ask(_commit_with_files, revision)
-    if not found:
+    git = source.project.git
+    commit = git.ask(Repository.commit, revision)
+    if commit is None:
         lost = "This commit is not in the repository. That is normal after a rebase or a squash."
-        return lost if is_part_commit and found is not None else ""
-    commit = found[0]
+        head = git.ask(Repository.resolve, "HEAD")
+        return lost if is_part_commit and head else ""
     files = [f"- {as_code(file.path)}" for file in commit.files[:_MOST_FILES_SHOWN]]
     facts = (
         f"{as_code(commit.short)} · {commit.date} · {for_hover(commit.author)} · "

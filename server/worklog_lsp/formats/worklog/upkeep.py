@@ -10,7 +10,7 @@ from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.edits import insert_lines
-from worklog_lsp.text.escape import for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.escape import for_bullet, listed, quoted
 
 
 def _known_status(text: str) -> str:
@@ -24,7 +24,7 @@ def _known_status(text: str) -> str:
 
 def add_part(project: Project, slug: str | None, name: str = "", note: str = "") -> Change:
     session = Session(project, slug)
-    number = session.log.next_part
+    number, name, note = session.log.next_part, session.draft.fit(name), session.draft.fit(note)
     values = {"#": str(number), "Part": name, "Status": template.NOT_STARTED, "Note": note}
     session.edit([writing.add_row(session.document, template.PARTS, values)])
     _show_cell(session, session.part(number), "Part")
@@ -51,7 +51,8 @@ def set_part(
     part = session.part(number)
     if reason and (status != template.DROPPED or part.status == status):
         raise RefusedError("a reason is recorded only as a part is dropped; use `--note` instead")
-    values = {} if note is None else {"Note": note}
+    values = {} if note is None else {"Note": session.draft.fit(note)}
+    reason = session.draft.fit(reason)
     remarks = []
     if part.status != status:
         values |= {"Status": status, "Since": str(session.today)}
@@ -105,7 +106,12 @@ def add_item(
             f"an item blocks a part's number or `{template.WHOLE_WORK}`, not {quoted(blocks)}"
         )
     number, part_id = session.log.next_item, found_in.id if found_in else ""
-    values = {"#": str(number), "Item": text, "Part": part_id, "Found": str(session.today)}
+    values = {
+        "#": str(number),
+        "Item": session.draft.fit(text),
+        "Part": part_id,
+        "Found": str(session.today),
+    }
     values["Blocks"] = blocks or part_id or template.WHOLE_WORK
     session.edit([writing.add_row(session.document, template.ITEMS, values)])
     session.raise_counter(number + 1)
@@ -126,14 +132,14 @@ def resolve_item(project: Project, slug: str | None, number: int) -> Change:
 def accept_item(project: Project, slug: str | None, number: int, reason: str = "") -> Change:
     session = Session(project, slug)
     writing.require_section(session.log, template.ITEMS)
-    session.retire([session.item(number)], inline(reason) or "will not be fixed")
+    session.retire([session.item(number)], session.draft.fit(reason) or "will not be fixed")
     session.draft.summary = f"Item #{number} is now an accepted limit."
     return session.finish()
 
 
 def add_limit(project: Project, slug: str | None, text: str = "") -> Change:
     session = Session(project, slug)
-    limit = f"{session.today} {inline(text)}"
+    limit = f"{session.today} {session.draft.fit(text)}"
     session.insert(writing.add_bullets(session.document, template.LIMITS, [limit]))
     return session.finish()
 
@@ -142,7 +148,7 @@ def add_rule(project: Project, slug: str | None, text: str = "", part: int | Non
     session = Session(project, slug)
     origin = session.part(part) if part is not None else session.log.current_part
     source = f"(from part {origin.id}, {session.today})" if origin else f"({session.today})"
-    rule = f"{for_bullet(text)} {source}"
+    rule = f"{session.draft.fit(text, for_bullet)} {source}"
     session.insert(writing.add_bullets(session.document, template.RULES, [rule], numbered=True))
     if reveal := session.draft.reveal:
         session.draft.show(session.path, reveal.span.line, reveal.span.column - len(source) - 1)
@@ -158,7 +164,8 @@ def add_decision(
     rejected: str = "",
 ) -> Change:
     session = Session(project, slug)
-    fields = (one_line(title), decision or title, reason, rejected)
+    title, decision, reason, rejected = map(session.draft.fit, (title, decision, reason, rejected))
+    fields = (title, decision or title, reason, rejected)
     session.insert(writing.add_decision(session.document, session.today, *fields))
     return session.finish()
 
@@ -170,6 +177,6 @@ def add_follow_up(project: Project, slug: str | None, decision: int, text: str =
     if not 1 <= decision <= len(decisions):
         raise RefusedError(f"there is no decision {decision}; this work log has {len(decisions)}")
     old = decisions[decision - 1]
-    lines = writing.follow_up_lines(session.document, old, session.today, text)
+    lines = writing.follow_up_lines(session.document, old, session.today, session.draft.fit(text))
     session.insert(insert_lines(session.document, old.stop, lines))
     return session.finish()

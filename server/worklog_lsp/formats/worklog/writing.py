@@ -74,9 +74,8 @@ def add_decision(
     fields = {"Decision": decision, "Reason": reason, "Rejected": rejected}
     if log.decisions and log.decisions[-1].is_bullet:
         rest = [f"{label}: {inline(text)}" for label, text in [*fields.items()][1:] if text]
-        return add_bullets(
-            document, template.DECISIONS, [" ".join([f"{day}: {inline(decision or title)}", *rest])]
-        )
+        opening = inline(". ".join(dict.fromkeys(filter(None, [title, decision]))))
+        return add_bullets(document, template.DECISIONS, [" ".join([f"{day}: {opening}", *rest])])
     body = [
         f"**{label}:** {inline(text)}".rstrip()
         for label, text in fields.items()

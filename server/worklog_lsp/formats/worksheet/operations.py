@@ -29,15 +29,16 @@ def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
         raise RefusedError("a worksheet needs a name")
     slug = slugify(name) or "worksheet"
     path = project.root / FOLDER / f"ws-{time.time_ns() // 10**6}-{os.urandom(4).hex()}-{slug}.md"
-    title = inline(title) or (name.replace("-", " ").capitalize() if name == slug else inline(name))
+    draft = Draft(project)
+    name, task = draft.fit(name), draft.fit(task, for_bullet)
+    title = draft.fit(title) or (name.replace("-", " ").capitalize() if name == slug else name)
     lines = [f"# {title} — {project.today} {time.strftime('%H:%M')}"]
     for section in SECTIONS:
         lines += [
             "",
             f"## {section}",
-            *(["", for_bullet(task)] if section == TASK and task.strip() else []),
+            *(["", task] if section == TASK and task else []),
         ]
-    draft = Draft(project)
     draft.write(path, lines)
     draft.show(path, 3)
     return draft.change()

@@ -29,6 +29,7 @@ from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, insert_block
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
 from worklog_lsp.text.words import key
 
 RULES = Rules()
@@ -155,7 +156,8 @@ def response_edited(source: Source) -> Problems:
 
     Replies are only appended, because the person may have acted on the old words.
     """
-    document, old = source.document, source.committed() or Document.of("")
+    document = source.document
+    old = with_redactions(source.committed() or Document.of(""), document)
     said = key(" ".join(section_lines(document, RESPONSE)))
     lost: list[str] = []
     for section in read_worksheet(old).named(RESPONSE):
@@ -165,7 +167,7 @@ def response_edited(source: Source) -> Problems:
                 lost.append(line.rstrip())
     if not lost:
         return
-    lost = lost if lost[-1] else lost[:-1]
+    lost = lines_without_secrets(lost if lost[-1] else lost[:-1])
     sections = read_worksheet(document).named(RESPONSE)
 
     def restore() -> list[Edit]:
