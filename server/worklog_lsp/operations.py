@@ -8,6 +8,7 @@ from worklog_lsp.formats.history import recall as recalling
 from worklog_lsp.formats.history.append import add_entry
 from worklog_lsp.formats.history.heading import TYPES as ENTRY_TYPES
 from worklog_lsp.formats.history.merge import merge_logs
+from worklog_lsp.formats.history.merge_brief import merge_briefs
 from worklog_lsp.formats.history.migrate import migrate
 from worklog_lsp.formats.history.paths import BRIEF, LOG
 from worklog_lsp.formats.history.promote import SURFACES
@@ -18,6 +19,8 @@ from worklog_lsp.formats.history.setup import init
 from worklog_lsp.formats.plan.document import document_plan
 from worklog_lsp.formats.worklog.files import active_slugs, path_for
 from worklog_lsp.formats.worklog.life_cycle import close, new, require_free, update
+from worklog_lsp.formats.worklog.merge import merge_worklogs
+from worklog_lsp.formats.worklog.slug import FOLDER as WORKLOG_FOLDER
 from worklog_lsp.formats.worklog.template import DEFAULT_ADMISSION_RULE, STATUSES
 from worklog_lsp.formats.worklog.upkeep import (
     accept_item,
@@ -42,11 +45,11 @@ from worklog_lsp.workflows.status import Status, status, work_logs
 
 __all__ = [
     "BRIEF", "COMMANDS", "DEFAULT_ADMISSION_RULE", "ENTRY_TYPES", "LOG", "STATUSES", "SURFACES",
-    "Status", "accept_item", "active_slugs", "add_entry", "add_item", "add_part", "close",
-    "document_plan", "init", "merge_logs", "migrate", "new", "new_worksheet", "objection",
-    "path_for", "promote", "recall", "regenerate_brief", "require_free", "resolve_item",
-    "search_worksheets", "set_part", "status", "update", "work_logs", "worksheet_changes",
-    "worksheets",
+    "WORKLOG_FOLDER", "Status", "accept_item", "active_slugs", "add_entry", "add_item", "add_part",
+    "close", "document_plan", "init", "merge_briefs", "merge_logs", "merge_worklogs", "migrate",
+    "new", "new_worksheet", "objection", "path_for", "promote", "recall", "regenerate_brief",
+    "require_free", "resolve_item", "search_worksheets", "set_part", "status", "update",
+    "work_logs", "worksheet_changes", "worksheets",
 ]  # fmt: skip
 
 #: The protocol's commands. Their arguments are these functions' parameters, in camelCase, so

@@ -1,15 +1,15 @@
 """Merging two LOGs entry by entry, where git's union merge goes line by line and loses some."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from worklog_lsp.formats.history.entry import EntryText
-from worklog_lsp.formats.history.heading import PROMOTED
+from worklog_lsp.formats.history.heading import PROMOTED, split_tag
 from worklog_lsp.formats.history.split import split_entries
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.merging import Merged, conflict, pick, united
 
 #: An entry's date and headline, and a count among those that share them. None is the preamble.
 _Key = tuple[str, int] | None
@@ -87,33 +87,20 @@ def _is_alike(old: _Piece, new: _Piece) -> bool:
     return same_body or (a.day == b.day and 2 * shared >= len(a.headline_terms))
 
 
-def _conflict(ours: _Piece | None, theirs: _Piece | None) -> tuple[str, ...]:
-    left, right = (piece.lines if piece else () for piece in (ours, theirs))
-    return ("<<<<<<< ours", *left, "=======", *right, ">>>>>>> theirs")
+def _conflict(ours: _Piece | None, theirs: _Piece | None) -> list[str]:
+    return conflict(ours.lines if ours else (), theirs.lines if theirs else ())
 
 
-def _with_tag(piece: _Piece, *sides: _Piece) -> _Piece:
-    entry = piece.entry
-    if (
-        entry
-        and not entry.heading.promoted
-        and any(s.entry and s.entry.heading.promoted for s in sides)
-    ):
-        return piece._replace(
-            entry=EntryText((f"{entry.lines[0].rstrip()} {PROMOTED}", *entry.lines[1:]))
-        )
-    return piece
+def _is_promoted(piece: _Piece | None) -> bool:
+    return bool(piece and piece.entry and piece.entry.heading.promoted)
 
 
-def _united(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> Iterator[str]:
-    """What either side wrote around the entries, each line in its place."""
-    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        if tag == "equal":
-            yield from ours[a:b]
-            continue
-        # A line of the base that only one side still has was changed or deleted by the other.
-        for lines, other in ((ours[a:b], theirs), (theirs[c:d], ours)):
-            yield from (each for each in lines if each not in base or each in other)
+def _with_tag(piece: _Piece, promoted: bool) -> _Piece:
+    if piece.entry is None or _is_promoted(piece) == promoted:
+        return piece
+    heading, *body = piece.entry.lines
+    heading = f"{heading.rstrip()} {PROMOTED}" if promoted else split_tag(heading)[0]
+    return piece._replace(entry=EntryText((heading, *body)))
 
 
 def _merged(
@@ -138,20 +125,21 @@ def _merged(
         yield None
     else:
         # Lines and all: one side may have repaired a heading's form, which no fingerprint shows.
-        ours_as_before = base is not None and _with_tag(base, ours).lines == ours.lines
+        ours_as_before = (
+            base is not None and _with_tag(base, _is_promoted(ours)).lines == ours.lines
+        )
         takes_theirs = our_entry == base_entry and (their_entry != base_entry or ours_as_before)
         frame = theirs if our_frame == base_frame and their_frame != base_frame else ours
         if base_frame not in (our_frame, their_frame) and our_frame != their_frame:
             old = base or _Piece((), None)
-            above = _united(old.above, ours.above, theirs.above)
-            frame = _Piece((*above,), None, (*_united(old.below, ours.below, theirs.below),))
-        yield _with_tag(
-            frame._replace(entry=(theirs if takes_theirs else ours).entry), ours, theirs
-        )
+            above = united(old.above, ours.above, theirs.above)
+            frame = _Piece((*above,), None, (*united(old.below, ours.below, theirs.below),))
+        promoted = pick(_is_promoted(base), _is_promoted(ours), _is_promoted(theirs))
+        yield _with_tag(frame._replace(entry=(theirs if takes_theirs else ours).entry), promoted)
 
 
-def merge_logs(base: Document, ours: Document, theirs: Document) -> tuple[Document, int]:
-    """The merged LOG, and how many conflicts are marked in it. Their new entries follow ours."""
+def merge_logs(base: Document, ours: Document, theirs: Document) -> Merged:
+    """Their new entries follow ours."""
     old = _pieces(base)
     left, right = (_follow_reworded(old, _pieces(side)) for side in (ours, theirs))
     lines: list[str] = []
@@ -162,4 +150,4 @@ def merge_logs(base: Document, ours: Document, theirs: Document) -> tuple[Docume
             block = piece.lines if piece else _conflict(left.get(key), right.get(key))
             lines += [*block, ""] if block else []
     ends = [ours.newline] * (len(lines) - 1) + [""]
-    return Document(lines or [""], ends, ours.bom), conflicts
+    return Merged(Document(lines or [""], ends, ours.bom), conflicts)
