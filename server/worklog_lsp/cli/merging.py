@@ -41,7 +41,7 @@ _DRIVERS = {
         "worklog",
         operations.LOG,
         "merge the LOG entry by entry",
-        operations.merge_logs,
+        lambda *versions: Merged(*operations.merge_logs(*versions)),
         "git merge-file --union %A %O %B",
     ),
     "brief": _Driver(

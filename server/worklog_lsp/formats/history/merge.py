@@ -9,7 +9,7 @@ from worklog_lsp.formats.history.entry import EntryText
 from worklog_lsp.formats.history.heading import PROMOTED, split_tag
 from worklog_lsp.formats.history.split import split_entries
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.merging import Merged, conflict, pick, united
+from worklog_lsp.text.merging import conflict, pick, united
 
 #: An entry's date and headline, and a count among those that share them. None is the preamble.
 _Key = tuple[str, int] | None
@@ -138,8 +138,8 @@ def _merged(
         yield _with_tag(frame._replace(entry=(theirs if takes_theirs else ours).entry), promoted)
 
 
-def merge_logs(base: Document, ours: Document, theirs: Document) -> Merged:
-    """Their new entries follow ours."""
+def merge_logs(base: Document, ours: Document, theirs: Document) -> tuple[Document, int]:
+    """The merged LOG, and how many conflicts are marked in it. Their new entries follow ours."""
     old = _pieces(base)
     left, right = (_follow_reworded(old, _pieces(side)) for side in (ours, theirs))
     lines: list[str] = []
@@ -150,4 +150,4 @@ def merge_logs(base: Document, ours: Document, theirs: Document) -> Merged:
             block = piece.lines if piece else _conflict(left.get(key), right.get(key))
             lines += [*block, ""] if block else []
     ends = [ours.newline] * (len(lines) - 1) + [""]
-    return Merged(Document(lines or [""], ends, ours.bom), conflicts)
+    return Document(lines or [""], ends, ours.bom), conflicts

@@ -24,7 +24,7 @@ from worklog_lsp.formats.ignores import IGNORE_COMMENT
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import CONFLICT_MARKER, scan_blocks
 from worklog_lsp.text.document import Document, Edit
-from worklog_lsp.text.merging import Merged, saved_like, united
+from worklog_lsp.text.merging import Merged, pick, saved_like, united
 from worklog_lsp.text.patterns import lazy_pattern
 
 _MORE = lazy_pattern(r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?(\d{1,9})\s+more\b")
@@ -74,6 +74,7 @@ class _Version:
         self.more: dict[Section, int] = defaultdict(int)
         #: All else, by where it stands. A comment or a fence is one text.
         self.rest: dict[Section | str, list[str]] = defaultdict(list)
+        self.headings = {section: f"## {section.title}" for section in SECTIONS}
         self._read(_dated(document, through))
 
     def _read(self, document: Document) -> None:
@@ -90,8 +91,10 @@ class _Version:
             if number in headings:
                 heading, section = headings[number]
                 place = section or _OTHER_SECTIONS
-                self.rest[place] += [] if section else [text]
-                stop = heading.body if section else stop
+                if section:
+                    self.headings[section], stop = f"## {heading.text}", heading.body
+                else:
+                    self.rest[place].append(text)
             elif claim and claim.section and claim.day:
                 written = "\n".join([*_pop_ignores(self.rest[place]), text])
                 said = " ".join(claim.text.split())
@@ -180,6 +183,8 @@ def _listed(
     for line in ours:
         twins = (each for each in theirs if line.is_among([each]))
         lines.append(next(twins, line) if line in old else line)
+    # What one side took out of this section goes, also if it has put other words in its place.
+    lines = [x for x in lines if not x.is_among(old) or (x.is_among(ours) and x.is_among(theirs))]
     return sorted(lines, key=lambda x: (x.day, not x.is_among(base.lines)), reverse=True)
 
 
@@ -226,7 +231,8 @@ def merge_briefs(base: Document, ours: Document, theirs: Document) -> Merged:
             total = left.total(section) + right.total(section) - old.total(section)
             more = max(total - _count(shown, section), len(layout[section]) - section.cap)
             lines += [section.overflow.format(more)] if more > 0 and section.overflow else []
-            body += [f"## {section.title}", "\n".join(lines)]
+            heading = pick(*(each.headings[section] for each in (old, left, right)))
+            body += [heading, "\n".join(lines)]
         body += rest(section)
     known = "\n".join([base.text, *body])
     remarks = (c for line in [*left.lines, *right.lines] for c in _COMMENT.findall(line.written))
