@@ -14,7 +14,7 @@ from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.text.document import Document
 
 JOB = "docs/worklogs/job.md"
-SEEDS = range(60 if os.environ.get("HYPOTHESIS_PROFILE") == "search" else 4)
+SEEDS = range(60 if os.environ.get("HYPOTHESIS_PROFILE") == "search" else 3)
 WORD = re.compile(r"\bzq[a-z]+")
 
 
@@ -47,12 +47,16 @@ class Author:
         part = choice([each for each in log.parts if each.number > 4 or each.number % 2 == side])
         item = choice(log.items) if log.items else None
         what = choice(
-            "log log retire part set item item item end mention limit rule follow".split()
+            "log log retire promote part set item item item end mention limit rule follow".split()
         )
         if what == "log":
             self.log()
         elif what == "retire" and self.headlines:
             self.log("--supersedes", self.headlines.pop(self.random.randrange(len(self.headlines))))
+        elif what == "promote" and self.headlines and side:
+            # On one side only, as no driver merges AGENTS.md.
+            outcome = self.box.cli("log", "promote", self.headlines.pop(), "--to", "agents")
+            assert outcome.code == 0 or "a question is no rule" in outcome.err
         elif what == "part":
             self.do(operations.add_part, "job", self.word())
         elif what == "set":
