@@ -37,6 +37,11 @@ def missing_object(box, monkeypatch):
     return f"lacks the committed {LOG_PATH}"
 
 
+def broken_branch(box, monkeypatch):
+    (box.root / ".git/refs/heads/main").write_text("")
+    return "git says"
+
+
 def time_out(box, monkeypatch):
     monkeypatch.setattr(git, "TIMEOUT_SECONDS", 0.2)
     stand_in(box, monkeypatch, 'case "$*" in *version) ;; *) sleep 30;; esac')
@@ -49,7 +54,7 @@ def repo(box):
     return box
 
 
-@pytest.fixture(params=[another_owner, too_old, missing_object, time_out])
+@pytest.fixture(params=[another_owner, too_old, missing_object, broken_branch, time_out])
 def break_git(request, repo, monkeypatch):
     return lambda: request.param(repo, monkeypatch)
 

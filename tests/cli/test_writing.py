@@ -189,3 +189,7 @@ def test_an_excluded_work_log_is_neither_chosen_nor_written(project):
     assert "no work log is active" in project.refused("part", "add", "x")
     assert "`exclude`" in project.refused("part", "add", "x", "--slug", "exports")
     assert "`exclude`" in project.refused("new", "map")
+
+
+def test_a_title_keeps_a_hash_sign_at_its_end(box):
+    assert "C \\#" in box.ok("new", "map", "--title", "C #")

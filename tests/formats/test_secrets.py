@@ -33,6 +33,7 @@ def test_redacting_is_no_edit(repo, words):
     repo.git("switch", "-qc", "topic")
     repo.edit(LOG_PATH, words, "[redacted]")
     assert repo.codes(LOG_PATH) == []
+    assert repo.faults(BRIEF_PATH) == ["brief-altered"]
     assert words not in repo.ok("brief") + repo.read(BRIEF_PATH)
     repo.commit()
     assert repo.faults("--base", "main") == []
@@ -86,6 +87,19 @@ def test_a_secret_is_found_and_redacted(box, secret, name, word, severity):
     box.cli("check", "--fix", "--unsafe-fixes")
     assert box.read(name) == clean.replace(word, secret.replace(secret.strip(), "[redacted]"), 1)
     assert box.codes(name) == []
+
+
+@pytest.mark.parametrize("start", ["- ", "  ", "> "])
+def test_a_key_is_covered_whole_in_a_list_or_a_quote(box, start):
+    key = "".join(f"{start}{line}\n" for line in KEY.split("\n"))
+    box.write(texts.PROJECT).append(LOG_PATH, f"\n- pasted\n{key}")
+    assert KEY_LINES[:12] not in everything_said(box) + box.ok("log", "recall", "pasted")
+    box.cli("check", "--fix", "--unsafe-fixes")
+    assert box.read(LOG_PATH).endswith(f"- pasted\n{start}[redacted]\n")
+
+
+def test_wrong_usage_does_not_repeat_a_secret(box):
+    assert TOKEN not in box.refused("part", "set", TOKEN, "done", code=2)
 
 
 def test_a_closed_work_log_can_be_redacted(box):

@@ -57,6 +57,8 @@ def selection(workspace: Workspace, given: Sequence[Path]) -> dict[Path, list[Pa
 def _require_base(project: Project, revision: str) -> None:
     if project.git.repository is None:
         raise UsageError(f"--base {revision}: not usable outside a git repository")
+    # Where HEAD cannot be read, that is the cause, and not the revision.
+    project.git.ask(Repository.log, "-1")
     commit_id = project.git.ask(Repository.resolve, revision)
     if commit_id is None:
         raise UsageError(f"--base {revision}: not a revision of this repository")

@@ -1,5 +1,6 @@
 """The program: its commands, and how a failure becomes a message and an exit code."""
 
+import io
 import textwrap
 from collections.abc import Sequence
 
@@ -117,7 +118,8 @@ def run(arguments: Sequence[str]) -> int:
         clock.validate()
         return int(program.main([*arguments], NAME, standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        error.show(message := io.StringIO())
+        terminal.warn(message.getvalue().rstrip("\n"))
         return error.exit_code
     except click.Abort:
         terminal.warn("Stopped.")

@@ -17,8 +17,9 @@ from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.project.workspace import Project, Workspace
 from worklog_lsp.results import Change, UsageError
 from worklog_lsp.text.diff import whole_lines
+from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
-from worklog_lsp.text.secrets import secret_named
+from worklog_lsp.text.secrets import secret_named, without_secrets
 
 T = TypeVar("T")
 
@@ -92,6 +93,12 @@ def perform(
     return change
 
 
+def _shown_lines(document: Document | None) -> list[str]:
+    """Secrets are covered first, because a hunk may begin in the middle of a key."""
+    text = without_secrets(document.text, keep_columns=True) if document else ""
+    return whole_lines(Document.of(text))
+
+
 def show_diff(change: Change) -> None:
     colours = {"+": "green", "-": "red", "@": "cyan"}
     # A patch may not name a path above the folder in which it is applied.
@@ -100,7 +107,7 @@ def show_diff(change: Change) -> None:
     folder = here if folder == here else min(folder, analysis.project_root(here))
     for file in change.files:
         name = printable(file.path.relative_to(folder).as_posix())
-        old, new = (whole_lines(each) if each else [] for each in (file.before, file.after))
+        old, new = (_shown_lines(each) for each in (file.before, file.after))
         for lines, document in ((old, file.before), (new, file.after)):
             if lines and document and document.bom:
                 lines[0] = "\ufeff" + lines[0]
@@ -116,6 +123,6 @@ def show_diff(change: Change) -> None:
                 )
             output += [text] if line.endswith("\n") else [text, "\\ No newline at end of file"]
         patch = "\n".join(output)
-        if secret_named(patch):
-            terminal.warn(f"A secret in {name} is not shown, so this patch will not apply.")
+        if file.before and secret_named(file.before.text):
+            terminal.warn(f"A secret in {name} is not shown, so this patch may not apply.")
         terminal.write(patch)

@@ -106,7 +106,7 @@ class Repository:
         code, output, errors = self._execute(*arguments)
         if code == 0:
             return output
-        if (code == 1 and may_say_no) or (at and not self._object_id(at)):
+        if (code == 1 and may_say_no) or (at and self._is_absent(at)):
             return None
         raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
 
@@ -153,6 +153,10 @@ class Repository:
 
     def _text(self, *arguments: str, may_say_no: bool = False, at: str = "") -> str:
         return (self._run(*arguments, may_say_no=may_say_no, at=at) or b"").decode(errors="replace")
+
+    def _is_absent(self, revision: str) -> bool:
+        # A branch whose file is damaged does not resolve either, but HEAD cannot name it.
+        return not self._object_id(revision) and self._execute("symbolic-ref", "-q", "HEAD")[0] < 2
 
     def _object_id(self, name: str) -> str:
         if name.startswith("-"):

@@ -7,7 +7,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import without_secrets
 
 _LINE_BREAK = lazy_pattern(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
-_STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4}))")
+_STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4})|(?<= )#+$)")
 _BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
 _MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
 _UNPRINTABLE = lazy_pattern(

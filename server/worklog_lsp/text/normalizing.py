@@ -18,14 +18,15 @@ from worklog_lsp.text.words import normal
 RULE_LINE = lazy_pattern(r"\s*+(?:[-*_]\s*+){3,}$")
 ESCAPE = lazy_pattern(r"\\([!-/:-@\[-`{-~])")
 _TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[\s|:-]++")
-_MARKERS = lazy_pattern(r"^(?:\s*+(?:(?:[-*+•]|\d{1,3}[.)]|#{5,6})(?:\s++|$)|>(?![=\d])))*+")
+_MARKERS = lazy_pattern(r"^[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)]|#{5,6})(?:\s++|$))*+")
 _FENCE = lazy_pattern(r"(?:`{3,}|~{3,})\s*([\w+-]*)")
 _ENTITY = lazy_pattern(r"&#?\w{1,20};")
 _LOOSE_EMPHASIS = lazy_pattern(
     r"(?<![^\s(])(\*{1,3}) ?([^\s*](?:[^*]{0,300}[^\s*])?) ?\1(?![^\W_])"
 )
 _EMPHASIS_SIGN = lazy_pattern(r"(?<![^\W_])_++|_++(?![^\W_])")
-_ADDRESS = lazy_pattern(r"<((?:\w++://|[\w.+-]++@)[^\s<>]++)>")
+_ADDRESS = lazy_pattern(r"<((?:\w++://|www\.|[\w.+-]++@)[^\s<>]++)>")
+_LINK_TARGET = lazy_pattern(r"\]\( *+<?([^\s()<>]++)>?(?: ++['\"]([^'\"]*+)['\"])? *+\)")
 _WIDE = "\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"
 # Formatters pad cells, and both wrap and space text that is written without spaces.
 _OPTIONAL_SPACE = lazy_pattern(rf" (?=[|{_WIDE}])|(?<=[|{_WIDE}]) ")
@@ -33,6 +34,7 @@ _OPTIONAL_SPACE = lazy_pattern(rf" (?=[|{_WIDE}])|(?<=[|{_WIDE}]) ")
 _REFORMATTED = (
     "js jsx javascript ts tsx typescript json jsonc css scss less graphql yaml yml".split()
 )
+_PRETTIER_CHANGES = lazy_pattern(r'[;,]|\((\w+)\)(?= *=>)|"(\w+)"(?= *:)|(\.\d+?)0+\b')
 _PROSE_MARKS = lazy_pattern(
     r"[.,;:!?]++(?![^\s\"')])|(?<=[^\W\d])-(?=[^\W\d])|(?<!\S)--?(?!\S)|[\s\"'()“”„«»「」、。–—]"
 )
@@ -42,7 +44,8 @@ _EMPHASIS = lazy_pattern(r"(?<![^\s(])([*_]{1,3})([^\s*_](?:.{0,300}?[^\s*_])??)
 def _prose(text: str) -> str:
     text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     text = ESCAPE.sub(r"\1", re.sub(r"(?m)(?<!\\)\\$", "", text))
-    return _EMPHASIS_SIGN.sub(lambda signs: "*" * len(signs[0]), _ADDRESS.sub(r"\1", text))
+    text = _ADDRESS.sub(r"\1", text).replace("https://www.", "www.")
+    return _EMPHASIS_SIGN.sub(lambda signs: "*" * len(signs[0]), text)
 
 
 def normalized_text(text: str) -> str:
@@ -58,7 +61,7 @@ def normalized_text(text: str) -> str:
 def _code(lines: Sequence[str], language: str) -> list[str]:
     """How deep a line is indented counts, and how wide a step is does not."""
     if language in _REFORMATTED:
-        lines = [re.sub(r"[;,\"']|\((\w+)\)(?= *=>)", r"\1", line) for line in lines]
+        lines = [_PRETTIER_CHANGES.sub(r"\1\2\3", line.replace("'", '"')) for line in lines]
         if not language.startswith("y"):
             return ["\0".join(["", *line.split(), ""]) if line.strip() else "" for line in lines]
     depths = [len(line) - len(line.lstrip()) for line in (each.expandtabs(4) for each in lines)]
@@ -90,7 +93,10 @@ def normalized_lines(lines: Sequence[str]) -> list[str]:
     found: list[str] = []
     for is_prose, group in groupby(range(len(lines)), lambda n: n not in code and lines[n] != ""):
         if is_prose:
-            text = normalized_text("\n".join(_without_markers(lines[n]) for n in group))
+            block = [lines[n] for n in group]
+            if any(map(_TABLE_RULE.fullmatch, block)):
+                block = [line.strip().strip("|") for line in block]
+            text = normalized_text("\n".join(map(_without_markers, block)))
             found += [_tight(line) for line in text.split("\n")]
         else:
             found += [code.get(n, "") for n in group]
@@ -98,24 +104,25 @@ def normalized_lines(lines: Sequence[str]) -> list[str]:
 
 
 def _without_markers(line: str) -> str:
-    if RULE_LINE.match(line) or _TABLE_RULE.fullmatch(line):
+    if not line.strip(" \t|:-") or RULE_LINE.match(line):
         return ""
     return _MARKERS.sub("", line, count=1)
 
 
 def _tight(line: str) -> str:
-    return _OPTIONAL_SPACE.sub("", _LOOSE_EMPHASIS.sub(r"\1\2\1", line.strip()))
+    return _OPTIONAL_SPACE.sub("", line.strip())
 
 
 def unwrapped(lines: Iterable[str]) -> str:
     """Normalized lines as one text, which is the same wherever they were wrapped."""
     # A NUL stands for a place in code at which a formatter may or may not put white space.
-    return _tight(re.sub(r" ?\0+ ?", "", " ".join(lines)))
+    text = _LINK_TARGET.sub(r"](\1 \2)", re.sub(r" ?\0+ ?", "", " ".join(lines)))
+    return _tight(_LOOSE_EMPHASIS.sub(r"\1\2\1", text))
 
 
 def normalized_heading(text: str) -> str:
     """Linters remove the punctuation at a heading's end."""
-    return _tight(normalized_text(text)).rstrip(" .,;:!。，；：！").removesuffix(" #")
+    return unwrapped([normalized_text(text)]).rstrip(" .,;:!。，；：！").removesuffix(" #")
 
 
 def headline_key(text: str) -> str:

@@ -12,8 +12,8 @@ REDACTED = "[redacted]"
 REDACTION = lazy_pattern(r"\\?\[redacted\\?\]", re.IGNORECASE)
 
 _KEY_LINE = r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-# In JSON a key's line ends are written as `\n`.
-_KEY_GAP = r"(?:[\s>]|\\n)*+(?:[+-](?!-{4}\w))?"
+# A key's lines may be quoted or listed, and in JSON their ends are written as `\n`.
+_KEY_GAP = r"(?:[\s>;*]|\\n|-(?!-{4}\w))*+"
 _KEY_BODY = (
     rf"(?:{_KEY_GAP}(?:[\w-]+: [\w,-]+$|[A-Za-z0-9+/=]{{20,}}+"
     rf"|[A-Za-z0-9+/=]++(?={_KEY_GAP}-{{5}}END)))*+"
@@ -62,7 +62,7 @@ def secret_named(text: str) -> str:
 
 def without_secrets(text: str, keep_columns: bool = False) -> str:
     for found in reversed([*_matches(text)]):
-        cover = "*" * len(found[0]) if keep_columns else REDACTED
+        cover = re.sub(r"[^\r\n]", "*", found[0]) if keep_columns else REDACTED
         text = text[: found.start()] + cover + text[found.end() :]
     return text
 
@@ -88,7 +88,7 @@ def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
 def is_redaction(old: str, new: str) -> bool:
     """Whether `new` is `old` with some of its words replaced by the mark."""
     first, *pieces = (piece.strip() for piece in REDACTION.split(new))
-    if not pieces or not old.startswith(first):
+    if old == new or not pieces or not old.startswith(first):
         return False
     cursor = len(first)
     for piece in pieces[:-1]:

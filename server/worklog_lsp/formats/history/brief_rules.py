@@ -152,7 +152,7 @@ def brief_altered(source: Source) -> Problems:
     for claim, entry, citation in _backed(source):
         if citation.alteration:
             message = f"This line {citation.alteration}. The entry is {_named(entry)}."
-            fixes = [_use_headline(source, claim, entry)]
+            fixes = [_use_headline(source, claim, entry), *_regenerate(source)]
             yield Problem(claim.span, message, fixes, _link(source, entry, "The entry"))
 
 

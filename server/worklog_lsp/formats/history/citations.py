@@ -15,6 +15,7 @@ from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH
+from worklog_lsp.text.secrets import is_redaction
 
 Scored = tuple[float, Entry]
 
@@ -82,7 +83,14 @@ def cite(claims: Sequence[Claim], log: Log, strict: bool) -> list[Citation]:
     return [citations[claim] for claim in claims]
 
 
+def is_unredacted(claim: Claim, entry: Entry) -> bool:
+    return any(is_redaction(claim.text, each) for each in (entry.headline, with_reason(entry)))
+
+
 def _alteration(claim: Claim, entry: Entry, log: Log) -> str:
+    if is_unredacted(claim, entry):
+        return "still has the words that were redacted in its entry"
+
     def is_known(name: str) -> bool:
         return any(name in line for each in log.entries for line in each.text.lines)
 
