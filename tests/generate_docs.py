@@ -23,6 +23,8 @@ def rule_reference():
         )
     for code, rule in analysis.RULES.items():
         lines += ["", f"## {code}", "", rule.summary, "", rule.why, ""]
+        if rule.optional:
+            lines += ["It is off until the setting `severity` names it.", ""]
         if rule.example.startswith("("):
             lines.append(f"Example: {rule.example[1:-1]}.")
         else:

@@ -120,3 +120,40 @@ def test_rumdl_moves_heading_levels_which_is_named_and_repaired(box, clean):
     assert {*result(box)[0]} - {*clean[0]} == {(LOG_PATH, "entry-heading-malformed")}
     box.cli("check", "--fix", LOG_PATH)
     assert result(box) == clean
+
+
+@pytest.mark.parametrize(
+    "tool",
+    ["prettier --write", "mdformat", "markdownlint --dot --fix", "rumdl fmt --no-cache"],
+    ids=lambda tool: tool.split()[0],
+)
+def test_no_formatter_and_we_undo_each_other(box, tool):
+    commands = [
+        "log init --agents",
+        *(f"log add gotcha fact-{n}_*.py --file __init__.py" for n in range(22)),
+        "log add failure zip -m https://example.com --supersedes fact-3_*.py",
+        "log promote fact-1_*.py",
+        "new map --part Route --part Boat",
+        "item add Labels --part 1",
+        "part set 2 dropped --reason Late",
+        "worksheet new sorting --task Sort",
+    ]
+    for command in commands:
+        box.ok(*command.split())
+    box.commit()
+    before = box.json("check")
+    name, *options = tool.split()
+    program = node_file(f".bin/{name}") if name in ("prettier", "markdownlint") else name
+    files = [path for path in box.snapshot() if path.suffix == ".md"]
+    subprocess.run([program, *options, *files], capture_output=True)
+    formatted = box.snapshot()
+    assert [each["code"] for each in box.json("check")] == [each["code"] for each in before]
+    for command in (
+        "check --fix --unsafe-fixes",
+        "brief --check",
+        "brief",
+        "update",
+        "log init --agents",
+    ):
+        box.ok(*command.split())
+    assert box.snapshot() == formatted

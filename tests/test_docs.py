@@ -81,7 +81,7 @@ def placed(code):
         return name, text.replace(last_row, f"{last_row}{example}\n")
     if example.startswith(("---", "# A", "## Open it")):
         return name, f"{texts.STATUS_LINE}\n{example}" if scope == "work log" else example
-    if code == "brief-altered":
+    if code in ("brief-altered", "brief-reworded"):
         return name, f"{text}\n## Constraints in force\n{example}\n"
     return name, f"{text}\n{example}\n"
 
@@ -92,7 +92,7 @@ def placed(code):
 def test_a_rules_example_breaks_that_rule(box, monkeypatch, code):
     monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
     name, text = placed(code)
-    box.write(texts.PROJECT | {name: text})
+    box.write(texts.PROJECT | {name: text, ".worklog-lsp.toml": f'severity.{code} = "hint"'})
     if code == "plan-ready-to-document":
         (box.root / texts.DOC_PATH).unlink()
     assert code in [each["code"] for each in box.json("check", name)]

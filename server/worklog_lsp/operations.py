@@ -6,6 +6,7 @@ from datetime import date
 
 from worklog_lsp.formats.history import recall as recalling
 from worklog_lsp.formats.history.append import add_entry
+from worklog_lsp.formats.history.brief_state import has_the_right_entries
 from worklog_lsp.formats.history.heading import TYPES as ENTRY_TYPES
 from worklog_lsp.formats.history.merge import merge_logs
 from worklog_lsp.formats.history.merge_brief import merge_briefs
@@ -46,7 +47,8 @@ from worklog_lsp.workflows.status import Status, status, work_logs
 __all__ = [
     "BRIEF", "COMMANDS", "DEFAULT_ADMISSION_RULE", "ENTRY_TYPES", "LOG", "STATUSES", "SURFACES",
     "WORKLOG_FOLDER", "Status", "accept_item", "active_slugs", "add_entry", "add_item", "add_part",
-    "close", "document_plan", "init", "merge_briefs", "merge_logs", "merge_worklogs", "migrate",
+    "close", "document_plan", "has_the_right_entries",
+    "init", "merge_briefs", "merge_logs", "merge_worklogs", "migrate",
     "new", "new_worksheet", "objection", "path_for", "promote", "recall", "regenerate_brief",
     "require_free", "resolve_item", "search_worksheets", "set_part", "status", "update",
     "work_logs", "worksheet_changes", "worksheets",

@@ -150,3 +150,5 @@ class Lens(NamedTuple):
     line: int
     title: str
     action: Action
+    #: The title while the file has an error or a warning, if that is another.
+    title_if_faulty: str = ""

@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 import yaml
@@ -102,7 +103,7 @@ def test_caps_and_overflow_lines(box):
         for day in range(1, 10)
     ]
     box.write({LOG_PATH: PREAMBLE + "".join(entries)}).ok("brief")
-    sections = [each.strip().split("\n") for each in box.read(BRIEF_PATH).split("## ")[1:]]
+    sections = [re.split("\n+", each.strip()) for each in box.read(BRIEF_PATH).split("## ")[1:]]
     assert [(lines[0], len(lines) - 1, lines[-1]) for lines in sections] == [
         ("Recent (last 14 days)", 10, "- 2026-03-06 — question: question 3 6"),
         ("Don't retry (dead ends)", 16, '…3 more: grep LOG.md for "| `failure` |"'),

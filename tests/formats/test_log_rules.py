@@ -176,3 +176,44 @@ def test_the_merge_attribute_is_asked_for_only_in_a_repository(box):
     box.ok("check", "--fix")
     assert box.read(".worklog/.gitattributes") == "LOG.md merge=union\n"
     assert box.codes(LOG_PATH) == []
+
+
+@pytest.mark.parametrize(
+    ("headline", "short", "faults"),
+    [
+        ("时刻表在每天凌晨自动同步", "时刻表自动同步", []),
+        ("расписание загружаем из портового канала", "загрузка расписания из канала", []),
+        ("시간표는 매일 새벽에 동기화한다", "시간표 동기화", []),
+        ("οι εξαγωγές γράφονται στον δίσκο", "εξαγωγή στον δίσκο", []),
+        ("时刻表在每天凌晨自动同步", "票价手动更新", ["supersedes-unknown"]),
+        ("расписание загружаем из канала", "цены храним в базе", ["supersedes-unknown"]),
+    ],
+)
+def test_a_shortened_supersedes_in_any_script(box, headline, short, faults):
+    old = f"\n#### 2026-03-14 | `decision` | {headline}\n"
+    new = f"\n#### 2026-03-15 | `decision` | new\n\nsupersedes: 2026-03-14 {short}\n"
+    assert box.write({LOG_PATH: texts.PREAMBLE + old + new}).faults() == faults
+
+
+@pytest.mark.parametrize(
+    ("text", "is_reported"),
+    [
+        ("- 2026-03-15 gotcha: tea is hot", True),
+        ("- **2026-03-15** tea is hot", True),
+        ("2026-03-15 gotcha: tea is hot", True),
+        ("## 2026-03-15\n\nTea is hot.", True),
+        ("### Gotcha: tea is hot", True),
+        ("## 2026-03-15\n\n#### 2026-03-15 | `gotcha` | tea is hot", False),
+        ("## Decisions\n\n- `decision`: a choice. Kept since 2026-03-15.", False),
+        ("```\n- 2026-03-15 gotcha: an example\n```", False),
+    ],
+)
+def test_text_that_is_meant_as_an_entry_and_is_none(box, text, is_reported):
+    box.write({LOG_PATH: f"{texts.PREAMBLE}\n{text}\n"})
+    assert box.faults() == (["entry-unrecognized"] if is_reported else [])
+
+
+def test_a_dated_bullet_is_rewritten_as_an_entry(box):
+    box.write({LOG_PATH: f"{texts.PREAMBLE}\n- 2026-03-15 gotcha: -1 is hot\n"})
+    box.ok("check", "--fix", "--unsafe-fixes")
+    assert box.read(LOG_PATH) == f"{texts.PREAMBLE}\n#### 2026-03-15 | `gotcha` | -1 is hot\n"

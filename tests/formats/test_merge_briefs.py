@@ -63,7 +63,7 @@ def test_a_cap_holds_and_the_rest_is_counted():
     old = [(day, f"q{day}?") for day in (4, 3, 2, 1)]
     sides = (brief(day, questions=[(day, f"q{day}?"), *old]) for day in (5, 6))
     expected = brief(5, questions=[(6, "q6?"), (5, "q5?"), *old[:3], "…1 more"])
-    assert merge(brief(4, questions=old), *sides) == expected
+    assert merge(brief(4, questions=old), *sides) == expected.replace("\n…", "\n\n…")
 
 
 def test_a_claim_from_beyond_the_cap_is_left_out_as_the_other_side_may_have_retired_it():

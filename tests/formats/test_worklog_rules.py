@@ -1,4 +1,5 @@
 import os
+import re
 
 import pytest
 
@@ -200,7 +201,7 @@ def test_an_unmarked_file_gets_only_the_findings_of_line_one_and_its_name(box):
     box.write(
         {"docs/worklogs/notes.md": "# Notes\n```\n", "docs/worklogs/WORK_LOG.md": "# Notes\n"}
     )
-    assert box.faults() == [MALFORMED]
+    assert [(each["code"], each["severity"]) for each in box.json("check")] == [(MALFORMED, "hint")]
     box.write({WORKLOG_PATH: WORKLOG})
     assert sorted(box.faults()) == ["file-name-invalid", MALFORMED, MALFORMED]
 
@@ -268,3 +269,29 @@ class TestDecisions:
             "**Follow-up** fine.\n\n__Reason__: Everything\nopens",
         )
         assert box.faults() == []
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_any_typo_on_line_one_is_repaired_to_the_line_that_was_meant(box, closed):
+    box.write({WORKLOG_PATH: texts.FINISHED_WORKLOG})
+    if closed:
+        box.ok("close")
+    sound = box.read(WORKLOG_PATH)
+    line = sound.partition("\n")[0]
+    values = {n for found in re.finditer(r"exports|\d[\d-]+", line) for n in range(*found.span())}
+    for n in sorted({*range(len(line))} - values):
+        box.write({WORKLOG_PATH: sound[:n] + sound[n + 1 :]}).cli(
+            "check", "--fix", "--unsafe-fixes"
+        )
+        assert box.read(WORKLOG_PATH) == sound, line[:n]
+
+
+def test_a_diary_with_a_slug_for_a_name_is_never_rebuilt(box):
+    diary = {"docs/worklogs/worklog.md": "# Notes\n\n## 2026-03-10 Import\n\nIt works.\n"}
+    box.write(diary).ok("check", "--fix", "--unsafe-fixes")
+    assert {name: box.read(name) for name in diary} == diary
+
+
+def test_a_word_that_begins_like_a_month_is_none(box):
+    box.write(texts.PROJECT).edit(WORKLOG_PATH, "2026-03-04 item #1:", "2 decoders 4096 bytes,")
+    assert box.codes(WORKLOG_PATH) == []

@@ -11,6 +11,11 @@ TODO = "- [ ] Write the pages"
 NOTE = "Keep the old flag."
 REPLY = "\n## Agent response\n\n- Kept it.\n"
 
+EVERY_RULE = {
+    ".worklog-lsp.toml": '[severity]\ncheckbox-untracked = "hint"\n'
+    'worksheet-section-missing = "hint"'
+}
+
 CASES = [
     Case("checkbox-malformed", "- [ ] Write", "«- []» Write", "safe"),
     Case("checkbox-malformed", "- [x] Read", "«-[x]» Read", "safe"),
@@ -43,6 +48,7 @@ CASES = [
 
 @pytest.mark.parametrize("case", CASES, ids=case_id)
 def test_rule(box, case):
+    box.write(EVERY_RULE)
     check(box, WORKSHEET_PATH, case)
 
 
@@ -50,12 +56,15 @@ def test_rule(box, case):
     "text", ["", "just words", "# T\n## Todos\n## Todos\n## Extra\n", "# 14 March\n- [ ] a\n"]
 )
 def test_a_loose_worksheet_gets_hints_at_most(box, text):
-    found = box.write({WORKSHEET_PATH: text}).findings(WORKSHEET_PATH)
+    assert box.write({WORKSHEET_PATH: text}).codes(WORKSHEET_PATH) == []
+    found = box.write(EVERY_RULE).findings(WORKSHEET_PATH)
     assert {each.severity.label for each in found} == {"hint"}
 
 
 def test_other_files_are_ours_only_by_the_setting(box):
-    box.write({".worksheets/notes.md": "- [] a", "notes/deep/a.md": "- [] a"})
+    assert box.write({".worksheets/notes.md": "- [] a"}).faults() == ["checkbox-malformed"]
+    (box.root / ".worksheets/notes.md").unlink()
+    box.write({".worksheets/README.md": "- [] a", "notes/deep/a.md": "- [] a"})
     assert box.faults() == []
     box.write({".worklog-lsp.toml": 'worksheets = ["notes/**/*.md"]'})
     assert box.faults() == box.faults("notes/deep/a.md") == ["checkbox-malformed"]
@@ -84,10 +93,10 @@ def test_tick_reopen_and_drop(box):
     )
 
 
-def test_a_comment_awaits_a_reply_that_is_newer_than_it(box):
-    box.write({WORKSHEET_PATH: WORKSHEET.replace(NOTE, "> First") + REPLY}).commit()
+def test_a_comment_awaits_a_reply_to_it(box):
+    box.write({WORKSHEET_PATH: WORKSHEET.replace(NOTE, f"> {NOTE}") + REPLY})
     assert box.codes(WORKSHEET_PATH) == []
-    box.edit(WORKSHEET_PATH, "> First", "> First\n\n> Second")
+    box.edit(WORKSHEET_PATH, NOTE, f"{NOTE}\n\n> Second")
     assert box.codes(WORKSHEET_PATH) == ["comment-unanswered"]
     box.commit()
     assert box.codes(WORKSHEET_PATH) == ["comment-unanswered"]
@@ -222,3 +231,26 @@ def test_related_history_on_a_todo_a_part_and_a_step(box, name, old):
         == "2026-02-20 failure: zip the exports on the fly — the archive needs its size up front"
     )
     assert (change.files, change.reveal.span.line) == ((), 12)
+
+
+@pytest.mark.parametrize(
+    "finding", ["-1 is returned", "--force is needed", "2026-04-01 is the deadline", ": is a key"]
+)
+def test_promoting_carries_the_words_unchanged(box, finding):
+    code = "```\n  a  = 1\n```"
+    block = f"{finding}\n\n  " + code.replace("\n", "\n  ")
+    box.write(texts.PROJECT).edit(WORKSHEET_PATH, "The driver buffers the whole result", block)
+    box.act(WORKSHEET_PATH, finding, "Promote to LOG")
+    assert f"`gotcha` | {finding}\n\n{code}\n" in box.read(LOG_PATH)
+
+
+@pytest.mark.parametrize(
+    "table", ["[tool.'worklog-lsp']\n", "[tool]\nworklog-lsp.", '[ tool . "worklog-lsp" ]\n']
+)
+@pytest.mark.parametrize(
+    ("glob", "name"),
+    [("notes.md", "sub/notes.md"), ("notes", "a/notes/b.md"), ("{.a,b}/*.md", ".a/x.md")],
+)
+def test_the_setting_in_any_toml_with_any_glob(box, table, glob, name):
+    box.write({"pyproject.toml": f"{table}worksheets = ['{glob}']", name: "- [] a"})
+    assert box.faults() == box.faults(name) == ["checkbox-malformed"]

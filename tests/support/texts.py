@@ -35,13 +35,16 @@ Built from .worklog/LOG.md through 2026-03-14. Log it; don't edit this file.
 On merge conflict: take either side, then regenerate from LOG.
 
 ## Recent (last 14 days)
+
 - 2026-03-14 — question: do exports need a header row?
-- 2026-03-14 — decision: exports stream in pages, since one customer has 2.4M rows
+- 2026-03-14 — decision: exports are streamed in pages of 500 rows
 
 ## Don't retry (dead ends)
-- 2026-02-20 — Zipping exports on the fly: the size is needed up front
+
+- 2026-02-20 — zip the exports on the fly: the archive needs its size up front
 
 ## Open questions
+
 - 2026-03-14 — do exports need a header row?
 """
 STATUS_LINE = "<!-- Work log: status=active slug=exports created=2026-03-02 -->"

@@ -15,7 +15,7 @@ from worklog_lsp.analysis.assists import (
     target,
 )
 from worklog_lsp.analysis.catalogue import RULES, SCOPES
-from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
+from worklog_lsp.analysis.checking import Unchecked, findings, git_failure, has_faults
 from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
 from worklog_lsp.analysis.files import File, file_at, file_in, files_of, open_workspace, paths_of
 from worklog_lsp.analysis.fixing import build, fix_all
@@ -37,6 +37,7 @@ __all__ = [
     "findings",
     "fix_all",
     "git_failure",
+    "has_faults",
     "is_project",
     "lenses",
     "links",

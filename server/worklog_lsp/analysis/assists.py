@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from worklog_lsp.analysis.checking import has_faults
 from worklog_lsp.analysis.files import File
 from worklog_lsp.analysis.fixing import fix_all
 from worklog_lsp.results import (
@@ -63,7 +64,10 @@ def marks(file: File) -> list[Mark]:
 
 
 def lenses(file: File) -> list[Lens]:
-    return [] if file.source.content.fault else [*file.kind.lenses(file.source)]
+    found = [] if file.source.content.fault else [*file.kind.lenses(file.source)]
+    if any(lens.title_if_faulty for lens in found) and has_faults(file):
+        return [lens._replace(title=lens.title_if_faulty or lens.title) for lens in found]
+    return found
 
 
 def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:

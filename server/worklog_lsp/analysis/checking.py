@@ -40,6 +40,10 @@ def findings(
     return [Finding("limit-exceeded", Severity.INFORMATION, Span.at(0), message), *_in_order(kept)]
 
 
+def has_faults(file: File) -> bool:
+    return any(each.severity.fails for each in all_findings(file, (), {}))
+
+
 def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) -> list[Finding]:
     """The one finding that says what was not checked, if anything was not."""
     code, project = "git-failed", file.project
@@ -53,8 +57,11 @@ def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) 
 
 
 def _turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
-    in_settings = file.project.settings.ignored_in(file.source.relative)
-    return in_settings.union(ignore, *_ignored_in_file(file))
+    settings = file.project.settings
+    optional = (r.code for r in file.kind.rules if r.optional and r.code not in settings.severity)
+    return settings.ignored_in(file.source.relative).union(
+        ignore, optional, *_ignored_in_file(file)
+    )
 
 
 def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> list[Finding]:

@@ -22,7 +22,7 @@ from worklog_lsp.project import layout
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.workspace import Project, Workspace
-from worklog_lsp.results import Change, UsageError
+from worklog_lsp.results import Change, Severity, UsageError
 
 
 def selection(workspace: Workspace, given: Sequence[Path]) -> dict[Path, list[Path]]:
@@ -104,6 +104,7 @@ def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], d
     "--base", metavar="REV", help="Also hold the LOG to its text at the merge base with REV."
 )
 @click.option("--tracked", is_flag=True, help="Leave out the files that git does not track.")
+@click.option("--hints", is_flag=True, help="List the hints too, which the text only counts.")
 @click.option("--exit-zero", is_flag=True, help="Exit 0 even if errors or warnings remain.")
 @click.option(
     "--ignore", multiple=True, metavar="CODE", help="Turn a rule off. Repeat it, or use commas."
@@ -119,6 +120,7 @@ def check(
     diff: bool,
     base: str | None,
     tracked: bool,
+    hints: bool,
     exit_zero: bool,
     ignore: tuple[str, ...],
     output_format: str,
@@ -175,13 +177,15 @@ def check(
     if diff:
         terminal.warn(f"{fixed} of the findings would be fixed.")
     else:
-        _report(results, "json" if as_json else output_format, len(files), fixed)
+        _report(results, "json" if as_json else output_format, len(files), fixed, hints)
     if any(each.finding.code == "file-unreadable" for each in results):
         return 2
     return int(not exit_zero and any(each.finding.severity.fails for each in results))
 
 
-def _report(results: list[reports.Result], output_format: str, files: int, fixed: int) -> None:
+def _report(
+    results: list[reports.Result], output_format: str, files: int, fixed: int, hints: bool
+) -> None:
     if output_format == "json":
         terminal.write_json(reports.as_json(results))
     elif output_format == "sarif":
@@ -190,6 +194,7 @@ def _report(results: list[reports.Result], output_format: str, files: int, fixed
         for line in reports.as_github(results):
             terminal.write(line)
     else:
-        terminal.write(
-            "\n".join([*reports.as_text(results), *reports.summary(results, files, fixed)])
-        )
+        shown = [each for each in results if hints or each.finding.severity is not Severity.HINT]
+        lines = [*reports.as_text(shown), *reports.summary(results, files, fixed)]
+        lines += ["`--hints` lists the hints."] if len(shown) < len(results) else []
+        terminal.write("\n".join(lines))

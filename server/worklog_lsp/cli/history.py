@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from worklog_lsp import operations
+from worklog_lsp import analysis, operations
 from worklog_lsp.cli import merging, terminal
 from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
 from worklog_lsp.project.workspace import Project
@@ -118,23 +118,27 @@ def migrate(diff: bool) -> None:
 
 @click.command(epilog=example("brief", "brief --check"))
 @click.option(
-    "--check", "only_check", is_flag=True, help="Write nothing; exit 1 if it would change."
+    "--check", "only_check", is_flag=True, help="Write nothing; exit 1 if it is out of date."
 )
-@click.option("--fresh", is_flag=True, help="Reword every line from its entry.")
+@click.option("--fresh", is_flag=True, help="With --check: accept no reworded line.")
 @diff_option
 def brief(only_check: bool, fresh: bool, diff: bool) -> int:
     """Regenerate the BRIEF from the LOG."""
-    if not only_check or diff:
-        change = perform(lambda project: operations.regenerate_brief(project, fresh), diff)
-    else:
-        change = operations.regenerate_brief(current_project(), fresh)
+    project = current_project()
+    if diff or not only_check:
+        perform(operations.regenerate_brief, diff, project)
+    if not only_check:
+        return 0
+    is_current = not operations.regenerate_brief(project).files
+    if not is_current and operations.has_the_right_entries(project, verbatim=fresh):
+        file = analysis.file_in(project, project.root / operations.BRIEF)
+        is_current = file is None or not analysis.has_faults(file)
+    if not diff:
         state = (
-            "is out of date; `worklog-lsp brief` regenerates it"
-            if change.files
-            else "is up to date"
+            "is up to date" if is_current else "is out of date; `worklog-lsp brief` regenerates it"
         )
         terminal.say(f"{operations.BRIEF} {state}.")
-    return int(only_check and bool(change.files))
+    return int(not is_current)
 
 
 COMMANDS = (log, brief, merging.merge_driver)

@@ -8,7 +8,6 @@ from worklog_lsp import operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.running import (
     current_project,
-    despite_git,
     diff_option,
     example,
     json_option,
@@ -37,8 +36,7 @@ def new(name: str, title: str, task: str, diff: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the worksheets, with their open todos and questions."""
-    project = current_project()
-    sheets = despite_git(lambda: operations.worksheets(project))
+    sheets = operations.worksheets(current_project())
     if as_json:
         terminal.write_json(sheets)
         return

@@ -39,6 +39,8 @@ class Rule:
     check: Check
     #: It is reported, with its fix, whatever else is wrong with the file, and in a closed one too.
     unconditional: bool = False
+    #: It is off until the setting `severity` names it.
+    optional: bool = False
 
 
 class Rules(list[Rule]):

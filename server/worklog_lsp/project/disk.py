@@ -3,7 +3,7 @@
 import codecs
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -117,18 +117,22 @@ def markdown_in(folder: Path) -> list[Path]:
     return [folder / entry.name for entry in names if not entry.is_dir(follow_symlinks=False)]
 
 
-def files_below(folder: Path, most_entries: int = 20_000) -> Iterator[Path]:
-    """Breadth first and bounded, so that a huge folder costs little. Links are not entered."""
+def files_below(folder: Path, also: Collection[str], most_entries: int = 20_000) -> Iterator[Path]:
+    """Breadth first and bounded, so that a huge folder costs little. Links are not entered.
+
+    Hidden and vendored folders are entered only if `also` names them.
+    """
     queue = [str(folder)]
     for current in queue:
         for entry in list_folder(current):
             if (most_entries := most_entries - 1) < 0:
                 return
-            if is_worth_entering(entry):
+            is_named = entry.name in also and entry.is_dir(follow_symlinks=False)
+            if is_named or is_worth_entering(entry):
                 queue.append(entry.path)
             elif not entry.is_dir(follow_symlinks=False):
                 yield Path(entry.path)
 
 
-def markdown_below(folder: Path) -> list[Path]:
-    return [path for path in files_below(folder) if path.suffix == ".md"]
+def markdown_below(folder: Path, also: Collection[str] = ()) -> list[Path]:
+    return [path for path in files_below(folder, also) if path.suffix == ".md"]

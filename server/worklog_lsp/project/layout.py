@@ -42,9 +42,23 @@ def candidate_roots(path: str) -> "Iterator[str]":
 def has_settings(folder: str) -> bool:
     return (
         os.path.isfile(os.path.join(folder, SETTINGS_FILE))
-        or _mentions(os.path.join(folder, PYPROJECT), b"tool.worklog-lsp")
+        or _has_our_table(os.path.join(folder, PYPROJECT))
         or any(_mentions(os.path.join(folder, f), b"plansDirectory") for f in CLAUDE_SETTINGS)
     )
+
+
+def _has_our_table(pyproject: str) -> bool:
+    if not _mentions(pyproject, b"worklog-lsp"):
+        return False
+    import tomllib
+
+    try:
+        with open(pyproject, encoding="utf-8-sig") as file:
+            return "worklog-lsp" in tomllib.loads(file.read())["tool"]
+    except (KeyError, TypeError):
+        return False
+    except (OSError, ValueError, RecursionError):
+        return _mentions(pyproject, b"tool.worklog-lsp")
 
 
 def is_root(folder: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,7 +41,7 @@ def matches(relative: str, globs: Sequence[str]) -> bool:
         return False
     from wcmatch import glob
 
-    bare = [each.removeprefix("./").rstrip("/") for each in globs]
+    bare = [re.sub(r"^\./", "/", each).rstrip("/") for each in globs]
     anchored = [each.lstrip("/") if "/" in each else f"**/{each}" for each in bare]
     patterns = [*anchored, *(f"{each}/**" for each in anchored)]
     try:
@@ -72,7 +73,7 @@ def _read_table(path: Path) -> Any:
         return {}
     content = disk.read_content(path)
     text = "\n".join(content.document.lines)
-    if path.name == PYPROJECT and "tool.worklog-lsp" not in text.replace('"', ""):
+    if path.name == PYPROJECT and "worklog-lsp" not in text:
         return {}
     if reason := content.obstacle:
         raise UsageError(f"the file {reason}")
@@ -81,6 +82,9 @@ def _read_table(path: Path) -> Any:
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if path.name == PYPROJECT and not re.search(r"tool\W+worklog-lsp", text):
+            # It only names us, as a dependency perhaps, so its fault is not ours to report.
+            return {}
         raise UsageError(f"not valid TOML: {error}") from None
     if path.name != PYPROJECT:
         return table

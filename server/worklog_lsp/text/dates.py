@@ -16,8 +16,7 @@ _MONTHS = {
     for number, names in enumerate(_MONTH_NAMES.split("|"), 1)
     for name in names.split()
 }
-# Only the beginnings: this is part of many patterns, and whole names are slow to compile.
-_MONTH = r"(?ai:(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6})\.?"
+_MONTH = f"(?i:{'|'.join(_MONTHS)})\\.?"
 _DASH = "[-/.\u2010-\u2015\u2212]"
 
 #: Matches whatever is meant as a date, so that a faulty one is reported and not overlooked.

@@ -166,6 +166,28 @@ class Vocabulary:
         return self.likeness(term) >= 0.7
 
 
+def shortens(short: str, whole: str) -> bool:
+    """Whether each word of `short` is in `whole`, in some form. This needs no stemmer."""
+    known, text = terms(whole), normal(whole).casefold()
+
+    def is_there(term: str) -> bool:
+        if term in known or is_number(term):
+            return term in known
+        # Inflection changes a word's end, and in some scripts adds to its beginning.
+        stem = term[: max((3 * len(term) + 4) // 5, 5 if term.isascii() else 3)]
+        if term.isascii():
+            return len(stem) >= 5 and any(each.startswith(stem) for each in known)
+        return stem in text or any(len(each) > 2 and each in term for each in known)
+
+    # Without spaces there are no words to go by, so the characters have to come in order.
+    wide = [char for char in normal(short) if CJK.match(char) and not "\u3041" <= char <= "\u309f"]
+    spaced = [term for term in terms(short) if not CJK.match(term)]
+    from rapidfuzz.distance import LCSseq
+
+    in_order = LCSseq.similarity("".join(wide), text) >= 0.8 * len(wide)
+    return bool(wide or spaced) and in_order and all(map(is_there, spaced))
+
+
 def nearest(word: str, choices: Collection[str], at_least: int = 60) -> str | None:
     """The choice that is spelt most like the word, if any is `at_least` percent like it."""
     from rapidfuzz import fuzz, process

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.history.brief import read_brief
-from worklog_lsp.formats.history.brief_rules import entries_behind
+from worklog_lsp.formats.history.brief_state import entries_behind
 from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.formats.history.regenerate import listable
 from worklog_lsp.formats.plan.document import is_ready

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from textwrap import dedent
 from typing import NamedTuple
 
 from worklog_lsp.formats import worklog, worksheet
@@ -16,12 +17,17 @@ from worklog_lsp.formats.worksheet.reader import DECISIONS, FINDINGS, read_works
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Change
+from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.markdown import read_structure, without_code
 from worklog_lsp.text.patterns import lazy_pattern
 
-_OPENING = lazy_pattern(rf"(?:\[[ xX]\]\s*)?(?:{DATE_LIKE}\s*)?(?:\(part \w+\))?[\s:—–-]*")
+_DATE = rf"{DATE_LIKE}\s*(?:\(part \w+\)\s*)?"
+_SEPARATOR = r"[:—–-]+(?:\s+|$)"
+# In a worksheet a date is bookkeeping only if it is set apart. Otherwise it is among the words.
+_OPENING = lazy_pattern(rf"(?:\[[ xX]\]\s+)?(?:{_DATE}(?:{_SEPARATOR}|$))?")
+_DATED_OPENING = lazy_pattern(rf"(?:{_DATE}(?:{_SEPARATOR})?)?")
 _NEW_POINT = lazy_pattern(r"\s*(?:[-*+]\s+|\d+[.)]\s+|#+\s+|(?=\*\*[^*]+\*\*))")
 _LABEL = lazy_pattern(r"^\*\*(?:([^*:]+):\*\*|([^*:]+)\*\*:)")
 _HEADLINE_LENGTH = 120
@@ -31,6 +37,8 @@ class Record(NamedTuple):
     type: str
     start: int
     stop: int
+    #: What stands before its words.
+    opening: re.Pattern[str] = _OPENING
 
 
 Records = Callable[[Source], Iterable[Record]]
@@ -53,8 +61,8 @@ def _in_worksheet(source: Source) -> Iterator[Record]:
 
 def _in_worklog(source: Source) -> Iterator[Record]:
     log = read_worklog(source.document)
-    yield from (Record("decision", note.line, note.stop) for note in log.decisions)
-    yield from (Record("gotcha", note.line, note.stop) for note in log.limits)
+    yield from (Record("decision", note.line, note.stop, _DATED_OPENING) for note in log.decisions)
+    yield from (Record("gotcha", note.line, note.stop, _DATED_OPENING) for note in log.limits)
 
 
 RECORDS: dict[FileKind, Records] = {
@@ -77,15 +85,23 @@ def _points(lines: list[str]) -> list[str]:
 
 
 def promote_to_log(source: Source, record: Record) -> Change:
-    first, *bullets = _points(source.document.lines[record.start : record.stop]) or [""]
-    opening = _OPENING.match(first)
+    lines, own = source.document.lines, range(record.start, record.stop)
+    fences = [range(*each) for each in scan_blocks(source.document).fences if each.start in own[1:]]
+    code = [dedent("\n".join(lines[each.start : each.stop])) for each in fences]
+    prose = ["" if any(n in each for each in fences) else lines[n] for n in own]
+    first, *bullets = _points(prose) or [""]
+    opening = record.opening.match(first)
     headline = first[opening.end() :] if opening else first
-    if len(headline) > _HEADLINE_LENGTH and (end := re.search(r"[.;]\s", without_code(headline))):
+    if len(headline) > _HEADLINE_LENGTH and (
+        end := re.search(r"(?<!\.\w)[.;]\s", without_code(headline))
+    ):
         headline, bullets = headline[: end.start()], [headline[end.end() :], *bullets]
     draft = Draft(source.project)
     if not source.project.exists(source.project.root / paths.LOG):
         draft.include(init(source.project))
-    draft.include(add_entry(draft.project, record.type, headline, bullets, files=[source.relative]))
+    draft.include(
+        add_entry(draft.project, record.type, headline, bullets, files=[source.relative], code=code)
+    )
     return draft.change()
 
 

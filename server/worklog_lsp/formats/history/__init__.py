@@ -38,9 +38,12 @@ def _find_log(project: Project) -> list[Path]:
     return [path] if project.exists(path) or _is_known_deleted(project) else []
 
 
-def _conflicts_alone(_: Source, findings: list[Finding]) -> list[Finding]:
-    """A BRIEF in conflict is regenerated whole, so nothing else in it is worth a look."""
-    return [each for each in findings if each.code == "conflict-marker"] or findings
+def _review_brief(_: Source, findings: list[Finding]) -> list[Finding]:
+    # A BRIEF in conflict is regenerated whole, so nothing else in it is worth a look.
+    if conflicts := [each for each in findings if each.code == "conflict-marker"]:
+        return conflicts
+    edited = {each.span for each in findings if each.code == "brief-edited"}
+    return [each for each in findings if each.code != "brief-reworded" or each.span not in edited]
 
 
 LOG = FileKind(
@@ -64,7 +67,7 @@ BRIEF = FileKind(
     owns=lambda _, relative: relative == paths.BRIEF,
     find=_finder(paths.BRIEF),
     rules=brief_rules.RULES,
-    review=_conflicts_alone,
+    review=_review_brief,
     conflict_fixes=brief_assists.actions,
     completions=brief_assists.completions,
     target=brief_assists.target,

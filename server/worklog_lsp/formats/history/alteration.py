@@ -1,22 +1,84 @@
-"""How a backed BRIEF line differs from its entry, in the few things that no paraphrase changes."""
+"""How a BRIEF line differs from its entry, as far as that can be told without a guess."""
 
-from collections.abc import Callable
-from itertools import chain
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from worklog_lsp.formats.history import changed_facts, changed_sense
 from worklog_lsp.formats.history.backing import evidence_of
 from worklog_lsp.formats.history.entry import EntryText
 from worklog_lsp.text import words
+from worklog_lsp.text.markdown import code_spans
+from worklog_lsp.text.patterns import lazy_pattern
+
+_ROUGHLY = lazy_pattern(
+    r"(?:[~≈<>約]|about|around|roughly|nearly|almost|over"
+    r"|rund|ca\.|etwa|knapp|fast|über) ?\d[\d.,]*"
+)
 
 
-def alteration(claim: str, entry: EntryText, is_known_name: Callable[[str], bool]) -> str:
-    """How the claim differs from the entry that backs it. Follows "it"."""
-    claim, evidence = words.normal(claim), evidence_of(entry)
-    reasons = chain(
-        changed_facts.foreign_numbers(claim, evidence),
-        changed_facts.misplaced_numbers(claim, evidence),
-        changed_sense.rejected_options(claim, evidence),
-        changed_sense.reversals(claim, evidence),
-        changed_facts.foreign_names(claim, evidence, is_known_name),
-    )
-    return next(reasons, "")
+class _Token(NamedTuple):
+    """A number or a code span, with the content words on each side of it."""
+
+    text: str
+    is_code: bool
+    before: str
+    after: str
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    def prose(start: int, stop: int) -> list[str]:
+        return words.terms(text[start:stop].replace("%", " percent "))
+
+    terms, cursor = [""], 0
+    for span in code_spans(text):
+        terms += [*prose(cursor, span.start()), f"`{span[2].strip()}`"]
+        cursor = span.end()
+    terms += [*prose(cursor, len(text)), ""]
+    for before, term, after in words.triples(terms):
+        if term[0] == "`" or words.is_number(term):
+            yield _Token(term, term[0] == "`", before, after)
+
+
+def _is_in_place_of(ours: _Token, theirs: _Token) -> bool:
+    """What follows a number is its unit or what it counts, so that has to be the same."""
+    if ours.is_code != theirs.is_code or ours.after != theirs.after:
+        return False
+    return ours.before == theirs.before or (bool(ours.after) and not ours.is_code)
+
+
+def _lacks(text: str, token: _Token) -> bool:
+    if token.is_code:
+        return token.text.strip("`").casefold() not in text.casefold()
+    return token.text not in words.terms(text)
+
+
+def new_tokens(claim: str, entry: EntryText) -> list[_Token]:
+    """Its numbers and code that the entry lacks. A number that is said to be rough may differ."""
+    found = _tokens(_ROUGHLY.sub("", words.normal(claim)))
+    return [each for each in found if _lacks(evidence_of(entry).text, each)]
+
+
+def alteration(claim: str, entry: EntryText) -> str:
+    """The number or code token that stands in the place of its entry's, if any. Follows "it"."""
+    new = new_tokens(claim, entry)
+    for line in evidence_of(entry).text.split("\n") if new else ():
+        for theirs in _tokens(line):
+            ours = next((each for each in new if _is_in_place_of(each, theirs)), None)
+            if ours and _lacks(claim, theirs):
+                return f"has {ours.text} where its entry has {theirs.text}"
+    return ""
+
+
+def added_words(claim: str, entry: EntryText) -> list[tuple[int, int]]:
+    """Where the claim has words that its entry lacks. Neighbours count as one phrase."""
+    evidence = evidence_of(entry)
+    written = {word.casefold() for word in words.WORD.findall(evidence.text)}
+    phrases: list[tuple[int, int]] = []
+    for found in words.WORD.finditer(claim):
+        word = words.normal(found[0])
+        terms = words.terms(word)
+        if word.casefold() in written or (terms and {*terms} <= evidence.vocabulary.terms):
+            continue
+        continues = phrases and re.fullmatch(r"[\s-]*", claim[phrases[-1][1] : found.start()])
+        phrases.append((phrases.pop()[0] if continues else found.start(), found.end()))
+    return phrases

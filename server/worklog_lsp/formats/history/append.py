@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
 
 from worklog_lsp.formats.history.entry import SUPERSEDES, Entry, EntryText, identity_of
 from worklog_lsp.formats.history.heading import OLD_TYPES, TYPES, format_heading, split_tag
@@ -10,7 +9,7 @@ from worklog_lsp.formats.history.log import Log
 from worklog_lsp.formats.history.lookup import find_entry
 from worklog_lsp.formats.history.reading import log_of, require_log
 from worklog_lsp.formats.history.regenerate import regenerate
-from worklog_lsp.formats.history.upkeep_rules import promotion_candidates
+from worklog_lsp.formats.history.upkeep_rules import restated_by
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
@@ -42,11 +41,17 @@ def _as_path(name: str) -> str:
 
 
 def _entry_lines(
-    heading: str, bullets: Sequence[str], superseded: Sequence[Entry], files: Sequence[str]
+    heading: str,
+    bullets: Sequence[str],
+    superseded: Sequence[Entry],
+    files: Sequence[str],
+    code: Sequence[str] = (),
 ) -> list[str]:
     footer = [f"supersedes: {without_secrets(entry.citation)}" for entry in superseded]
     footer += ["→ " + ", ".join(map(_as_path, files))] if files else []
     body = [f"- {text}" for text in bullets if text]
+    for block in code:
+        body += [*([""] if body else []), *without_secrets(block).split("\n")]
     return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
 
 
@@ -80,7 +85,10 @@ def add_entry(
     supersedes: Sequence[str] = (),
     files: Sequence[str] = (),
     brief: bool = True,
+    *,
+    code: Sequence[str] = (),
 ) -> Change:
+    """`code` holds fenced blocks, which follow the bullets as they are."""
     source, type_ = require_log(project), _require_type(type)
     log, draft = log_of(source), Draft(project)
     headline = draft.fit(headline, _as_headline)
@@ -91,7 +99,9 @@ def add_entry(
         raise RefusedError("an entry needs a headline")
     twins = log.named(identity_of(project.today, headline))
     superseded = [_superseded(project, log, text, twins) for text in supersedes]
-    lines = _entry_lines(format_heading(project.today, type_, headline), bullets, superseded, files)
+    lines = _entry_lines(
+        format_heading(project.today, type_, headline), bullets, superseded, files, code
+    )
     if not twins:
         draft.show(source.path, _append(draft, lines))
         draft.summary = f"Appended: {lines[0]}"
@@ -101,11 +111,12 @@ def add_entry(
         raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
     if brief:
         regenerate(draft)
-        candidates = promotion_candidates(project, log_of(require_log(draft.project)))
-        if candidates:
-            names = "; ".join(entry.label for entry, _ in islice(candidates, 3))
-            more = f"; and {len(candidates) - 3} more" * (len(candidates) > 3)
-            draft.notes.append(f"Could be promoted to a rule: {names}{more}.")
+    if (
+        not twins
+        and type_ in ("decision", "gotcha")
+        and (old := restated_by(log_of(require_log(draft.project))))
+    ):
+        draft.notes.append(f"This restates {old.label}, so it could be promoted to a rule.")
     return draft.change(appending=source.path)
 
 

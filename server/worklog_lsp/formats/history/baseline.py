@@ -138,3 +138,19 @@ def earlier_fingerprints(project: Project) -> set[str]:
     """Entries as they read a few commits ago. Going back to such a text undoes an edit."""
     cache = project.cache(EntryCache)
     return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}
+
+
+class EarlierBrief(NamedTuple):
+    brief: Document
+    #: The LOG in the commit that last changed the BRIEF.
+    log: Document
+    #: That commit is the oldest of a shallow clone, and so only seems to change it.
+    is_cut_off: bool
+
+
+def earlier_brief(repository: Repository, revision: str) -> EarlierBrief | None:
+    for commit in repository.log("-1", paths=[paths.BRIEF], revision=revision):
+        if brief := repository.document_at(commit.id, paths.BRIEF):
+            is_cut_off = not commit.parents and repository.recorded_parents(commit.id) > 0
+            return EarlierBrief(brief, log_at(repository, commit.id), is_cut_off)
+    return None

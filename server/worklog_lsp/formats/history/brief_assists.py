@@ -3,18 +3,22 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from worklog_lsp.formats import completing
 from worklog_lsp.formats.history import presenting
+from worklog_lsp.formats.history.alteration import added_words
 from worklog_lsp.formats.history.brief import SECTIONS, read_brief
 from worklog_lsp.formats.history.citations import citations_of
+from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.log_assists import lag_lens, uses_of
 from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.formats.history.regenerate import fresh_line, listable, regenerate_fix
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Completion, Lens, Symbol, SymbolKind, Target
 from worklog_lsp.text.document import Position, Span
+from worklog_lsp.text.escape import for_hover
+from worklog_lsp.text.secrets import without_secrets
 
 
 def completions(source: Source, position: Position) -> Iterator[Completion]:
@@ -46,6 +50,18 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
         yield Completion(line[2:], span, line, entry.type, documentation, "", f"{typed} {line}")
 
 
+def _marked(text: str, entry: Entry) -> str:
+    """The line, with the words that its entry lacks in bold."""
+    text = without_secrets(text).replace("`", "")
+    phrases = [] if entry.text.redactions else added_words(text, entry.text)
+    if not phrases:
+        return "This line is not in its entry's own words, so its sense is unchecked."
+    cuts = [0, *(cut for phrase in phrases for cut in phrase), len(text)]
+    # The dots keep the spaces at the ends of each piece.
+    pieces = (for_hover(f".{text[start:end]}.")[1:-1] for start, end in pairwise(cuts))
+    return f"The entry lacks the words in bold: {'**'.join(pieces)}"
+
+
 def target(source: Source, position: Position) -> Target | None:
     project = source.project
     log_file = log_source(project)
@@ -54,6 +70,8 @@ def target(source: Source, position: Position) -> Target | None:
         if log_file and entry and claim.line <= position.line < claim.stop:
             log = log_of(log_file)
             opening = "From this LOG entry:" if citation.entry else "Not backed. The nearest entry:"
+            if citation.is_reworded:
+                opening = f"{_marked(claim.text, entry)}\n\nIt rewords this LOG entry:"
             text = f"{opening}\n\n{presenting.whole_entry(log, entry)}"
             definitions = [log_file.at(entry.heading_span)]
             return Target(
@@ -67,12 +85,11 @@ def actions(source: Source, *_: object) -> list[Action]:
 
 
 def lenses(source: Source) -> list[Lens]:
+    if log_source(source.project) is None:
+        return []
     header = read_brief(source.document).header
-    return (
-        [lag_lens(source.project, header.line if header else 0)]
-        if log_source(source.project)
-        else []
-    )
+    lens = lag_lens(source.project, header.line if header else 0)
+    return [lens._replace(title_if_faulty="BRIEF has faulty lines: regenerate it")]
 
 
 def symbols(source: Source) -> Iterator[Symbol]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from worklog_lsp.formats.date_rules import date_rules
 from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.alteration import added_words
 from worklog_lsp.formats.history.brief import (
     DEAD_ENDS,
     RECENT,
@@ -14,6 +15,7 @@ from worklog_lsp.formats.history.brief import (
     Claim,
     read_brief,
 )
+from worklog_lsp.formats.history.brief_state import cited_entry, hand_edits, lag_of
 from worklog_lsp.formats.history.citations import Citation, citations_of
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import TYPES
@@ -43,6 +45,7 @@ from worklog_lsp.text.edits import delete_lines, replace_lines
 from worklog_lsp.text.escape import counted, listed, quoted
 
 RULES = Rules()
+_MOST_REWORDED_LINES = 5
 _REGENERATE = "Regenerate BRIEF (unsafe; manual if that would remove text that no entry backs)."
 
 
@@ -57,11 +60,7 @@ def _backed(source: Source) -> Iterator[tuple[Claim, Entry, Citation]]:
 
 
 def _cited(project: Project) -> set[str]:
-    """A faulty line that plainly means an entry still counts as citing it."""
-    entries = (
-        each.nearest if each.doubtful or each.nearest_backs else each.entry
-        for each in project.once(citations_of)
-    )
+    entries = map(cited_entry, project.once(citations_of))
     return {entry.text.identity for entry in entries if entry}
 
 
@@ -144,8 +143,8 @@ def brief_unbacked(source: Source) -> Problems:
     fix="Use the entry's headline (manual).",
 )
 def brief_altered(source: Source) -> Problems:
-    """The line is about an entry, but changes a number or a name, asserts an option that the entry
-    rejects, or reverses its sense.
+    """A number or a code token in the line stands in the place of another in its entry, or the line
+    still has words that were redacted there.
 
     A line that is nearly right misleads more than one that is plainly wrong.
     """
@@ -154,6 +153,73 @@ def brief_altered(source: Source) -> Problems:
             message = f"This line {citation.alteration}. The entry is {_named(entry)}."
             fixes = [_use_headline(source, claim, entry), *_regenerate(source)]
             yield Problem(claim.span, message, fixes, _link(source, entry, "The entry"))
+
+
+def _added(citation: Citation) -> str:
+    entry, text = citation.entry, citation.claim.text
+    if entry is None:
+        return ""
+    if entry.text.redactions:
+        return " Its entry has been redacted, and this line may still hold those words."
+    phrases = [quoted(text[start:end]) for start, end in added_words(text, entry.text)[:6]]
+    return f" Its entry lacks {listed(phrases)}." if phrases else ""
+
+
+def _rewording_fixes(source: Source, citation: Citation) -> list[Action]:
+    claim, entry = citation.claim, citation.entry
+    first = _use_headline(source, claim, entry) if entry else _removal(source, claim)
+    return [first, *_regenerate(source)]
+
+
+@RULES.define(
+    "brief-edited",
+    WARNING,
+    example="(a line of a committed BRIEF, changed by hand)",
+    fix="Use the entry's headline, or remove a line that has no entry (manual).",
+)
+def brief_edited(source: Source) -> Problems:
+    """A line is new or changed, and is not what regenerating writes, although the LOG is as it was
+    when the BRIEF was last committed.
+
+    What is written only here is lost at the next regeneration, and no entry vouches for it. With
+    `--base`, the BRIEF is also compared with the one at the merge base.
+    """
+    for citation in hand_edits(source):
+        message = (
+            f"This line was edited by hand.{_added(citation)} The BRIEF is built from the LOG, "
+            "so append an entry there and regenerate."
+        )
+        related = _link(source, citation.entry, "The entry") if citation.entry else []
+        yield Problem(citation.claim.span, message, _rewording_fixes(source, citation), related)
+
+
+@RULES.define(
+    "brief-reworded",
+    INFORMATION,
+    example="- 2026-03-14 — exports are always streamed in pages",
+    fix="Use the entry's headline (manual).",
+)
+def brief_reworded(source: Source) -> Problems:
+    """A line is about an entry, but is not in that entry's own words.
+
+    Nothing checks whether it still means the same. Past five such lines, one finding on the header
+    counts them. With `strict-brief` this is a warning.
+    """
+    reworded = [each for _, _, each in _backed(source) if each.is_reworded and not each.alteration]
+    severity = WARNING if source.project.settings.strict_brief else None
+    if len(reworded) > _MOST_REWORDED_LINES:
+        message = (
+            f"{len(reworded)} lines are not in their entries' words, so their sense is unchecked. "
+            "Regenerating writes the entries' own words."
+        )
+        related = [Related(source.at(each.claim.span), "A reworded line") for each in reworded]
+        span = _header_span(source, read_brief(source.document))
+        yield Problem(span, message, _regenerate(source), related, severity)
+        return
+    for each in reworded:
+        message = f"This line is reworded, so its sense is unchecked.{_added(each)}"
+        related = _link(source, each.entry, "The entry") if each.entry else []
+        yield Problem(each.claim.span, message, _rewording_fixes(source, each), related, severity)
 
 
 @RULES.define(
@@ -326,25 +392,6 @@ def brief_omits_failure(source: Source) -> Problems:
         yield Problem(span, message, _regenerate(source), related)
 
 
-def entries_behind(project: Project) -> int:
-    """How many entries were appended since the BRIEF was built."""
-    source, log = project.readable(project.root / paths.BRIEF), project.once(_log)
-    brief = read_brief(source.document) if source else None
-    if brief is None or log is None or not (brief.through or brief.says_empty):
-        return 0
-    count = 0
-    same_day = log.on(brief.through) if brief.through else []
-    for entry in log.newest_first:
-        if brief.through and age(entry, brief.through) >= 0:
-            break
-        count += 1
-    # On the header's own date, what stands below the last entry that is cited came later.
-    cited = project.once(_cited)
-    places = [n for n, entry in enumerate(same_day) if entry.text.identity in cited]
-    later = same_day[places[-1] + 1 :] if places else []
-    return count + sum(is_listable(entry) and log.is_live(entry) for entry in later)
-
-
 @RULES.define(
     "brief-behind",
     INFORMATION,
@@ -352,15 +399,20 @@ def entries_behind(project: Project) -> int:
     fix=_REGENERATE,
 )
 def brief_behind(source: Source) -> Problems:
-    """The LOG has entries that are newer than the BRIEF.
+    """The LOG has newer entries than the BRIEF, or regenerating would list other entries.
 
     That is allowed, since the header says how far the BRIEF goes, but its readers miss them.
     """
-    if count := source.project.once(entries_behind):
-        message = f"The LOG has {counted(count, 'newer entry', 'newer entries')} than this BRIEF."
-        yield Problem(
-            _header_span(source, read_brief(source.document)), message, _regenerate(source)
+    newer, differing = source.project.once(lag_of)
+    if newer:
+        message = f"The LOG has {counted(newer, 'newer entry', 'newer entries')} than this BRIEF."
+    elif differing:
+        message = (
+            f"Regenerating would add, remove or move {counted(differing, 'entry', 'entries')}."
         )
+    else:
+        return
+    yield Problem(_header_span(source, read_brief(source.document)), message, _regenerate(source))
 
 
 def _date_fields(source: Source) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from worklog_lsp.formats.history import backing, paths
-from worklog_lsp.formats.history.alteration import alteration
+from worklog_lsp.formats.history.alteration import alteration, new_tokens
 from worklog_lsp.formats.history.brief import RECENT, Claim, Section, read_brief
 from worklog_lsp.formats.history.entry import Entry, identity_of
 from worklog_lsp.formats.history.heading import TYPES
@@ -15,7 +15,8 @@ from worklog_lsp.formats.history.reading import log_of, log_source
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH
-from worklog_lsp.text.secrets import is_redaction
+from worklog_lsp.text.normalizing import normalized_text, unwrapped
+from worklog_lsp.text.secrets import is_redaction, without_secrets
 
 Scored = tuple[float, Entry]
 
@@ -49,9 +50,25 @@ class Citation:
         return "" if copies else self.claim.label
 
     @property
-    def wording(self) -> str:
-        """The line without its date and label."""
-        return self.claim.unlabelled if self.label else self.claim.wording
+    def is_reworded(self) -> bool:
+        return self.entry is not None and not is_copy(self.claim, self.entry)
+
+
+def is_copy(claim: Claim, entry: Entry) -> bool:
+    """It is the entry's headline, with or without its reason, however it was formatted."""
+    originals = {
+        entry.headline,
+        without_secrets(entry.headline),
+        without_secrets(with_reason(entry)),
+    }
+    written = {claim.wording, claim.unlabelled, claim.text}
+    return bool(originals & written or {*map(plain, originals)} & {*map(plain, written)})
+
+
+def plain(text: str) -> str:
+    """Without formatting, a capital at its start or a full stop at its end."""
+    text = unwrapped([normalized_text(text)]).rstrip(".。")
+    return text[:1].lower() + text[1:]
 
 
 def with_reason(entry: Entry) -> str:
@@ -74,9 +91,9 @@ def cite(claims: Sequence[Claim], log: Log, strict: bool) -> list[Citation]:
         backers = [each for each in ranked[claim][:1] if each[0] >= BACKED]
         backers += [each for each in vacant if each[0] >= BACKED_IN_VACANT_PLACE]
         if backers:
-            score, entry = backers[0]
+            entry = backers[0][1]
             taken.add((claim.section, entry))
-            changed = "" if score > 1 else _alteration(claim, entry, log)
+            changed = "" if is_copy(claim, entry) else _alteration(claim, entry)
             citations[claim] = Citation(claim, entry, changed)
         else:
             citations[claim] = _unbacked(claim, log, strict, ranked[claim], vacant)
@@ -87,14 +104,11 @@ def is_unredacted(claim: Claim, entry: Entry) -> bool:
     return any(is_redaction(claim.text, each) for each in (entry.headline, with_reason(entry)))
 
 
-def _alteration(claim: Claim, entry: Entry, log: Log) -> str:
+def _alteration(claim: Claim, entry: Entry) -> str:
     if is_unredacted(claim, entry):
         return "still has the words that were redacted in its entry"
 
-    def is_known(name: str) -> bool:
-        return any(name in line for each in log.entries for line in each.text.lines)
-
-    return alteration(claim.text, entry.text, is_known)
+    return alteration(claim.text, entry.text)
 
 
 def _unbacked(
@@ -107,7 +121,7 @@ def _unbacked(
         return Citation(claim, None, nearest=elsewhere[0][1], nearest_backs=True)
     if vacant and vacant[0][0] >= DOUBTFUL_IN_VACANT_PLACE:
         entry = vacant[0][1]
-        return Citation(claim, None, nearest=entry, doubtful=not _alteration(claim, entry, log))
+        return Citation(claim, None, nearest=entry, doubtful=not new_tokens(claim.text, entry.text))
     closest = [*of_date, *elsewhere, *((0, entry) for entry in islice(log.newest_first, 1))]
     return Citation(claim, None, nearest=closest[0][1] if closest else None)
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from worklog_lsp.formats.date_rules import date_rules
 from worklog_lsp.formats.history.append_only import comparison_of, new_entries
+from worklog_lsp.formats.history.attempts import attempted_entries
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.heading import FORM, OLD_TYPES, PROMOTED, TYPES, format_heading
 from worklog_lsp.formats.history.reading import log_of
@@ -25,7 +26,7 @@ from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related
 from worklog_lsp.text.document import Edit, Span
-from worklog_lsp.text.edits import delete_block, delete_lines
+from worklog_lsp.text.edits import delete_block, delete_lines, replace_lines
 from worklog_lsp.text.escape import listed, shorten
 from worklog_lsp.text.words import nearest
 
@@ -79,6 +80,33 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
     is_plain = not follows_space and not heading.aside and heading.headline[0] not in ",/&+"
     safety = SAFE if heading.date_text and not heading.time and is_plain else UNSAFE
     return [edit_fix(title, safety, *rewrite(heading.type))]
+
+
+@RULES.define(
+    "entry-unrecognized",
+    WARNING,
+    example="## Notes\n\n- 2026-03-15 gotcha: the cache ignores query strings",
+    fix="Rewrite it as an entry (unsafe; manual with no type).",
+)
+def entry_unrecognized(source: Source) -> Problems:
+    """Outside every entry stands a dated bullet, or a heading with a date or a type, that is none.
+
+    It is meant as an entry, but no search finds it and the BRIEF leaves it out.
+    """
+    document = source.document
+    for line, day, type_, headline in attempted_entries(document, log_of(source)):
+        fixes = [
+            edit_fix(
+                f"Rewrite it as a {each}",
+                UNSAFE if type_ and day else MANUAL,
+                replace_lines(document, line, line + 1, [heading]),
+            )
+            for each in ([type_] if type_ else TYPES)
+            if headline
+            for heading in [format_heading(day or source.project.today, each, headline)]
+        ]
+        message = f"This is not read as an entry. An entry begins with {FORM}"
+        yield Problem(document.line_span(line), message, fixes)
 
 
 @RULES.define(

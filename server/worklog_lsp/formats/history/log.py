@@ -69,6 +69,8 @@ class Log:
                 entry: links
                 for entry, links in self._resolved.items()
                 if entry not in removed and len(links) == 1 and links[0].reference.day not in days
+                # Whether a loose fit holds also depends on the entries of other dates.
+                if all(links[0].reference.terms <= t.text.headline_terms for t in links[0].targets)
             }
         return log
 
@@ -183,6 +185,7 @@ class Log:
                     targets.append(each)
                 if len(targets) > 8:
                     break
+            targets = targets or self._loose_fits(entry, reference, day)
             if len({each.text.identity for each in targets}) > 1:
                 return Outcome.AMBIGUOUS, targets
         if not targets and self.undated:
@@ -196,6 +199,18 @@ class Log:
             return (Outcome.ITSELF if itself and reference.terms else Outcome.UNKNOWN), ()
         later = entry.text.day is not None and day > entry.text.day
         return (Outcome.LATER if later else Outcome.RESOLVED), targets
+
+    def _loose_fits(self, entry: Entry, reference: Reference, day: date) -> list[Entry]:
+        """The entries of that date that it shortens in other word forms, or with one other word."""
+        others = [each for each in self.on(day)[:_FEW] if each is not entry]
+        if fits := [each for each in others if words.shortens(reference.headline, each.headline)]:
+            return fits
+        terms = reference.terms
+        near = [each for each in others if 2 * len(terms & each.text.headline_terms) >= len(terms)]
+        if len(near) != 1 or len(terms) < 3 or next(self.with_terms(terms, None), None):
+            return []
+        absent = terms - near[0].text.headline_terms
+        return near if len(absent) == 1 and not any(map(words.is_number, absent)) else []
 
     @cached_property
     def supersessions(self) -> list[Supersession]:

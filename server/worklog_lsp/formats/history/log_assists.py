@@ -10,7 +10,7 @@ from pathlib import Path
 from worklog_lsp.formats import completing
 from worklog_lsp.formats.history import paths, presenting
 from worklog_lsp.formats.history.append import start_successor
-from worklog_lsp.formats.history.brief_rules import entries_behind
+from worklog_lsp.formats.history.brief_state import entries_behind
 from worklog_lsp.formats.history.citations import citations_of
 from worklog_lsp.formats.history.entry import ARROW, Entry
 from worklog_lsp.formats.history.heading import TYPES, read_heading, starts_entry
@@ -174,7 +174,9 @@ def lag_lens(project: Project, line: int) -> Lens:
     elif behind:
         title = f"BRIEF is {counted(behind, 'entry', 'entries')} behind the LOG: regenerate it"
     else:
-        title = "BRIEF has the LOG's newest entries"
+        title = "BRIEF lists the LOG's newest entries"
+        if reworded := sum(each.is_reworded for each in project.once(citations_of)):
+            title += f", {reworded} of them reworded and unchecked"
     return Lens(line, title, regenerate_action(project, drops_words=True))
 
 

@@ -230,7 +230,7 @@ def merge_briefs(base: Document, ours: Document, theirs: Document) -> Merged:
         if lines := [line.written for line in shown if line.section is section]:
             total = left.total(section) + right.total(section) - old.total(section)
             more = max(total - _count(shown, section), len(layout[section]) - section.cap)
-            lines += [section.overflow.format(more)] if more > 0 and section.overflow else []
+            lines += ["", section.overflow.format(more)] if more > 0 and section.overflow else []
             heading = pick(*(each.headings[section] for each in (old, left, right)))
             body += [heading, "\n".join(lines)]
         body += rest(section)

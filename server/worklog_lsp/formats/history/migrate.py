@@ -78,7 +78,7 @@ def migrate(project: Project) -> Change:
     if existing is None:
         require_untracked(project)
     draft.write(path, lines, like=source.document)
-    regenerate(draft, fresh=True)
+    regenerate(draft)
     write_merge_attribute(draft)
     old_files = [f".worklog/{name}" for name in _OLD_FILES if project.exists(path.with_name(name))]
     draft.notes.append(f"Once you have checked the result, delete {listed(old_files)}.")

@@ -3,7 +3,6 @@
 import math
 import re
 
-from worklog_lsp.formats.history import polarity
 from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.log import Log
 from worklog_lsp.text import words
@@ -14,7 +13,9 @@ from worklog_lsp.text.words import Vocabulary
 _FAILURE_WEIGHT = 2.0
 _HEADLINE_WEIGHT = 2.0
 _UNDOES = lazy_pattern(
-    r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)|やめ|削除",
+    r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)"
+    r"|n't\b|\b(?:not?|never|without|instead of|rather than|nicht|nie|kein\w*|ohne|(?:an)?statt)\b"
+    r"|^(?:drop|disable|retire)\b|やめ|削除|ない|なく|ません|せず|廃止",
     re.IGNORECASE,
 )
 
@@ -69,9 +70,8 @@ def outcome(log: Log, entry: Entry) -> str:
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
     """The failure that a text restates nearly word for word. Anything looser is a look-up."""
-    clauses = polarity.clauses(text)
     # "Stop doing X" and "Y instead of X" heed the failure; they do not repeat it.
-    if any(clause.denies for clause in clauses) or _UNDOES.search(text):
+    if _UNDOES.search(words.normal(text)):
         return None
     terms = frozenset(words.terms(text))
     repeats = [

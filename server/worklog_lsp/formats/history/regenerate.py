@@ -3,6 +3,7 @@
 from datetime import date
 
 from worklog_lsp.formats.history import paths
+from worklog_lsp.formats.history.alteration import added_words
 from worklog_lsp.formats.history.brief import (
     CONSTRAINTS,
     DEAD_ENDS,
@@ -26,6 +27,7 @@ from worklog_lsp.results import Action, Change, Safety
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.normalizing import normalized_lines, unwrapped
 from worklog_lsp.text.secrets import without_secrets
 
 
@@ -74,26 +76,26 @@ def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) ->
     return claim_line(entry, section, entry.headline)
 
 
-def _render(log: Log, kept: dict[tuple[Section | None, Entry], str], strict: bool) -> list[str]:
+def listed_entries(log: Log) -> list[tuple[Section, Entry]]:
+    """The lines that regenerating writes."""
+    return [(each, entry) for each, entries in layout(log).items() for entry in entries[: each.cap]]
+
+
+def _render(log: Log, comments: list[str], strict: bool) -> list[str]:
     through = f"through {log.newest_day}" if log.newest_day else f"({NO_ENTRIES})"
     lines = [
         "# Project brief",
         "",
         f"Built from .worklog/LOG.md {through}. Log it; don't edit this file.",
         "On merge conflict: take either side, then regenerate from LOG.",
+        *(["", *comments] if comments else []),
     ]
     for section, entries in layout(log).items():
         if entries:
-            lines += ["", f"## {section.title}"]
-        for entry in entries[: section.cap]:
-            wording = kept.get((section, entry))
-            lines.append(
-                claim_line(entry, section, wording)
-                if wording
-                else fresh_line(entry, section, log, strict)
-            )
-        if len(entries) > section.cap:
-            lines.append(section.overflow.format(len(entries) - section.cap))
+            lines += ["", f"## {section.title}", ""]
+        lines += [fresh_line(entry, section, log, strict) for entry in entries[: section.cap]]
+        if len(entries) > section.cap and section.overflow:
+            lines += ["", section.overflow.format(len(entries) - section.cap)]
     return lines
 
 
@@ -113,38 +115,32 @@ def _strays(project: Project) -> list[str]:
     return stray_texts(old.document) if old else []
 
 
-def _sound_wordings(citations: list[Citation]) -> dict[tuple[Section | None, Entry], str]:
-    return {
-        (each.claim.section, each.entry): each.wording
-        for each in reversed(citations)
-        if each.entry and not each.alteration and not each.entry.text.redactions
-    }
+def _why_removed(citation: Citation) -> str:
+    """Nothing for a line whose words all stand in the LOG, or were redacted there."""
+    entry = citation.entry or citation.nearest
+    if entry and entry.text.redactions:
+        return ""
+    if citation.entry is None:
+        return "is backed by no entry"
+    has_own_words = citation.is_reworded and added_words(citation.claim.text, citation.entry.text)
+    return citation.alteration or ("has words that its entry lacks" if has_own_words else "")
 
 
-def regenerate(draft: Draft, fresh: bool = False) -> None:
-    """Bring the BRIEF up to date with the LOG as drafted so far."""
+def _says_the_same(old: Document, lines: list[str]) -> bool:
+    """Writing the BRIEF again would only undo a formatter's work, which that would then redo."""
+    return unwrapped(normalized_lines(old.lines)) == unwrapped(normalized_lines(lines))
+
+
+def regenerate(draft: Draft) -> None:
+    """Build the BRIEF from the LOG as drafted so far. Of the old one, only comments are kept."""
     project = draft.project
     source, path = require_log(project), project.root / paths.BRIEF
-    log, strict = log_of(source), project.settings.strict_brief
-    old, citations = project.content(path), project.once(citations_of)
-    comments = _comments(old.document) if old else []
-    kept = {} if fresh else _sound_wordings(citations)
-    while True:
-        lines = _render(log, kept, strict)
-        draft.write(
-            path, [*lines[:4], *(["", *comments] if comments else []), *lines[4:]], source.document
-        )
-        # Among other lines, a kept wording may be read as another entry's. It then has to go.
-        sound = _sound_wordings(draft.project.once(citations_of))
-        if all(place in sound for place in kept):
-            break
-        kept = {place: wording for place, wording in kept.items() if place in sound}
-    for each in citations:
-        source_entry = each.entry or each.nearest
-        if source_entry and source_entry.text.redactions:
-            # The line may hold the very words that were redacted.
-            continue
-        if reason := each.alteration or ("" if each.entry else "is backed by no entry"):
+    log, old = log_of(source), project.content(path)
+    lines = _render(log, _comments(old.document) if old else [], project.settings.strict_brief)
+    if old is None or old.fault or not _says_the_same(old.document, lines):
+        draft.write(path, lines, source.document)
+    for each in project.once(citations_of):
+        if reason := _why_removed(each):
             written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
             draft.notes.append(f'Removed "{written}" from the BRIEF: it {reason}.')
     draft.notes += [
@@ -159,8 +155,9 @@ def regenerate(draft: Draft, fresh: bool = False) -> None:
 
 
 def regenerate_brief(project: Project, fresh: bool = False) -> Change:
+    """`fresh` changes nothing: no wording is ever kept."""
     draft = Draft(project)
-    regenerate(draft, fresh)
+    regenerate(draft)
     return draft.change()
 
 
@@ -171,5 +168,7 @@ def regenerate_action(project: Project, drops_words: bool) -> Action:
 
 def regenerate_fix(project: Project) -> Action:
     citations = project.once(citations_of)
-    drops_claims = any(not each.entry or each.alteration for each in citations)
+    drops_claims = any(
+        _why_removed(each) for each in citations if not each.entry or each.alteration
+    )
     return regenerate_action(project, drops_claims or bool(_strays(project)))

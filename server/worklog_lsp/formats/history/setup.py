@@ -15,6 +15,9 @@ from worklog_lsp.text.edits import append_block, insert_lines
 PREAMBLE = (
     "# Worklog",
     "",
+    # Otherwise markdownlint and rumdl change the level of the first entries' headings.
+    "<!-- markdownlint-disable MD001 -->",
+    "",
     (
         "What this project decided, tried and learned, oldest first. Add at the end; change "
         "nothing above."
@@ -28,9 +31,17 @@ _FOR_AGENTS = """\
 
 - Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for any topic
   that may have come up before.
-- When you decide something, hit a dead end or find a trap, append an entry to `LOG.md` in the
-  form of the others, or run `worklog-lsp log add`.
+- When you decide something, hit a dead end or find a trap, run `worklog-lsp log add`, or append
+  an entry to `LOG.md` in the form below. Its type is `decision`, `failure`, `gotcha` or `question`.
 - Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.
+
+```markdown
+#### YYYY-MM-DD | `failure` | what was tried, in one line
+
+- what happened, and why
+
+→ path/of/the/file
+```
 """.splitlines()
 
 

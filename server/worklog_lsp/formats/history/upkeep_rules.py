@@ -42,6 +42,15 @@ def promotion_candidates(project: Project, log: Log) -> list[tuple[Entry, str]]:
     return found
 
 
+def restated_by(log: Log) -> Entry | None:
+    """The live decision or gotcha that the LOG's last entry says again."""
+    last = log.entries[-1]
+    by_term = {term: [last] for term in last.text.headline_terms}
+    facts = (e for e in log.newest_first if e.type in ("decision", "gotcha") and log.is_live(e))
+    young = islice(facts, _YOUNG_ENTRIES_COMPARED)
+    return next((entry for entry in young if _restating(entry, by_term)), None)
+
+
 def _restating(entry: Entry, later_by_term: dict[str, list[Entry]]) -> Entry | None:
     terms = entry.text.headline_terms
     if len(terms) < 3:

@@ -166,7 +166,7 @@ def _rewritten(source: Source, lines: list[str], old: Note, candidates: list[Not
             [fix],
         )
     added = [line for line in _lines(document, new) if line not in lines]
-    text = joined([line.lstrip("#-* ") if line.lstrip()[:2] != "**" else line for line in added])
+    text = joined([re.sub(r"^\s*(?:#+|[-*+])\s", "", line) for line in added])
     follow_up = writing.follow_up_lines(document, new, source.project.today, text) if text else []
     restored = replace_lines(document, new.line, new.stop, [*lines, *follow_up])
     fix = Action(

@@ -36,6 +36,11 @@ def _any_is_marked(project: Project) -> bool:
     return any(has_mark(each.document) for path in find(project) if (each := project.content(path)))
 
 
+def may_be_a_diary(source: Source) -> bool:
+    """Neither it nor any file beside it has a sign of being a work log."""
+    return not has_mark(source.document) and not source.project.once(_any_is_marked)
+
+
 def recognises(source: Source) -> bool:
     """Many projects keep diaries in this folder. Those are left alone."""
     name = source.path.stem

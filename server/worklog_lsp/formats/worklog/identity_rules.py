@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from worklog_lsp.formats.rule import (
     ERROR,
+    HINT,
     INFORMATION,
     MANUAL,
     SAFE,
@@ -24,6 +25,7 @@ from worklog_lsp.formats.worklog.status_line import (
     StatusLine,
     format_status_line,
     is_marked,
+    line_meant,
     read_status_line,
 )
 from worklog_lsp.project.git import Repository
@@ -34,7 +36,7 @@ from worklog_lsp.text.dates import parse_iso, parse_loosely
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import delete_block, insert_block, replace_lines
 from worklog_lsp.text.escape import quoted, shorten
-from worklog_lsp.text.words import nearest, slugify
+from worklog_lsp.text.words import is_slip, nearest, slugify
 
 RULES = Rules()
 
@@ -49,10 +51,18 @@ def status_line_malformed(source: Source) -> Problems:
     """Line 1 is neither the active nor the closed form.
 
     Tools find active work logs by line 1 alone, and refuse to update one that differs in any way.
+    A file with no sign of a work log, in a folder that has none, gets only a hint.
     """
     document = source.document
     status = read_worklog(document).status
     if status.verdict != "malformed":
+        return
+    meant = line_meant(document.lines[0], source.path.stem)
+    if meant and not (status.is_marked and _rebuilds(source, status)[0].safety is SAFE):
+        fix = edit_fix("Correct the typo", UNSAFE, replace_lines(document, 0, 1, [meant]))
+        span, fault = next(_faults(document.lines[0], status)) if status.is_marked else (None, "")
+        message = f"Line 1 is malformed: {fault or 'it has a typo'}. It should read {meant}"
+        yield Problem(span or document.line_span(0), message, [fix])
         return
     if status.is_marked:
         span, fault = next(_faults(document.lines[0], status))
@@ -67,8 +77,20 @@ def status_line_malformed(source: Source) -> Problems:
         fixes = [_move_up(source, marked[0])]
     else:
         line = format_status_line(_slug_for(source, ""), _earliest_date(source))
-        fixes = [edit_fix("Insert a status line", UNSAFE, insert_block(document, 0, [line]))]
-    yield Problem(document.line_span(0), f"Line 1 must be the status line: {ACTIVE_FORM}", fixes)
+        is_guess = files.may_be_a_diary(source) or _may_say_closed(document.lines[0])
+        edit = insert_block(document, 0, [line])
+        fixes = [edit_fix("Insert a status line", MANUAL if is_guess else UNSAFE, edit)]
+    if files.may_be_a_diary(source):
+        message = f"If this is meant as a work log, line 1 must be: {ACTIVE_FORM}"
+        yield Problem(document.line_span(0), message, fixes, severity=HINT)
+    else:
+        yield Problem(
+            document.line_span(0), f"Line 1 must be the status line: {ACTIVE_FORM}", fixes
+        )
+
+
+def _may_say_closed(line: str) -> bool:
+    return any(is_slip(word, "closed") for word in re.findall(r"(?<![\w-])[a-zA-Z]+(?!-\w)", line))
 
 
 def _faults(line: str, status: StatusLine) -> Iterator[tuple[Span | None, str]]:
@@ -126,7 +148,11 @@ def _rebuilds(source: Source, status: StatusLine) -> list[Action]:
     unreadable = any(
         values.get(name) and not day for name, day in (("created", created), ("closed", closed))
     )
-    if state is None or unreadable or (state == "active" and values.get("closed")):
+    if (
+        state is None
+        or unreadable
+        or (state == "active" and (values.get("closed") or _may_say_closed(status.extra)))
+    ):
         return [rebuild(f"Rebuild line 1 as {each}", MANUAL, each) for each in ("active", "closed")]
     same_slug = slugify(values.get("slug", ""), 1000) in (slug, "") and slug in (
         values.get("slug"),

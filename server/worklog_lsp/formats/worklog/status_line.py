@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from worklog_lsp.formats.worklog import slug
-from worklog_lsp.text.dates import DATE_LIKE
+from worklog_lsp.text.dates import DATE_LIKE, parse_iso
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.patterns import lazy_pattern
 
@@ -70,3 +70,14 @@ def read_status_line(line: str) -> StatusLine:
             cursor = field.end()
     extra = _END.sub(" ", " ".join([*rest, line[cursor:]]))
     return StatusLine(verdict, True, values, spans, " ".join(extra.split()).strip("-–— "))
+
+
+def line_meant(line: str, name: str) -> str | None:
+    """The status line that this one is, but for a typo or two outside its dates."""
+    from rapidfuzz.distance import OSA
+
+    days = re.findall(_DATE, line[:200])
+    if len(days) not in (1, 2) or slug.slug_fault(name) or not all(map(parse_iso, days)):
+        return None
+    meant = format_status_line(name, *days)
+    return meant if OSA.distance(line[:200], meant) <= 2 else None

@@ -1,43 +1,42 @@
-"""What in a worksheet awaits someone. Some of that only git can tell."""
+"""What in a worksheet awaits someone."""
 
 from worklog_lsp.formats.worksheet.reader import (
     RESPONSE,
     Comment,
     Task,
     read_worksheet,
-    section_lines,
 )
-from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Source
+from worklog_lsp.text import words
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.escape import counted
-
-_MOST_VERSIONS = 50
-
-
-def _response(document: Document) -> list[str]:
-    return " ".join(section_lines(document, RESPONSE)).split()
+from worklog_lsp.text.escape import counted, shorten
+from worklog_lsp.text.markdown import joined, read_structure
 
 
-def _comments_at_last_reply(repository: Repository, path: str) -> set[str]:
-    replied: Document | None = None
-    for commit in repository.log(f"-{_MOST_VERSIONS}", paths=[path]):
-        document = repository.document_at(commit.id, path)
-        if document is None or (replied and _response(document) != _response(replied)):
-            break
-        replied = document
-    return {comment.text for comment in read_worksheet(replied).comments} if replied else set()
+def _replies(document: Document) -> list[str]:
+    structure = read_structure(document)
+    blocks = [(item.line, item.stop) for item in structure.items if not item.depth]
+    sheet = read_worksheet(document)
+    return [
+        joined(document.lines[start:stop])
+        for start, stop in [*blocks, *structure.paragraphs, *structure.quotes]
+        if sheet.section_at(start) == RESPONSE
+    ]
 
 
 def unanswered(source: Source) -> list[Comment]:
-    comments, response = read_worksheet(source.document).comments, _response(source.document)
-    if not comments or not response:
-        return comments
-    old = source.committed()
-    if old is None or _response(old) != response:
-        return []
-    answered = source.project.git.ask(_comments_at_last_reply, source.relative)
-    return [each for each in comments if answered is not None and each.text not in answered]
+    """A reply is to a comment if it quotes its opening, or has half the words of the shorter."""
+    comments = read_worksheet(source.document).comments
+    replies = _replies(source.document) if comments else []
+    quotable, said = words.key(" ".join(replies)), [{*words.terms(each)} for each in replies]
+
+    def is_answered(comment: Comment) -> bool:
+        asked = {*words.terms(comment.text)}
+        return words.key(shorten(comment.text)) in quotable or any(
+            asked & each and 2 * len(asked & each) >= min(len(asked), len(each)) for each in said
+        )
+
+    return [each for each in comments if not is_answered(each)]
 
 
 def newly_ticked(source: Source) -> list[Task]:

@@ -9,7 +9,7 @@ from worklog_lsp.project.workspace import Project, Source
 from worklog_lsp.text.patterns import lazy_pattern
 
 FOLDER = ".worksheets"
-_NAME = lazy_pattern(r"\.worksheets/ws-[^/]*\.md")
+_NAME = lazy_pattern(r"\.worksheets/(?!(?i:readme)\.md)[^/]*\.md")
 
 
 def owns(project: Project, relative: str) -> bool:
@@ -22,10 +22,11 @@ def find(project: Project) -> list[Path]:
     found = project.markdown_in(project.root / FOLDER)
     for glob in project.settings.worksheets:
         # Only the folder that the glob starts with is searched.
-        fixed = re.split(r"[*?\[{]", glob)[0]
+        fixed = re.split(r"[*?\[{]", glob)[0] if "/" in glob.rstrip("/") else ""
         start = project.root / (fixed if fixed == glob else fixed.rpartition("/")[0]).strip("/")
         if project.holds(start):
-            found += [start] if start.is_file() else disk.markdown_below(start)
+            named = re.split(r"[/{},]", glob)
+            found += [start] if start.is_file() else disk.markdown_below(start, named)
     return [path for path in dict.fromkeys(found) if owns(project, project.relative(path))]
 
 

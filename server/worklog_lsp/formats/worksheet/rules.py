@@ -69,6 +69,7 @@ def checkbox_malformed(source: Source) -> Problems:
     HINT,
     example="* [ ] write the test",
     fix="Use `-` for a `*` or `+` (safe).",
+    optional=True,
 )
 def checkbox_untracked(source: Source) -> Problems:
     """The agent's watcher will not report when this box is ticked.
@@ -135,13 +136,13 @@ def tick_action(task: Task) -> Action:
     "comment-unanswered", HINT, example="> Please keep the old flag.", fix="Add a reply (manual)."
 )
 def comment_unanswered(source: Source) -> Problems:
-    """There is a `> ` comment, and Agent response is absent, empty, or older than it.
+    """There is a `> ` comment, and no reply under Agent response quotes it or repeats its words.
 
     A comment is the person steering, and the reply shows that the agent has seen it.
     """
     for comment in awaiting.unanswered(source):
         fix = Action("Add a reply", MANUAL, partial(operations.reply, source, comment.text))
-        message = f'This comment has no reply under "{RESPONSE}" yet.'
+        message = f'No reply under "{RESPONSE}" quotes this comment or repeats its words.'
         yield Problem(source.document.block_span(*comment.block), message, [fix])
 
 
@@ -181,7 +182,11 @@ def response_edited(source: Source) -> Problems:
 
 
 @RULES.define(
-    "worksheet-section-missing", HINT, example="# A title and nothing else", fix="Add them (safe)."
+    "worksheet-section-missing",
+    HINT,
+    example="# A title and nothing else",
+    fix="Add them (safe).",
+    optional=True,
 )
 def worksheet_section_missing(source: Source) -> Problems:
     """Some of a new worksheet's sections are absent.
