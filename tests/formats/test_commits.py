@@ -25,7 +25,8 @@ def repo(box):
 def test_the_only_commit_since_the_row_changed_is_certain(repo):
     commit = finish_part(repo)
     assert [(each.code, each.fix) for each in repo.findings(WORKLOG_PATH)] == [
-        ("commit-missing", "safe")
+        ("commit-unreachable", "manual"),
+        ("commit-missing", "safe"),
     ]
     repo.ok("update")
     assert cell(repo) == commit
@@ -47,10 +48,72 @@ def test_a_commit_of_the_work_log_alone_is_not_the_parts(repo):
     work = repo.write({"writer.py": ""}).commit("Stream rows")
     repo.ok("part", "set", "2", "done")
     repo.commit("Part 2 is done")
-    repo.ok("check", "--fix", "--unsafe-fixes")
-    assert cell(repo) == ""
     offered = repo.complete(WORKLOG_PATH, repo.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|"))
-    assert next(iter(offered)) == work
+    assert [*offered] == [work]
+    repo.ok("update")
+    assert cell(repo) == work
+
+
+def test_the_only_commit_since_the_start_is_filled_in_before_done_is_committed(repo):
+    work = repo.write({"writer.py": ""}).commit("Stream rows")
+    repo.ok("part", "set", "2", "done")
+    repo.ok("update")
+    assert cell(repo) == work
+
+
+def test_code_first_and_the_mark_with_the_next_parts_code_is_a_choice(box):
+    box.write({WORKLOG_PATH: WORKLOG.replace("in progress", "not started")})
+    added = box.commit(day="2026-03-09")
+    box.ok("part", "set", "2", "in-progress")
+    own = box.write({"writer.py": ""}).commit("Stream rows")
+    box.ok("part", "set", "2", "done")
+    box.ok("part", "set", "3", "in-progress")
+    other = box.write({"button.py": ""}).commit("Add a control")
+    box.ok("update")
+    assert cell(box) == ""
+    offered = box.complete(WORKLOG_PATH, box.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|", 1))
+    assert {*offered} == {own, other} and added not in offered
+
+
+def test_a_commit_that_another_part_has_is_no_candidate(repo):
+    repo.ok("part", "set", "3", "in-progress")
+    first = finish_part(repo)
+    repo.ok("part", "set", "3", "done")
+    second = repo.write({"button.py": ""}).commit("Add a control")
+    report = repo.ok("update")
+    assert f"2: filled in the commit {first}" in report
+    assert f"3: filled in the commit {second}" in report
+
+
+def test_a_finished_parts_commit_is_not_given_to_the_next(repo):
+    repo.ok("part", "set", "3", "in-progress")
+    finish_part(repo)
+    repo.ok("part", "set", "3", "done")
+    assert "Part 3: its Commit cell stays empty" in repo.ok("update")
+
+
+@pytest.mark.parametrize("subject", ["Stream rows", "Exports (#7)"])
+def test_a_rewritten_commit_is_offered_its_successor(repo, subject):
+    repo.edit(WORKLOG_PATH, "1a2b3c4", "by hand")
+    old = finish_part(repo)
+    repo.ok("update")
+    assert "commit-unreachable" not in repo.codes(WORKLOG_PATH)
+    repo.git("reset", "-q", "--soft", "HEAD~1")
+    new = repo.commit(subject)
+    assert [each.code for each in repo.findings(WORKLOG_PATH)][-1] == "commit-unreachable"
+    repo.act(WORKLOG_PATH, old, f"Change to {new}: {subject}")
+    assert cell(repo) == new
+
+
+def test_an_unreachable_hash_can_be_replaced_by_command(repo):
+    repo.ok("part", "set", "1", "done", "--commit", "HEAD")
+    assert repo.codes(WORKLOG_PATH) == []
+
+
+def test_marking_a_part_done_names_what_blocks_it(box):
+    box.write({WORKLOG_PATH: WORKLOG}).ok("item", "add", "Loses rows", "--blocks", "2")
+    report = box.ok("part", "set", "2", "done")
+    assert "Item #3 is still open and blocks it: Loses rows" in report and "#2" not in report
 
 
 def test_the_commit_that_added_the_work_log_is_not_certain(box):
@@ -67,7 +130,7 @@ def test_a_reopened_part_gets_the_commit_of_its_rework(repo):
     rework = repo.write({"writer.py": ""}).commit("Flush the last page")
     repo.ok("part", "set", "2", "done")
     repo.commit()
-    assert f"It may be {rework}" in repo.ok("update")
+    assert f"filled in the commit {rework}" in repo.ok("update")
 
 
 def test_renaming_the_work_log_is_not_the_parts_commit(repo):
@@ -102,6 +165,7 @@ def test_other_kinds_of_repository(box, kind, monkeypatch):
     commit = (box if kind == "subfolder" else other).commit("Finish part 2")
     other.ok("update")
     assert cell(other) == commit
+    assert ("commit-unreachable" in other.codes(WORKLOG_PATH)) == (kind != "shallow")
     assert other.edit(LOG_PATH, "3 MB", "9 MB").faults() == ["entry-edited"]
 
 

@@ -109,18 +109,17 @@ def test_a_steps_first_sentence_is_whole(box, sentence):
     assert f"\n- {sentence}\n" in box.read(DOC_PATH)
 
 
-def test_a_steps_code_and_links_are_kept(box):
+def test_a_steps_links_are_kept_and_its_commands_are_not(box):
     step = "3. See [the spec][r], and run:\n\n   ```sh\n   make flag\n   ```\n\n   Then wait.\n"
     box.write({PLAN_PATH: f"{PLAN}{step}\n[r]: spec.md\n[unused]: x\n"}).ok("plan", "document")
-    assert f"\n{step}\n[r]: plans/spec.md\n\n{END}" in box.read(DOC_PATH)
+    assert f"\n[r]: plans/spec.md\n\n{END}" in box.read(DOC_PATH)
+    assert "make flag" not in box.read(DOC_PATH)
 
 
 def test_the_items_within_a_step_stay_apart(box):
     step = "3. Remove the flags\n   - keep verbose\n   - drop quiet\n   - Why: noise\n"
     box.write({PLAN_PATH: PLAN + step}).ok("plan", "document")
-    assert "3. Remove the flags; keep verbose; drop quiet\n   - _Why:_ noise\n" in box.read(
-        DOC_PATH
-    )
+    assert "- Remove the flags; keep verbose; drop quiet. _Why:_ noise\n" in box.read(DOC_PATH)
 
 
 def test_nothing_outside_the_root_is_read(box):
@@ -237,3 +236,61 @@ def test_a_partial_path_means_the_file_that_the_plan_lists_or_its_commits_change
 def test_the_users_own_plans_folder_counts_in_any_project(box):
     box.write({"../home/.claude/settings.json": '{"plansDirectory": "ideas"}', "ideas/a.md": PLAN})
     assert box.write({texts.LOG_PATH: texts.LOG}).codes("ideas/a.md") == ["plan-ready-to-document"]
+
+
+TODO = (
+    "# Relay\n\n## Progress Tracking\n\nTick as you go.\n\n## Design\n\nIt polls once.\n\n"
+    "## Tasks\n\n### Task 1: Poll the feed\n\n- [ ] edit `src/a.py` and `src/b.py`\n"
+)
+
+
+@pytest.mark.parametrize("sign", ["status", "boxes", "folder"])
+def test_the_doc_ends_at_the_commit_that_completed_the_plan(box, sign):
+    box.write({"src/a.py": "", "src/b.py": ""}).commit(day="2026-01-02")
+    path = "docs/plans/relay.md"
+    box.write({path: TODO}).commit(day="2026-01-02")
+    if sign == "folder":
+        (box.root / path).unlink()
+        path = "docs/plans/completed/relay.md"
+    texts = {"status": f"---\nstatus: completed\n---\n{TODO}", "boxes": TODO.replace("[ ]", "[x]")}
+    box.write({path: texts.get(sign, TODO), "src/a.py": "1"})
+    assert "no known age" in box.refused("plan", "document", path)
+    shipped = box.commit("Ship", day="2026-01-09")
+    box.write({"src/b.py": "1"}).commit("Later that day", day="2026-01-09")
+    box.append(path, "\nSee the wiki.\n").commit("Tidy", day="2026-03-15")
+    assert box.codes(path) == (["plan-ready-to-document"] if sign == "status" else [])
+    box.ok("plan", "document", path)
+    doc = box.read("docs/relay.md")
+    assert "Shipped 2026-01-09" in doc and f"| --- |\n| `{shipped}` | 2026-01-09 | Ship |" in doc
+    assert "| `src/a.py` | Source | Modified |\n\nThe plan also refers to `src/b.py`." in doc
+    assert "\n- Poll the feed\n" in doc and "It polls once." in doc
+    assert "Tick as" not in doc and "edit `" not in doc
+
+
+def test_moving_the_plans_folder_completes_nothing(box):
+    box.write({"plans/relay.md": TODO.replace("[ ]", "[x]"), "docs/a.md": ""})
+    box.commit(day="2026-01-02")
+    box.git("mv", "plans", "docs/plans")
+    box.commit(day="2026-03-15")
+    assert "Shipped date: 2026-01-02" in box.ok("plan", "document")
+
+
+def test_with_no_commit_no_file_is_called_modified(box):
+    box.write({PLAN_PATH: f"{PLAN}\n## Files to modify\n\n- `a.py`\n", "a.py": ""})
+    box.ok("plan", "document")
+    assert "| `a.py` | Source | Present |" in box.read(DOC_PATH)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "title"),
+    [
+        ("Plan: Add", "Plan — Add", "Add exports"),
+        ("# Plan: Add exports", "## Implementation Plan: Add exports", "Add exports"),
+        ("type: feature", "title: Row exports", "Row exports"),
+        ("# Plan: Add exports", "# Context", "add-exports"),
+        ("Plan: Add exports", "Plan mode", "Plan mode"),
+    ],
+)
+def test_the_title(box, old, new, title):
+    box.write({PLAN_PATH: PLAN.replace(old, new)}).ok("plan", "document")
+    assert box.read(DOC_PATH).startswith(f"# {title}\n")

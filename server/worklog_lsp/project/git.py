@@ -4,6 +4,7 @@ Only GitPython's command wrapper is used: its object layer fails on SHA-256, ref
 empty repositories. No command compares the work tree, because that would run clean filters.
 """
 
+import io
 import os
 import re
 import signal
@@ -110,7 +111,7 @@ class Repository:
             return None
         raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
 
-    def _execute(self, *arguments: str) -> tuple[int, bytes, bytes]:
+    def _execute(self, *arguments: str, feed: bytes | None = None) -> tuple[int, bytes, bytes]:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
         environment = dict(_ENVIRONMENT)
         if "GIT_DIR" in os.environ:
@@ -126,6 +127,7 @@ class Repository:
             handle = git.Git(self.root).execute(
                 [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments],
                 as_process=True,
+                istream=None if feed is None else subprocess.PIPE,
                 env=environment,
                 start_new_session=True,
             )
@@ -134,7 +136,7 @@ class Repository:
         process = handle.proc
         assert process, "it is cleared only when the handle is dropped"
         try:
-            output, errors = process.communicate(timeout=TIMEOUT_SECONDS)
+            output, errors = process.communicate(feed, timeout=TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             if hasattr(os, "killpg"):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -204,6 +206,23 @@ class Repository:
         if reason := content.obstacle:
             raise GitFailedError(f"the committed {path} {reason}")
         return content.document
+
+    def documents_at(self, wanted: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Document]:
+        """Many files in one call, by commit and path. What cannot be read is left out."""
+        wanted = [each for each in wanted if "\n" not in each[1]]
+        feed = b"".join(os.fsencode(f"{commit}:./{path}\n") for commit, path in wanted)
+        output = io.BytesIO(self._execute("cat-file", "--batch", feed=feed)[1] if feed else b"")
+        found = {}
+        for each in wanted:
+            if header := re.fullmatch(rb"\w+ \w+ (\d+)\n", output.readline()):
+                data = output.read(int(header[1]) + 1)[:-1]
+                if len(data) <= disk.MAX_FILE_BYTES and not (content := disk.decode(data)).obstacle:
+                    found[each] = content.document
+        return found
+
+    def reachable_ids(self) -> list[str]:
+        """The ids of HEAD and its ancestors, sorted."""
+        return sorted(self._text("rev-list", "HEAD", "--", at="HEAD").split())
 
     def log(self, *options: str, paths: Sequence[str] = (), revision: str = "HEAD") -> list[Commit]:
         """Newest first. With `--name-status` among the options, commits list their files."""

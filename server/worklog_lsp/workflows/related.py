@@ -11,7 +11,8 @@ from worklog_lsp.formats.history.entry import Entry
 from worklog_lsp.formats.history.reading import log_of, log_source, require_log
 from worklog_lsp.formats.history.recall import outcome, recall, repeated_failure
 from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.formats.plan.reader import COMPLETED, read_plan
+from worklog_lsp.formats.plan.completion import is_completed
+from worklog_lsp.formats.plan.reader import read_plan
 from worklog_lsp.formats.rule import INFORMATION, MANUAL, Problem, Problems, Rules
 from worklog_lsp.formats.worklog.reader import read_worklog
 from worklog_lsp.formats.worksheet.reader import read_worksheet
@@ -47,10 +48,10 @@ def _parts(source: Source) -> Iterator[Proposal]:
 
 
 def _steps(source: Source) -> Iterator[Proposal]:
-    read = read_plan(source.document)
-    for step in read.steps:
+    is_open = not is_completed(source)
+    for step in read_plan(source.document).steps:
         span = source.document.line_span(step.line)
-        yield Proposal(span, step.stop, step.text, read.value("status") != COMPLETED)
+        yield Proposal(span, step.stop, step.text, is_open)
 
 
 def _entries(source: Source) -> Iterator[Proposal]:

@@ -43,13 +43,14 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
 
 
 def plan_actions(source: Source, _: Span) -> Iterator[Action]:
-    if "status" in read_fields(source.document) and not obstacle(source):
+    if not obstacle(source):
         exists = doc_for(source.project, source.path)
         yield document_action(source, "Refresh this plan's doc" if exists else "Document this plan")
 
 
 def plan_lenses(source: Source) -> list[Lens]:
-    return [Lens(0, action.title, action) for action in plan_actions(source, Span.at(0))]
+    actions = plan_actions(source, Span.at(0)) if "status" in read_fields(source.document) else ()
+    return [Lens(0, action.title, action) for action in actions]
 
 
 def doc_actions(source: Source, _: Span) -> Iterator[Action]:

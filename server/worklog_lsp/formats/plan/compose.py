@@ -4,14 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from textwrap import dedent
 from urllib.parse import unquote
 
 from worklog_lsp.formats.plan import surface
 from worklog_lsp.formats.plan.evidence import MISSING, RELOCATED, Evidence, IndexedFile
 from worklog_lsp.formats.plan.files import find_docs
 from worklog_lsp.formats.plan.generated import END, LINK, START, link_between
-from worklog_lsp.formats.plan.reader import CREATED, DEFINITION, Step, read_plan
+from worklog_lsp.formats.plan.reader import CREATED, DEFINITION, Step, boxes, read_plan
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.escape import as_code, for_bullet, for_cell, for_hover, inline
@@ -23,8 +22,15 @@ _SUMMARY_LENGTH = 160
 _MOST_RELATED = 5
 _SENTENCE_END = lazy_pattern(r"(?<!\b\w\.\w)(?<!\bvs)(?<!\betc)[.!?](?=[*_)]*(?:\s|$))[*_)]*|。")
 _VERSION = lazy_pattern(r"(?<![\d.])\d{1,6}\.\d{1,6}\.\d{1,6}(?!\.?\d)")
+#: Sections that say how to go about the work, and not what it made.
 _ABOUT_THE_WORK = lazy_pattern(
-    r"files\b|\w+ files$|tests?\b|verif|acceptance|next steps|commit|todo"
+    r"(?:\d+ )?(?:(?:\w+ )?files\b|test|verif|validation|acceptance|success|next steps|commit|todo"
+    r"|(?:implementation )?(?:steps|tasks|order)|implementation(?: plan)?$|development approach"
+    r"|progress|post ?completion|what goes where|code ?quality|(?:open|unresolved) questions)"
+)
+_CHORE = lazy_pattern(
+    r"(?i)\W*(?:final\b|verify\b|commit\b|run (?:\w+ ){0,2}tests"
+    r"|update (?:the )?doc(?:s|umentation)$)"
 )
 
 
@@ -53,7 +59,7 @@ def _clipped(text: str, length: int) -> str:
 
 
 def _lead(step: Step) -> str:
-    sentence = _first_sentence(step.text)
+    sentence = step.title or _first_sentence(step.text)
     pause = re.compile(r"[;:](?=\s)").search(without_code(sentence), 50)
     if pause and _is_closed(without_code(sentence)[: pause.start()]):
         return sentence[: pause.start()] + "."
@@ -176,14 +182,22 @@ class Composer:
         text = self._rebased(joined(document.lines[slice(*paragraph)])) if paragraph else ""
         return [f"> {for_bullet(_clipped(_first_sentence(text), _SUMMARY_LENGTH))}"] if text else []
 
+    def _bullet(self, step: Step) -> str:
+        lead = _lead(step).rstrip(":")
+        stop = "" if re.search(r"[.!?。][*_)]*$", lead) else "."
+        text = f"{lead}{stop} _Why:_ {_first_sentence(step.why)}" if step.why else lead
+        return f"- {for_bullet(self._rebased(text))}"
+
     def _shipped(self) -> list[str]:
-        steps = [
-            f"- {for_bullet(self._rebased(_lead(step)))}" for step in self.plan.steps if step.text
-        ]
-        citation = [f"> See {self.changelog} for the authoritative feature list."] * bool(
-            self.changelog
+        steps = [s for s in self.plan.steps if s.text and not _CHORE.match(_lead(s))]
+        citation = f"> See {self.changelog} for the authoritative feature list."
+        return _section(
+            "What shipped",
+            self._body(self.aim),
+            ["The work had these parts:"] if steps and self.aim else [],
+            [*map(self._bullet, steps)],
+            [citation] if self.changelog else [],
         )
-        return _section("What shipped", self._body(self.aim), steps, citation)
 
     def _role(self, file: IndexedFile) -> str:
         role = surface.kind_of(file.path) + (f": {self._rebased(file.note)}" if file.note else "")
@@ -198,34 +212,21 @@ class Composer:
             [f"The plan also refers to {mentioned}."] if mentioned else [],
         )
 
-    def _step(self, number: int, step: Step) -> list[str]:
-        lines = [f"{number}. {for_bullet(self._rebased(step.text))}"]
-        indent = " " * len(f"{number}. ")
-        for label, text in (("Why", step.why), ("Verify", step.verify)):
-            lines += [f"{indent}- _{label}:_ {inline(self._rebased(text))}"] if text else []
-        for file in self.evidence.files:
-            if file.status == RELOCATED and f"`{file.planned}`" in step.whole:
-                lines.append(
-                    f"{indent}- _Since then:_ {as_code(file.planned)} has moved to "
-                    f"{as_code(file.path)}."
-                )
-        if step.rest and (rest := dedent("\n".join(self._lines(step.rest)))):
-            lines += ["", *(f"{indent}{each}".rstrip() for each in rest.split("\n")), ""]
-        return lines
-
     def _how_it_works(self) -> list[str]:
-        plan = self.plan
-        steps = [line for n, step in enumerate(plan.steps, 1) for line in self._step(n, step)]
-        # A plan without steps says what it does in sections of its own.
-        own = [
+        """The sections in which the plan explains its design. Its todo lists stay in the plan."""
+        plan, todos = self.plan, boxes(self.source.document)
+        design = [
             each
             for each in plan.sections
             if each not in (self.aim, self.context)
             and not _ABOUT_THE_WORK.match(heading_key(each.text))
+            and not any(each.line < line < each.stop for line in todos)
         ]
-        kept = own if not steps else [each for each in [plan.section("decision")] if each]
-        extras = [
-            _blocks([f"### {each.text}"], body) for each in kept if (body := self._body(each))
+        titled = [(each.text, each) for each in design]
+        # It describes the project as it was, so it must not pass for the present.
+        titled += [("Before this work", self.context)] if self.context else []
+        sections = [
+            _blocks([f"### {title}"], body) for title, each in titled if (body := self._body(each))
         ]
         tokens = [token.text for token in plan.tokens]
         names = [
@@ -233,23 +234,19 @@ class Composer:
         ]
         return _section(
             "How it works",
-            self._body(self.context),
-            _blocks(["### Steps"], steps if steps[-1] else steps[:-1]) if steps else [],
-            *extras,
+            *sections,
             _blocks(["### Where to find it"], names[:15]) if names else [],
         )
 
     def _history(self) -> list[str]:
         commits = self.evidence.commits
-        rows = [
-            [as_code(each.short), each.author_date, each.subject] for each in commits[:MOST_COMMITS]
-        ]
+        rows = [[as_code(each.short), each.date, each.subject] for each in commits[:MOST_COMMITS]]
         capped = (
             f"_Showing {MOST_COMMITS} of {len(commits)} commits — run `git log` for the full "
             "history._"
         )
         table = _table(["SHA", "Date", "Subject"], rows) if rows else []
-        return _section("Commit history", table, [capped] * (len(commits) > MOST_COMMITS))
+        return _section("Commit history", table, [capped] if len(commits) > MOST_COMMITS else [])
 
     def _changelog_entries(self) -> Iterator[str]:
         """Links to the entries that have a version of the plan's, or else its shipped date."""

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from worklog_lsp.formats.plan import evidence, files
+from worklog_lsp.formats.plan.completion import completed_on, is_completed
 from worklog_lsp.formats.plan.compose import Composer
 from worklog_lsp.formats.plan.generated import doc_for, linked_path, read_markers
 from worklog_lsp.formats.plan.reader import COMPLETED, read_plan
@@ -20,23 +21,18 @@ from worklog_lsp.text.secrets import lines_without_secrets
 SETTLING_DAYS = 30
 
 
-def _dated(source: Source) -> date | None:
-    plan = read_plan(source.document)
-    day = plan.day("modified") or plan.day("created") or evidence.last_changed(source)
-    return day if day and day.year < date.max.year else None
-
-
 def obstacle(source: Source) -> str:
     """Why the plan cannot be documented yet, if it cannot. Follows the plan's name."""
-    status = read_plan(source.document).value("status")
-    if status != COMPLETED:
+    if not is_completed(source):
+        status = read_plan(source.document).value("status")
         has = f"its status is {quoted(status)}" if status else "it has no status"
-        day = _dated(source)
-        when = f"; by its age it is eligible from {day + timedelta(SETTLING_DAYS)}" if day else ""
-        return f"is not completed ({has}). Its front matter must say `status: completed`{when}"
-    day = _dated(source)
-    if day is None:
-        return "has no known age: give it a `created` or `modified` date, or commit it"
+        return (
+            f"is not completed ({has}). It must say `status: completed` in its front matter, "
+            "lie in a `completed/` folder or have every box ticked"
+        )
+    day = completed_on(source)
+    if day is None or day.year == date.max.year:
+        return "has no known age: give it a `completed` date, or commit it as completed"
     if (source.project.today - day).days < SETTLING_DAYS:
         return (
             f"was completed recently ({day}). A plan is documented once it is "
@@ -48,8 +44,9 @@ def obstacle(source: Source) -> str:
 
 
 def is_ready(source: Source) -> bool:
-    is_completed = read_plan(source.document).value("status") == COMPLETED
-    return is_completed and not obstacle(source) and not doc_for(source.project, source.path)
+    """Worth a hint. Only a status shows that a project follows this format."""
+    says_so = read_plan(source.document).value("status") == COMPLETED
+    return says_so and not doc_for(source.project, source.path) and not obstacle(source)
 
 
 def _chosen(project: Project, plan: str | None) -> Source:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
+from worklog_lsp.formats.plan import completion
 from worklog_lsp.formats.plan.reader import CREATED, MODIFIED, Token, read_plan
 from worklog_lsp.project.git import Commit, Repository
 from worklog_lsp.project.workspace import Project, Source
@@ -59,29 +60,27 @@ def moved_to(project: Project, relative: str) -> Path | None:
     return path if project.holds(path) and project.has(path) else None
 
 
-def _last_commit(repository: Repository, path: str) -> list[Commit]:
-    return repository.log("-1", paths=[path])
-
-
-def last_changed(source: Source) -> date | None:
-    found = source.project.git.ask(_last_commit, source.relative)
-    return parse_iso(found[0].date) if found else None
-
-
-def _first_added(repository: Repository, path: str) -> list[Commit]:
-    return repository.log("--follow", "--diff-filter=A", paths=[path])[-1:]
-
-
-def _commits_since(repository: Repository, since: date) -> list[Commit]:
+def _commits(
+    repository: Repository, since: date, last: str, without: tuple[str, ...]
+) -> list[Commit]:
+    """`last` and its ancestors from that day on, less `without` and theirs."""
     # A day early, because git counts in our time zone and a commit's date is in its own.
     start = max(since, date(1970, 1, 3)) - timedelta(days=1)
-    commits = repository.log(f"-{_MOST_COMMITS}", f"--since={start} 00:00", "--name-status", "-M")
+    options = (f"-{_MOST_COMMITS}", f"--since={start} 00:00", "--name-status", "-M")
+    commits = repository.log(*options, *(f"^{each}" for each in without), revision=last)
     # The oldest commit of a shallow clone only seems to add every file.
     return [each for each in commits if each.parents] if repository.is_shallow() else commits
 
 
-def _commits_of(repository: Repository, paths: tuple[str, ...]) -> list[Commit]:
-    return repository.log(f"-{_MOST_COMMITS}", "--name-status", "-M", paths=paths)
+def _window(source: Source, since: date, until: date) -> list[Commit]:
+    """Where the front matter gives no day, an end of the window is a commit: a day holds many."""
+    versions = source.once(completion.versions)
+    first = versions[-1].commit if versions and not read_plan(source.document).created else None
+    last = None if completion.stated_day(source) else source.once(completion.completing_commit)
+    found = source.project.git.ask(
+        _commits, since, last.id if last else "HEAD", first.parents if first else ()
+    )
+    return [each for each in found or () if str(since) <= each.date <= str(until)]
 
 
 def as_path(token: str, may_have_spaces: bool = False) -> str:
@@ -99,14 +98,15 @@ def as_path(token: str, may_have_spaces: bool = False) -> str:
 class _Index:
     def __init__(self, source: Source, history: list[Commit], window: list[Commit]) -> None:
         self.project = source.project
-        self.plan_path = source.relative
+        self.own_paths = {source.relative, *(v.path for v in source.once(completion.versions))}
         tokens = read_plan(source.document).tokens
         self.listed = {as_path(token.text, True) for token in tokens if token.is_listed}
         self.history = history
         self.known = {name for c in history for f in c.files for name in (f.path, f.old_path)}
         self.letters: dict[str, set[str]] = {}
         for file in (file for commit in window for file in commit.files):
-            self.letters.setdefault(file.path, set()).add(file.letter)
+            if file.path not in self.own_paths:
+                self.letters.setdefault(file.path, set()).add(file.letter)
         self.tracked = self.project.git.ask(Repository.tracked_files) or []
 
     def _exists(self, path: str) -> bool:
@@ -138,14 +138,18 @@ class _Index:
             else self._meant(path, as_path(token.folder))
         )
         names = [planned] if self._exists(planned) else trail(planned, self.history)
-        if planned == self.plan_path or os.path.isdir(self.project.root / planned):
+        if planned in self.own_paths or os.path.isdir(self.project.root / planned):
             return None
+        is_changed = any(name in self.letters for name in names)
         if self._exists(names[-1]):
             status = RELOCATED if len(names) > 1 else self._status(planned, token)
+            # With no commits to go by, what the plan meant to change is all there is to list.
+            if not is_changed and (self.letters or not token.is_planned):
+                status = ""
             return IndexedFile(planned, names[-1], status, token.note)
         is_file_name = bool(_EXTENSION.search(path))
         is_planned_file = token.is_planned and is_file_name and (token.is_listed or "/" in path)
-        if planned not in self.known and not is_planned_file:
+        if not is_changed and not is_planned_file:
             return None
         namesakes = [
             each for each in self.tracked if posixpath.basename(each) == posixpath.basename(path)
@@ -163,11 +167,7 @@ class _Index:
         letters = self.letters.get(path, set())
         if "A" in letters and not (token.intent == MODIFIED and "M" in letters):
             return CREATED
-        if letters:
-            return MODIFIED
-        return token.intent or (
-            PRESENT if token.is_listed or (token.is_planned and not self.letters) else ""
-        )
+        return MODIFIED if letters else PRESENT
 
 
 def _touching(commits: Iterable[Commit], paths: set[str]) -> list[Commit]:
@@ -176,30 +176,24 @@ def _touching(commits: Iterable[Commit], paths: set[str]) -> list[Commit]:
 
 def gather(source: Source) -> Evidence:
     project, plan = source.project, read_plan(source.document)
-    since = plan.day("created")
-    if since is None and (added := project.git.ask(_first_added, source.relative)):
-        since = parse_iso(added[0].date)
-    until = plan.day("modified") or project.today
-    history = (project.git.ask(_commits_since, since) if since else None) or []
-    window = [each for each in history if str(since) <= each.date <= str(until)]
+    versions, until = source.once(completion.versions), completion.completed_on(source)
+    since = plan.created or (parse_iso(versions[-1].commit.date) if versions else None)
+    history, window = [], []
+    if since and until:
+        since = min(since, until)
+        history = project.git.ask(_commits, since, "HEAD", ()) or []
+        window = _window(source, since, until)
     index = _Index(source, history, window)
     entries: dict[str, IndexedFile] = {}
     for token in dict.fromkeys(plan.tokens):
         if entry := index.entry(token):
             entries.setdefault(entry.path, entry)
     files = [entry for entry in entries.values() if entry.status]
-    paths = {
-        source.relative,
-        *(name for each in files for name in [*trail(each.planned, history), each.path]),
-    }
-    paths |= {
-        f.old_path for c in history for f in c.files if f.path == source.relative and f.old_path
-    }
-    commits = _touching(window, paths)
+    paths = {name for each in files for name in [*trail(each.planned, history), each.path]}
     return Evidence(
         files,
         [entry.path for entry in entries.values() if not entry.status],
-        commits or project.git.ask(_commits_of, tuple(sorted(paths))[:500]) or [],
-        (since, until) if since and commits else None,
-        last_changed(source) or plan.day("modified") or plan.day("created"),
+        _touching(window, paths | index.own_paths),
+        (since, until) if since and until else None,
+        until,
     )

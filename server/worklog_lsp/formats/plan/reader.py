@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.document import Document, Span, once_per_document
 from worklog_lsp.text.markdown import (
@@ -34,6 +35,13 @@ _LABEL = lazy_pattern(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]
 DEFINITION = lazy_pattern(r" {0,3}(\[[^\]^][^\]]*\]):\s+(\S+)")
 _NO_PROSE = lazy_pattern(r"\s*(?:```|~~~|\||#{1,6}\s|>)")
 _CHECKBOX = lazy_pattern(r"^\[[ xX]\]\s*")
+_BOX = lazy_pattern(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX~/-])\](?:\s|$)")
+_PLAN_LABEL = lazy_pattern(
+    r"(?i)^(?:implementation )?plan\s*(?:[:–—]\s*|-\s+|$)|\s*(?:[:–—-]\s*)?implementation plan$"
+)
+_SECTION_NAME = lazy_pattern(
+    r"(?:context|overview|summary|objective|goal|background|problem|steps)$"
+)
 _LISTED_FILE = lazy_pattern(
     r"[*_]*(?:`([^`]+)`|\[([^\]]+)\]\([^)]*\)|([^\s*]+))[*_]*\s*(?:\((\w+)[^)]*\))?\s*(?:--|[-–—:])?\s*(.*)"
 )
@@ -51,11 +59,10 @@ class Step:
     stop: int
     text: str
     why: str
-    verify: str
-    #: Its lines from the first code block, table or heading on, which cannot be joined into one.
-    rest: range
-    #: `text`, going on through those lines.
+    #: `text`, going on through its code blocks, tables and headings.
     whole: str
+    #: Its heading, if it has one.
+    title: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +93,10 @@ class Plan:
     def day(self, key: str) -> date | None:
         return parse_loosely(self.value(key))
 
+    @property
+    def created(self) -> date | None:
+        return self.day("created") or self.day("date")
+
     def section(self, *names: str) -> Heading | None:
         """The first of these that the plan has. Its heading may go on after the name."""
         keyed = [(heading_key(each.text), each) for each in self.sections]
@@ -105,17 +116,35 @@ def read_fields(document: Document) -> dict[str, Field]:
     return fields
 
 
+def boxes(document: Document) -> dict[int, bool]:
+    """The line of each checkbox, and whether it is ticked."""
+    found = {
+        n: box[1] in "xX" for n, line in enumerate(document.lines) if (box := _BOX.match(line))
+    }
+    hidden = scan_blocks(document).hidden if found else ()
+    return {line: is_ticked for line, is_ticked in found.items() if line not in hidden}
+
+
+def _title(headings: list[Heading]) -> Heading | None:
+    """Only the first heading can be the title, and not if it opens a section."""
+    if not headings or _SECTION_NAME.match(heading_key(headings[0].text)):
+        return None
+    return headings[0] if headings[0].level == 1 or _PLAN_LABEL.search(headings[0].text) else None
+
+
 @once_per_document
 def read_plan(document: Document) -> Plan:
     structure = read_structure(document)
-    title = next((each for each in structure.headings if each.level == 1), None)
+    title = _title([*structure.headings])
     others = [each for each in structure.headings if each is not title]
     top = min((each.level for each in others), default=0)
     sections = [each for each in others if each.level == top]
     steps = [*_steps(document, structure, sections)]
-    name = re.sub(r"(?i)^plan\s*:\s*", "", title.text) if title else ""
+    fields = read_fields(document)
+    stated = fields["title"].value.strip("|>-") if "title" in fields else ""
+    name = _PLAN_LABEL.sub("", stated or (title.text if title else ""))
     tokens = [*_listed_files(structure), *_backticked(document, structure, steps)]
-    return Plan(read_fields(document), name, sections, steps, tokens)
+    return Plan(fields, name, sections, steps, tokens)
 
 
 def _labelled(text: str) -> dict[str, str]:
@@ -128,15 +157,15 @@ def _labelled(text: str) -> dict[str, str]:
     }
 
 
-def _step(document: Document, line: int, body: range, lead: str = "") -> Step:
+def _step(document: Document, line: int, body: range, title: str = "") -> Step:
+    lead = f"**{title}** " if title else ""
     structure = read_structure(document)
     blocks = (n for n in body if n != line and _NO_PROSE.match(document.lines[n]))
     cut = next(blocks, body.stop)
     parts = whole = _labelled(lead + _prose(document, structure, body.start, cut))
     if cut < body.stop:
         whole = _labelled(lead + _prose(document, structure, body.start, body.stop))
-    why, verify = parts.get("Why", ""), parts.get("Verify", "")
-    return Step(line, body.stop, parts[""], why, verify, range(cut, body.stop), whole[""])
+    return Step(line, body.stop, parts[""], parts.get("Why", ""), whole[""], title)
 
 
 def _prose(document: Document, structure: Structure, start: int, stop: int) -> str:
@@ -162,7 +191,7 @@ def _steps(document: Document, structure: Structure, sections: list[Heading]) ->
         numbered = [h for h in inner if re.match(r"(?i)(?:step|task)\s*\d|\d+[.):]", h.text)]
         for heading in numbered:
             lead = re.sub(r"(?i)^(?:step|task)?\s*\d+\W*\s", "", heading.text)
-            yield _step(document, heading.line, range(heading.body, heading.stop), f"**{lead}** ")
+            yield _step(document, heading.line, range(heading.body, heading.stop), lead)
         for item in () if numbered else structure.items_in(section.line, section.stop):
             if not item.depth:
                 yield _step(document, item.line, range(item.line, item.stop))

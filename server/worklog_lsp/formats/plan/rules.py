@@ -54,7 +54,7 @@ _SAYS_GONE = lazy_pattern(r"\b(missing|removed|deleted|gone|retired)\b", re.IGNO
 def plan_status_spelling(source: Source) -> Problems:
     """A plan's status is `Completed`, `complete`, `done` or `implemented`.
 
-    Only `completed`, spelt just so, lets a plan be documented.
+    Only `completed`, spelt just so, is a status that lets a plan be documented.
     """
     field = read_fields(source.document).get("status")
     if (
@@ -77,7 +77,7 @@ def document_action(source: Source, title: str = "Document this plan") -> Action
     fix="Document it (manual).",
 )
 def plan_ready_to_document(source: Source) -> Problems:
-    """A plan is completed and 30 days old, and no generated doc links to it.
+    """A plan has had `status: completed` for 30 days, and no generated doc links to it.
 
     A plan says what was meant. Its doc says what shipped, and where that is now.
     """

@@ -123,10 +123,9 @@ def _in_table(
                 template.WHOLE_WORK, span, template.WHOLE_WORK, "it holds up the whole work"
             )
     elif column == "Commit":
-        for part in log.parts:
-            for commit in (
-                commits.candidates(source, part).commits if part.line == position.line else ()
-            ):
+        for part in (each for each in log.parts if each.line == position.line):
+            found = commits.candidates(source, part)
+            for commit in [*found.likely, *found.others]:
                 detail = f"{commit.date} {shorten(commit.subject, 100)}"
                 yield Completion(
                     commit.short, span, commit.short, detail, filter_text=f"{commit.short} {detail}"

@@ -89,8 +89,9 @@ def update(project: Project, slug: str | None = None) -> Change:
 
 
 def _fill_commits(session: Session) -> None:
-    source, edits = session.draft.source(session.path), []
-    for part in session.log.parts:
+    # A filled cell takes its commit out of the candidates for the parts below it.
+    for index in range(len(session.log.parts)):
+        source, part = session.draft.source(session.path), session.log.parts[index]
         if not part.lacks_commit:
             continue
         try:
@@ -98,9 +99,9 @@ def _fill_commits(session: Session) -> None:
         except GitFailedError as failure:
             session.note(f"No Commit cell was filled in: {failure}.")
             break
-        best = found.commits[0] if found.likely else None
+        best = found.likely[0] if found.likely else None
         if best and found.certain:
-            edits += writing.write_cells(source.document, part, {"Commit": best.short})
+            session.edit(writing.write_cells(source.document, part, {"Commit": best.short}))
             session.note(
                 f"Part {part.id}: filled in the commit {best.short} ({shorten(best.subject)})."
             )
@@ -113,7 +114,6 @@ def _fill_commits(session: Session) -> None:
             session.note(
                 f"Part {part.id}: its Commit cell stays empty, as no commit is clearly its own."
             )
-    session.edit(edits)
 
 
 def close(project: Project, slug: str | None = None, anyway: bool = False) -> Change:

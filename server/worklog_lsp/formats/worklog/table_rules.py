@@ -19,8 +19,9 @@ from worklog_lsp.formats.rule import (
     edit_fix,
 )
 from worklog_lsp.formats.worklog import commits, template, writing
-from worklog_lsp.formats.worklog.model import Record, is_nothing
+from worklog_lsp.formats.worklog.model import Part, Record, is_nothing
 from worklog_lsp.formats.worklog.reader import read_worklog
+from worklog_lsp.project.git import Commit
 from worklog_lsp.project.workspace import Source
 from worklog_lsp.results import Action, Related, Safety
 from worklog_lsp.text.document import Edit, Span
@@ -277,13 +278,40 @@ def commit_missing(source: Source) -> Problems:
     log = read_worklog(source.document)
     for part in () if log.is_closed else log.parts:
         if part.lacks_commit and (found := commits.candidates(source, part)).likely:
-            fixes = [
-                fix
-                for commit in found.commits[:_MOST_COMMIT_CHOICES]
-                for safety in [SAFE if found.certain and commit is found.commits[0] else MANUAL]
-                for title in [f"Fill in {commit.short}: {shorten(commit.subject)}"]
-                for fix in _cell_fix(source, part, "Commit", commit.short, safety, title)
-            ]
+            fixes = _commit_fixes(source, part, found.likely, found.certain)
             verb = "is" if found.certain else "may be"
-            message = f"Part {part.id} is done. Its commit {verb} {found.commits[0].short}."
+            message = f"Part {part.id} is done. Its commit {verb} {found.likely[0].short}."
             yield Problem(part.span("Commit"), message, fixes)
+
+
+@RULES.define(
+    "commit-unreachable",
+    INFORMATION,
+    example="(a `Commit` cell whose commit was squashed or rebased away)",
+    fix="Replace it with its successor (manual).",
+)
+def commit_unreachable(source: Source) -> Problems:
+    """A part's commit is not in the history of `HEAD`.
+
+    After a squash or a rebase, the hash leads nowhere in other clones.
+    """
+    for part in read_worklog(source.document).parts:
+        is_cited = part.hash and part.status == template.DONE
+        if is_cited and commits.is_unreachable(source.project, part.hash):
+            found = commits.successors(source, part)
+            message = f"{part.hash} is not in this branch's history, as after a squash or a rebase."
+            message += f" Its successor may be {found[0].short}." if found else ""
+            yield Problem(part.span("Commit"), message, _commit_fixes(source, part, found))
+
+
+def _commit_fixes(
+    source: Source, part: Part, choices: list[Commit], is_first_certain: bool = False
+) -> list[Action]:
+    fixes = []
+    for commit in choices[:_MOST_COMMIT_CHOICES]:
+        safety = SAFE if is_first_certain and commit is choices[0] else MANUAL
+        verb = "Change to" if part.hash else "Fill in"
+        value = part.text("Commit").replace(part.hash, commit.short) if part.hash else commit.short
+        title = f"{verb} {commit.short}: {shorten(commit.subject)}"
+        fixes += _cell_fix(source, part, "Commit", value, safety, title)
+    return fixes

@@ -2,15 +2,17 @@
 
 import re
 
-from worklog_lsp.formats.worklog import template, writing
+from worklog_lsp.formats.worklog import commits, template, writing
 from worklog_lsp.formats.worklog.model import HASH, Item, Part, is_nothing
 from worklog_lsp.formats.worklog.session import Session
+from worklog_lsp.formats.worklog.table_rules import part_references
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.workspace import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.edits import insert_lines
-from worklog_lsp.text.escape import for_bullet, listed, quoted
+from worklog_lsp.text.escape import for_bullet, listed, quoted, shorten
+from worklog_lsp.text.words import key
 
 
 def _known_status(text: str) -> str:
@@ -75,8 +77,16 @@ def set_part(
                 session.document, session.today, f"Drop part {number}", decision, reason
             )
         )
+    for item in session.log.items if status == template.DONE else ():
+        if _blocks(item, part):
+            session.note(f"Item #{item.id} is still open and blocks it: {shorten(item.name, 100)}")
     session.draft.summary = f"Part {number} is {status}."
     return session.finish()
+
+
+def _blocks(item: Item, part: Part) -> bool:
+    numbers = [number for number, _ in part_references(item, "Blocks")]
+    return part.id in numbers or key(item.text("Blocks")) == key(part.name) != ""
 
 
 def _commit_for(project: Project, part: Part, status: str, revision: str) -> str:
@@ -89,6 +99,8 @@ def _commit_for(project: Project, part: Part, status: str, revision: str) -> str
         raise RefusedError(f"{quoted(revision)} is not a commit of this repository")
     short = found.short if found else revision
     if part.hash and not (found.id if found else short).startswith(part.hash):
+        if commits.is_unreachable(project, part.hash):
+            return short
         raise RefusedError(f"part {part.id} has its commit already, {part.hash}; it is filled once")
     return part.hash or short
 
