@@ -294,3 +294,17 @@ def test_with_no_commit_no_file_is_called_modified(box):
 def test_the_title(box, old, new, title):
     box.write({PLAN_PATH: PLAN.replace(old, new)}).ok("plan", "document")
     assert box.read(DOC_PATH).startswith(f"# {title}\n")
+
+
+def test_a_plan_committed_after_its_code_starts_on_the_day_in_its_name(box):
+    box.write({"src/a.py": "", "src/b.py": ""}).commit(day="2026-01-02")
+    box.write({"src/a.py": "1"}).commit(day="2026-01-08")
+    box.write({"docs/plans/completed/20260107-relay.md": TODO}).commit(day="2026-01-09")
+    assert "2 in the window 2026-01-07 – 2026-01-09" in box.ok("plan", "document", "20260107-relay")
+    assert "| `src/a.py` | Source | Modified |\n\n" in box.read("docs/20260107-relay.md")
+
+
+def test_a_readme_among_agents_is_no_agent(box):
+    box.write({PLAN_PATH: f"{PLAN}3. Edit `agents/README.md`.\n", "agents/README.md": "Hi.\n"})
+    box.ok("plan", "document")
+    assert "| `agents/README.md` | Documentation |" in box.read(DOC_PATH)

@@ -173,12 +173,11 @@ class Composer:
     def _summary(self) -> list[str]:
         document = self.source.document
         section = self.aim or self.context
-        inside = (
-            b
-            for b in read_structure(document).paragraphs
-            if not section or section.line < b.start < section.stop
-        )
-        paragraph = next(inside, None)
+        structure = read_structure(document)
+        # With no such section, only what stands above all sections is about the whole plan.
+        top = next((each.line for each in self.plan.sections), len(document.lines))
+        lines = range(section.body, section.stop) if section else range(top)
+        paragraph = next((each for each in structure.paragraphs if each.start in lines), None)
         text = self._rebased(joined(document.lines[slice(*paragraph)])) if paragraph else ""
         return [f"> {for_bullet(_clipped(_first_sentence(text), _SUMMARY_LENGTH))}"] if text else []
 

@@ -22,6 +22,7 @@ PRESENT = "Present"
 _MOST_COMMITS = 5000
 _PATH = lazy_pattern(r"(?![/~@$-])[^\s*?{}<>|:=\\\"'()`,;]+")
 _EXTENSION = lazy_pattern(r"[^./]\.[A-Za-z][A-Za-z0-9]{0,5}$")
+_DAY_IN_NAME = lazy_pattern(r"(\d{4})-?(\d\d)-?(\d\d)\b")
 _PLACE_IN_FILE = lazy_pattern(r"(?::\d+(?:[-:]\d+)?|#[\w-]+)$")
 
 
@@ -72,10 +73,23 @@ def _commits(
     return [each for each in commits if each.parents] if repository.is_shallow() else commits
 
 
-def _window(source: Source, since: date, until: date) -> list[Commit]:
-    """Where the front matter gives no day, an end of the window is a commit: a day holds many."""
-    versions = source.once(completion.versions)
-    first = versions[-1].commit if versions and not read_plan(source.document).created else None
+def _start(source: Source) -> tuple[date | None, Commit | None]:
+    """The day on which the work began, and the commit if that is known."""
+    versions, created = source.once(completion.versions), read_plan(source.document).created
+    if created or not versions:
+        return created, None
+    first = versions[-1].commit
+    is_afterthought = first == source.once(completion.completing_commit) and all(
+        file.path.endswith(".md") for file in first.files
+    )
+    # A plan that was first committed as completed, with no code, came after its work.
+    named = _DAY_IN_NAME.match(source.path.name) if is_afterthought else None
+    day = parse_iso("-".join(named.groups())) if named else None
+    return (day, None) if day else (parse_iso(first.date), first)
+
+
+def _window(source: Source, since: date, first: Commit | None, until: date) -> list[Commit]:
+    """An end of the window is a commit where it can be, because a day holds many."""
     last = None if completion.stated_day(source) else source.once(completion.completing_commit)
     found = source.project.git.ask(
         _commits, since, last.id if last else "HEAD", first.parents if first else ()
@@ -176,13 +190,12 @@ def _touching(commits: Iterable[Commit], paths: set[str]) -> list[Commit]:
 
 def gather(source: Source) -> Evidence:
     project, plan = source.project, read_plan(source.document)
-    versions, until = source.once(completion.versions), completion.completed_on(source)
-    since = plan.created or (parse_iso(versions[-1].commit.date) if versions else None)
+    (since, first), until = _start(source), completion.completed_on(source)
     history, window = [], []
     if since and until:
         since = min(since, until)
         history = project.git.ask(_commits, since, "HEAD", ()) or []
-        window = _window(source, since, until)
+        window = _window(source, since, first, until)
     index = _Index(source, history, window)
     entries: dict[str, IndexedFile] = {}
     for token in dict.fromkeys(plan.tokens):

@@ -12,6 +12,7 @@ from worklog_lsp.text.escape import as_code, inline, listed
 from worklog_lsp.text.patterns import lazy_pattern
 
 _ROLES = {
+    r"(^|/)README\.md$": "Documentation",
     r"(^|/)SKILL\.md$": "Skill instructions",
     r"(^|/)commands/.*\.md$": "Command",
     r"(^|/)agents/.*\.md$": "Agent definition",
