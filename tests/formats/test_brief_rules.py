@@ -39,6 +39,7 @@ CASES = [
         HEADLINE,
         "900",
     ),
+    Case("brief-altered", "500 rows", "-500 rows", "manual", says="-500"),
     Case("brief-reworded", STREAM, "exports are not streamed in pages", "manual", says='"not"'),
     Case("brief-reworded", STREAM, "exports are Parquet, in pages of 500 rows", "manual"),
     Case("brief-reworded", STREAM, "exports are streamed by `pg_dump`", "manual", says="dump"),
@@ -176,7 +177,7 @@ def test_a_loose_paraphrase_is_not_an_error(box):
 def test_strict_brief_allows_only_words_of_the_headline(box):
     box.write(texts.PROJECT | {".worklog-lsp.toml": "strict-brief = true\n"})
     box.edit(BRIEF_PATH, STREAM, "exports stream in pages, since one customer has 2.4M rows")
-    assert box.faults() == ["brief-unbacked"] * 2
+    assert box.faults() == ["brief-unbacked"]
     box.ok("brief")
     assert box.faults() == []
     assert "- 2026-02-20 — zip the exports on the fly\n" in box.read(BRIEF_PATH)
@@ -227,6 +228,9 @@ class TestHandEdits:
         assert severities(box) == [("brief-edited", "warning")]
         assert "faulty" in analysis.lenses(box.file(BRIEF_PATH))[0].title
         assert "**never**" in box.hover(BRIEF_PATH, "never")
+
+    def test_so_is_text_that_is_no_claim(self, box):
+        assert box.append(BRIEF_PATH, "\n```\nnever zip\n```\n").faults() == ["brief-edited"]
 
     def test_formatting_and_regenerating_are_no_hand_edit(self, box):
         assert box.edit(BRIEF_PATH, "stream in", "stream\n  in").faults() == []

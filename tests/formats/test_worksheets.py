@@ -254,3 +254,9 @@ def test_promoting_carries_the_words_unchanged(box, finding):
 def test_the_setting_in_any_toml_with_any_glob(box, table, glob, name):
     box.write({"pyproject.toml": f"{table}worksheets = ['{glob}']", name: "- [] a"})
     assert box.faults() == box.faults(name) == ["checkbox-malformed"]
+
+
+def test_one_shared_word_is_no_reply(box):
+    sheet = WORKSHEET.replace(NOTE, "> Do not delete the cache") + REPLY
+    box.write({WORKSHEET_PATH: sheet.replace("Kept it.", "The cache is warm now.")})
+    assert box.codes(WORKSHEET_PATH) == ["comment-unanswered"]

@@ -50,7 +50,7 @@ async def test_an_unsaved_edit_to_the_log_reaches_the_brief(editor):
     editor.open(LOG_PATH)
     await editor.sees(BRIEF_PATH)
     editor.type(LOG_PATH, "the fly", "the fly [promoted]")
-    (diagnostic,) = await editor.sees(BRIEF_PATH, "brief-not-live")
+    _, diagnostic = await editor.sees(BRIEF_PATH, "brief-behind", "brief-not-live")
     location = diagnostic["relatedInformation"][0]["location"]
     assert editor.text_in(editor.name(location["uri"]), location["range"]).endswith("[promoted]")
     await editor.act(LOG_PATH, "the fly", "Regenerate BRIEF")
@@ -137,7 +137,7 @@ async def test_hover_and_definition(editor):
         (LOG_PATH, "built in", "Superseded by 2026-03-14", LOG_PATH, LOG.split("\n")[6]),
         (
             BRIEF_PATH,
-            "Zipping",
+            "zip the",
             "- the archive needs its size up front",
             LOG_PATH,
             LOG.split("\n")[12],
@@ -227,7 +227,7 @@ async def test_promote_is_one_change_that_the_server_does_not_write(editor):
     assert editor.texts[LOG_PATH] == LOG.replace("the fly", "the fly [promoted]").replace(
         "\n", "\r\n"
     )
-    assert "Zipping" not in editor.texts[BRIEF_PATH]
+    assert "zip the" not in editor.texts[BRIEF_PATH]
     assert (editor.box.read(LOG_PATH), editor.box.read(BRIEF_PATH)) == (LOG, texts.BRIEF)
     assert action["command"]["arguments"][0]["reveal"] == {
         "uri": editor.uri("AGENTS.md"),

@@ -14,6 +14,7 @@ _ROUGHLY = lazy_pattern(
     r"(?:[~≈<>約]|about|around|roughly|nearly|almost|over"
     r"|rund|ca\.|etwa|knapp|fast|über) ?\d[\d.,]*"
 )
+_MINUS = lazy_pattern(r"(?<![^\s(=])[-−](?=[0-9])")
 
 
 class _Token(NamedTuple):
@@ -25,17 +26,21 @@ class _Token(NamedTuple):
     after: str
 
 
-def _tokens(text: str) -> Iterator[_Token]:
-    def prose(start: int, stop: int) -> list[str]:
-        return words.terms(text[start:stop].replace("%", " percent "))
+def _terms(text: str) -> list[str]:
+    """A minus sign belongs to its number, and `%` is a unit like any other."""
+    first, *negative = _MINUS.split(text.replace("%", " percent "))
+    signed = ([f"-{number}", *rest] for number, *rest in map(words.terms, negative))
+    return [*words.terms(first), *(term for piece in signed for term in piece)]
 
+
+def _tokens(text: str) -> Iterator[_Token]:
     terms, cursor = [""], 0
     for span in code_spans(text):
-        terms += [*prose(cursor, span.start()), f"`{span[2].strip()}`"]
+        terms += [*_terms(text[cursor : span.start()]), f"`{span[2].strip()}`"]
         cursor = span.end()
-    terms += [*prose(cursor, len(text)), ""]
+    terms += [*_terms(text[cursor:]), ""]
     for before, term, after in words.triples(terms):
-        if term[0] == "`" or words.is_number(term):
+        if term[0] in "`-" or words.is_number(term):
             yield _Token(term, term[0] == "`", before, after)
 
 
@@ -49,7 +54,7 @@ def _is_in_place_of(ours: _Token, theirs: _Token) -> bool:
 def _lacks(text: str, token: _Token) -> bool:
     if token.is_code:
         return token.text.strip("`").casefold() not in text.casefold()
-    return token.text not in words.terms(text)
+    return token.text not in _terms(text.replace("`", " "))
 
 
 def new_tokens(claim: str, entry: EntryText) -> list[_Token]:

@@ -184,11 +184,14 @@ def brief_edited(source: Source) -> Problems:
     What is written only here is lost at the next regeneration, and no entry vouches for it. With
     `--base`, the BRIEF is also compared with the one at the merge base.
     """
-    for citation in hand_edits(source):
-        message = (
-            f"This line was edited by hand.{_added(citation)} The BRIEF is built from the LOG, "
-            "so append an entry there and regenerate."
-        )
+    citations, texts = hand_edits(source)
+    advice = "The BRIEF is built from the LOG, so append an entry there and regenerate."
+    for text in texts[:1]:
+        line = next((n for n, each in enumerate(source.document.lines) if text[:20] in each), 0)
+        message = f"{quoted(text)} was added by hand. {advice}"
+        yield Problem(source.document.line_span(line), message, _regenerate(source))
+    for citation in citations:
+        message = f"This line was edited by hand.{_added(citation)} {advice}"
         related = _link(source, citation.entry, "The entry") if citation.entry else []
         yield Problem(citation.claim.span, message, _rewording_fixes(source, citation), related)
 
@@ -405,7 +408,7 @@ def brief_behind(source: Source) -> Problems:
     """
     newer, differing = source.project.once(lag_of)
     if newer:
-        message = f"The LOG has {counted(newer, 'newer entry', 'newer entries')} than this BRIEF."
+        message = f"This BRIEF lacks {newer} of the LOG's newest entries."
     elif differing:
         message = (
             f"Regenerating would add, remove or move {counted(differing, 'entry', 'entries')}."

@@ -1,9 +1,10 @@
 """How the BRIEF differs from what regenerating would write."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.history.baseline import earlier_brief
+from worklog_lsp.formats.history.baseline import EarlierBrief, earlier_brief
 from worklog_lsp.formats.history.brief import Claim, read_brief, stray_texts
 from worklog_lsp.formats.history.citations import Citation, citations_of, plain
 from worklog_lsp.formats.history.entry import Entry
@@ -78,22 +79,29 @@ def _same_entries(one: Log, other: Log) -> bool:
     )
 
 
-def hand_edits(source: Source) -> list[Citation]:
-    """The lines that nothing in the LOG explains: it has not changed, and they have."""
+def _briefs_of_this_log(project: Project, log: Log) -> Iterator[EarlierBrief]:
+    for revision in filter(None, ["HEAD", merge_base(project)]):
+        earlier = project.git.ask(earlier_brief, revision)
+        if earlier and _same_entries(project.cache(EntryCache).read(earlier.log), log):
+            yield earlier
+
+
+def hand_edits(source: Source) -> tuple[list[Citation], list[str]]:
+    """The lines, and the other texts, that have changed while the LOG has not."""
     project, log_file = source.project, log_source(source.project)
     if log_file is None or project.git.repository is None:
-        return []
+        return [], []
     log, strict = log_of(log_file), project.settings.strict_brief
     lines = (f"## {s.title}\n{fresh_line(e, s, log, strict)}\n" for s, e in listed_entries(log))
     generated = _keys(Document.of("\n".join(lines)))
     others = [each for each in project.once(citations_of) if _key(each.claim) not in generated]
-    edited: set[Claim] = set()
-    for revision in filter(None, ["HEAD", merge_base(project)]) if others else ():
-        earlier = project.git.ask(earlier_brief, revision)
-        if earlier is None or not _same_entries(project.cache(EntryCache).read(earlier.log), log):
-            continue
-        known = _keys(earlier.brief)
-        edited.update(each.claim for each in others if _key(each.claim) not in known)
-        if edited and earlier.is_cut_off:
+    strays = stray_texts(source.document)
+    for earlier in _briefs_of_this_log(project, log) if others or strays else ():
+        known, old_strays = _keys(earlier.brief), stray_texts(earlier.brief)
+        edited = [each for each in others if _key(each.claim) not in known]
+        added = [each for each in strays if each not in old_strays]
+        if (edited or added) and earlier.is_cut_off:
             raise GitFailedError("this shallow clone lacks the commit that last changed the BRIEF")
-    return [each for each in others if each.claim in edited]
+        if edited or added:
+            return edited, added
+    return [], []

@@ -143,12 +143,12 @@ def _fit(claim: Claim, log: Log, entry: Entry) -> int:
 
 def _ranked(claim: Claim, log: Log, strict: bool) -> list[Scored]:
     """The entries of the claim's date, best first. One that it quotes scores above 1."""
-    if claim.day and (entry := quoted_entry(claim, log, strict)):
+    if claim.day and (entry := quoted_entry(claim, log)):
         return [(2, entry)]
     return _scored(claim, log, _candidates(claim, frozenset(words.terms(claim.text)), log), strict)
 
 
-def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
+def quoted_entry(claim: Claim, log: Log) -> Entry | None:
     """The entry whose headline the claim copies, alone or with its first bullet."""
     found = [
         entry
@@ -156,7 +156,7 @@ def quoted_entry(claim: Claim, log: Log, strict: bool) -> Entry | None:
         for entry in log.named(identity_of(claim.day, text.strip()))
         if entry.headline
     ]
-    for cut in () if strict else _cuts(claim.wording):
+    for cut in _cuts(claim.wording):
         named = log.named(identity_of(claim.day, claim.wording[:cut]))
         found += [e for e in named if words.key(with_reason(e)) == words.key(claim.wording)]
 

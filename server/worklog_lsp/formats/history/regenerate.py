@@ -70,7 +70,7 @@ def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) ->
         line = claim_line(entry, section, with_reason(entry))
         # Headline and reason together could happen to read as another entry, or as overflow.
         claims = read_brief(Document.of(f"## {section.title}\n{line}")).claims
-        found = quoted_entry(claims[0], log, strict) if claims else None
+        found = quoted_entry(claims[0], log) if claims else None
         if found and found.text.identity == entry.text.identity:
             return line
     return claim_line(entry, section, entry.headline)

@@ -73,11 +73,11 @@ def read_status_line(line: str) -> StatusLine:
 
 
 def line_meant(line: str, name: str) -> str | None:
-    """The status line that this one is, but for a typo or two outside its dates."""
+    """The status line that this one is, but for a few typos outside its dates."""
     from rapidfuzz.distance import OSA
 
     days = re.findall(_DATE, line[:200])
     if len(days) not in (1, 2) or slug.slug_fault(name) or not all(map(parse_iso, days)):
         return None
     meant = format_status_line(name, *days)
-    return meant if OSA.distance(line[:200], meant) <= 2 else None
+    return meant if OSA.distance(line[:200], meant) <= 4 else None

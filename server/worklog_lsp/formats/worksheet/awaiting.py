@@ -25,15 +25,16 @@ def _replies(document: Document) -> list[str]:
 
 
 def unanswered(source: Source) -> list[Comment]:
-    """A reply is to a comment if it quotes its opening, or has half the words of the shorter."""
+    """A reply is to a comment if it quotes its opening, or they share most words of the shorter."""
     comments = read_worksheet(source.document).comments
     replies = _replies(source.document) if comments else []
     quotable, said = words.key(" ".join(replies)), [{*words.terms(each)} for each in replies]
 
     def is_answered(comment: Comment) -> bool:
         asked = {*words.terms(comment.text)}
+        shorter = ((min(len(asked), len(each)), len(asked & each)) for each in said)
         return words.key(shorten(comment.text)) in quotable or any(
-            asked & each and 2 * len(asked & each) >= min(len(asked), len(each)) for each in said
+            2 * shared > size for size, shared in shorter
         )
 
     return [each for each in comments if not is_answered(each)]
