@@ -14,7 +14,7 @@ FAULTY = texts.PROJECT | {
     name: texts.PROJECT[name].replace(old, new)
     for name, old, new in [
         (LOG_PATH, "`question`", "`qestion`"),
-        (BRIEF_PATH, "2.4M", "7M"),
+        (BRIEF_PATH, "500 rows", "700 rows"),
         (WORKLOG_PATH, "whole work", "9"),
         (WORKSHEET_PATH, "[x] Which", "[ ] Which"),
         (texts.PLAN_PATH, "completed", "done"),
@@ -52,7 +52,9 @@ SAME_RESULT = {
 
 
 def result(box):
-    return sorted((each["path"], each["code"]) for each in box.json("check")), box.json("status")
+    # The sound work log's hash is of no repository.
+    found = box.json("check", "--ignore", "commit-unreachable")
+    return sorted((each["path"], each["code"]) for each in found), box.json("status")
 
 
 @pytest.fixture

@@ -179,7 +179,8 @@ def test_new_on_a_terminal_asks_for_what_is_missing(box, confirmation, code):
     ],
 )  # fmt: skip
 def test_diff_writes_nothing_and_is_the_change_itself(box, command):
-    box.write({name: text.replace("\n", "\r\n") for name, text in texts.PROJECT.items()}).commit()
+    box.write({name: text.replace("\n", "\r\n") for name, text in texts.PROJECT.items()})
+    box.edit(texts.BRIEF_PATH, "are streamed", "stream").commit()
     before = box.snapshot()
     patch = box.ok(*command.split(), "--diff")
     assert box.snapshot() == before

@@ -86,7 +86,7 @@ def test_a_secret_is_found_and_redacted(box, secret, name, word, severity):
     assert TOKEN[:12] not in said and KEY_LINES[:12] not in said
     box.cli("check", "--fix", "--unsafe-fixes")
     assert box.read(name) == clean.replace(word, secret.replace(secret.strip(), "[redacted]"), 1)
-    assert box.codes(name) == []
+    assert {*box.codes(name)} <= {"commit-unreachable"}
 
 
 @pytest.mark.parametrize("start", ["- ", "  ", "> "])

@@ -55,7 +55,7 @@ async def test_an_unsaved_edit_to_the_log_reaches_the_brief(editor):
     assert editor.text_in(editor.name(location["uri"]), location["range"]).endswith("[promoted]")
     await editor.act(LOG_PATH, "the fly", "Regenerate BRIEF")
     assert editor.texts[BRIEF_PATH] == texts.BRIEF.replace(
-        texts.BRIEF.split("\n\n")[3] + "\n\n", ""
+        "\n\n".join(texts.BRIEF.split("\n\n")[4:6]) + "\n\n", ""
     )
     await editor.sees(BRIEF_PATH)
 
