@@ -17,7 +17,15 @@ from worklog_lsp.analysis.assists import (
 from worklog_lsp.analysis.catalogue import RULES, SCOPES
 from worklog_lsp.analysis.checking import Unchecked, findings, git_failure, has_faults
 from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
-from worklog_lsp.analysis.files import File, file_at, file_in, files_of, open_workspace, paths_of
+from worklog_lsp.analysis.files import (
+    File,
+    file_at,
+    file_in,
+    files_of,
+    is_ours,
+    open_workspace,
+    paths_of,
+)
 from worklog_lsp.analysis.fixing import build, fix_all
 from worklog_lsp.formats.rule import Rule
 
@@ -38,6 +46,7 @@ __all__ = [
     "fix_all",
     "git_failure",
     "has_faults",
+    "is_ours",
     "is_project",
     "lenses",
     "links",

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from worklog_lsp.analysis.catalogue import RULES
+from worklog_lsp.formats.history import paths
 from worklog_lsp.formats.kind import FileKind
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
-from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots
+from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots, in_our_folder, is_root
 from worklog_lsp.project.workspace import Project, Source, Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
@@ -58,6 +59,26 @@ def file_at(workspace: Workspace, path: Path) -> File | None:
         if file := file_in(project, project.root / os.path.relpath(absolute, root)):
             return file
     return None
+
+
+def is_ours(workspace: Workspace, path: Path) -> bool:
+    """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
+    absolute = os.path.abspath(path)
+    for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
+        project = workspace.project(Path(root))
+        relative = Path(os.path.relpath(absolute, root)).as_posix()
+        if relative == "README.md":
+            return False
+        # We say nothing in AGENTS.md, but must see its unsaved text to place a rule there.
+        if relative == paths.AGENTS and project.exists(project.root / ".worklog"):
+            return True
+        is_owned = any(kind.owns(project, relative) for kind in KINDS)
+        # Any page under docs/ could be a generated doc, but only where there is a project.
+        if is_owned and (
+            is_root(root) or not relative.startswith("docs/") or in_our_folder(absolute)
+        ):
+            return True
+    return False
 
 
 def paths_of(project: Project) -> list[Path]:

@@ -85,6 +85,11 @@ def _register_life_cycle(
 def _register_documents(session: Session, publisher: Publisher) -> None:
     server = session.server
 
+    @server.feature("worklog/isOurs")
+    def is_ours(params: Any) -> bool:
+        path = session.path_of(str(getattr(params, "uri", "")))
+        return path is not None and analysis.is_ours(session.workspace, path)
+
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         if buffer := session.open(params.text_document):

@@ -67,14 +67,17 @@ def is_root(folder: str) -> bool:
     )
 
 
+def in_our_folder(path: str) -> bool:
+    return any(f"/{folder}/" in path.replace(os.sep, "/") for folder in FOLDERS)
+
+
 def could_be_ours(path: str) -> bool:
     """False where the path and a glance at the text settle it; True means "ask the analysis"."""
     if not path.endswith(".md"):
         return False
-    slashed = path.replace(os.sep, "/")
-    if any(f"/{folder}/" in slashed for folder in FOLDERS):
+    if in_our_folder(path):
         return True
-    if "/docs/" in slashed and _mentions(path, b"generated:"):
+    if "/docs/" in path.replace(os.sep, "/") and _mentions(path, b"generated:"):
         return True
     names = (SETTINGS_FILE, PYPROJECT)
     settings = (os.path.join(folder, name) for folder in ancestors(path) for name in names)
