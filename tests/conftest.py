@@ -32,3 +32,18 @@ def box(tmp_path, monkeypatch):
     monkeypatch.setenv("WORKLOG_TODAY", TODAY)
     monkeypatch.chdir(root)
     return Sandbox(root)
+
+
+#: These start editors, installers, servers or many processes, or try many inputs.
+SLOW = (
+    "tests/editors/", "test_installing", "test_limits", "properties", "test_corpus",
+    "tests/lsp/test_workspace", "tests/lsp/test_protocol", "neovim]", "helix]", "test_writing",
+    "test_hook", "test_merge_drivers", "test_git_failures", "test_other_writers", "formatter",
+    "commands_run_in_order", "no_git_program", "test_features", "test_compatibility",
+)  # fmt: skip
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(each in item.nodeid for each in SLOW):
+            item.add_marker(pytest.mark.slow)

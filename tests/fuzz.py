@@ -15,8 +15,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["worklog_lsp"]):
-    from worklog_lsp import analysis, operations
+    from worklog_lsp import analysis
     from worklog_lsp.cli.hook import run_hook
+    from worklog_lsp.formats.history.operations.merge_log import merge_logs
     from worklog_lsp.project.disk import decode
 
 from tests.support import strategies, texts
@@ -33,12 +34,12 @@ EVENT = {
 
 
 def reader(box, name):
-    workspace = analysis.open_workspace()
+    workspace = analysis.open_snapshot().workspace
 
     def run(data):
-        workspace.buffers = {box.root / name: decode(data).document}
+        snapshot = analysis.Snapshot(workspace, {box.root / name: decode(data).document})
         for each in {name, texts.BRIEF_PATH if name == texts.LOG_PATH else name}:
-            if file := analysis.file_at(workspace, box.root / each):
+            if file := analysis.file_at(snapshot, box.root / each):
                 for found in [*analysis.findings(file), *analysis.symbols(file)]:
                     assert_inside(file.document, found.span)
                 # Building every action is some twenty times slower than reading.
@@ -51,7 +52,7 @@ def reader(box, name):
 def merge(_):
     def run(data):
         sides = [decode(each).document for each in [*data.split(b"\f"), b"", b""][:3]]
-        merged, _ = operations.merge_logs(*sides)
+        merged, _ = merge_logs(*sides)
         assert len(merged.lines) == len(merged.ends)
 
     return run, ["\f".join([texts.LOG, texts.LOG + "- a\n", texts.LOG.replace("zip", "tar")])]

@@ -73,6 +73,8 @@ class Action:
     title: str
     safety: Safety
     build: Callable[[], Change | Sequence[Edit]]
+    #: What a client's choice is known by. A fix without one is known by its finding.
+    id: str = ""
 
 
 class Related(NamedTuple):
@@ -108,7 +110,7 @@ class Completion:
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class HoverTarget:
     """What stands under the cursor: its hover text, where it is defined and where it is used."""
 
     span: Span
@@ -139,7 +141,7 @@ class Link(NamedTuple):
     path: Path
 
 
-class Mark(NamedTuple):
+class LineHint(NamedTuple):
     """A few words shown at the end of a line."""
 
     line: int

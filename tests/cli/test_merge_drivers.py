@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, PROJECT, WORKLOG, WORKLOG_PATH
-from worklog_lsp.formats.history import merge
+from worklog_lsp.formats.history.operations import merge_log
 
 DIARY = "docs/worklogs/2026-03-02.md"
 
@@ -62,7 +62,7 @@ def test_git_merges_by_line_when_the_program_cannot_start(box, broken):
 
 
 def test_a_crash_leaves_the_merge_to_the_fallback_or_else_marks_both_sides(box, monkeypatch):
-    monkeypatch.setattr(merge, "split_entries", None)
+    monkeypatch.setattr(merge_log, "split_entries", None)
     box.write({"base": "", "ours": "tea\n", "theirs": "milk\n"})
     assert "could not" in box.refused(
         "merge-driver", "--has-fallback", "base", "ours", "theirs", code=2

@@ -22,6 +22,15 @@ class Editor:
         self.texts, self.versions = {}, {}
         self.encoding = None
         client.feature(types.WORKSPACE_APPLY_EDIT)(lambda params: self.apply(params.edit))
+        #: The version of each file that its diagnostics are for.
+        self.checked = {}
+        record = client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS]
+
+        def published(params):
+            self.checked[params.uri] = params.version
+            record(params)
+
+        client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = published
         for method in (types.WORKSPACE_CODE_LENS_REFRESH, types.WORKSPACE_INLAY_HINT_REFRESH):
             client.protocol.fm.features[method] = lambda _: None
 
@@ -138,11 +147,19 @@ class Editor:
         return types.ApplyWorkspaceEditResult(applied=True)
 
     async def sees(self, name, *codes, at_least=types.DiagnosticSeverity.Information, uri=None):
-        """Wait until a file's diagnostics, hints aside, have just these codes."""
+        """Wait until a file's latest version has, hints aside, just these codes."""
         for _ in range(3000):
             published = self.client.diagnostics.get(uri or self.uri(name))
             found = [each for each in published or () if each.severity <= at_least]
-            if published is not None and sorted(each.code for each in found) == sorted(codes):
+            is_current = (
+                name not in self.versions
+                or self.checked.get(uri or self.uri(name)) == self.versions[name]
+            )
+            if (
+                published is not None
+                and is_current
+                and sorted(each.code for each in found) == sorted(codes)
+            ):
                 return CONVERTER.unstructure(found)
             await asyncio.sleep(0.01)
         pytest.fail(f"{name} has {published}, not {codes}")

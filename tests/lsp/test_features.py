@@ -248,7 +248,7 @@ async def test_each_lens_runs_and_is_also_a_code_action(editor):
         assert lens["command"]["title"].startswith(title)
         line = editor.texts[name].split("\n")[lens["range"]["start"]["line"]]
         (ticket,) = lens["command"]["arguments"]
-        assert ticket["title"] in [each["title"] for each in await editor.actions(name, line)]
+        assert ticket["id"] in [each["data"]["id"] for each in await editor.actions(name, line)]
     await editor.command(lens["command"]["command"], ticket)
     assert "gotcha: tea is hot" in editor.texts[BRIEF_PATH]
 

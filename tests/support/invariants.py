@@ -27,6 +27,7 @@ def assert_applies_cleanly(file, action):
 def exercise(file, lines):
     """Ask everything that an editor can, on the given lines and on each line with a finding."""
     document, found = file.document, analysis.findings(file)
+    assert [each.message for each in found if each.code == "rule-failed"] == []
     symbols = analysis.symbols(file)
     for each in [
         *found,

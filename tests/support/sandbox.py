@@ -115,7 +115,7 @@ class Sandbox:
         return [each["code"] for each in found if each["severity"] in ("error", "warning")]
 
     def file(self, name):
-        return analysis.file_at(analysis.open_workspace(), self.root / name)
+        return analysis.file_at(analysis.open_snapshot(), self.root / name)
 
     def findings(self, name):
         found = analysis.findings(self.file(name))

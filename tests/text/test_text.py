@@ -3,9 +3,9 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from worklog_lsp.formats.history.split import split_entries
+from worklog_lsp.formats.history.model.reader import split_entries
 from worklog_lsp.text.blocks import scan_blocks
-from worklog_lsp.text.dates import readings
+from worklog_lsp.text.dates import possible_dates
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document, Edit, Span
 
@@ -91,4 +91,4 @@ def test_overlapping_edits_are_refused():
     ],
 )
 def test_what_a_date_can_mean(text, days):
-    assert [str(day) for day in readings(text)] == days
+    assert [str(day) for day in possible_dates(text)] == days

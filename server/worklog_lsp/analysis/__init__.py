@@ -3,7 +3,6 @@
 The language server and the command line hold no rule, so they cannot disagree.
 """
 
-from worklog_lsp.analysis.absent import absent_log, unchecked_absences
 from worklog_lsp.analysis.assists import (
     Offer,
     completions,
@@ -23,40 +22,24 @@ from worklog_lsp.analysis.files import (
     file_in,
     files_of,
     is_ours,
+    open_snapshot,
     open_workspace,
     paths_of,
 )
 from worklog_lsp.analysis.fixing import build, fix_all
-from worklog_lsp.formats.rule import Rule
-
-__all__ = [
-    "RULES",
-    "SCOPES",
-    "File",
-    "Offer",
-    "Rule",
-    "Unchecked",
-    "absent_log",
-    "build",
-    "completions",
-    "file_at",
-    "file_in",
-    "files_of",
-    "findings",
-    "fix_all",
-    "git_failure",
-    "has_faults",
-    "is_ours",
-    "is_project",
-    "lenses",
-    "links",
-    "marks",
-    "nested_roots",
-    "offers",
-    "open_workspace",
-    "paths_of",
-    "project_root",
-    "symbols",
-    "target",
-    "unchecked_absences",
-]
+from worklog_lsp.analysis.selecting import (
+    apply_git_options,
+    checked,
+    placeholder_log,
+    selection,
+    unchecked_absences,
+)
+from worklog_lsp.formats.common.rule import Rule
+from worklog_lsp.project.clock import validate_today
+from worklog_lsp.project.disk import encoding_of, stamp
+from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
+from worklog_lsp.project.git_view import Background, GitPendingError
+from worklog_lsp.project.layout import candidate_roots, is_root
+from worklog_lsp.project.settings import require_known
+from worklog_lsp.project.snapshot import Project, Snapshot
+from worklog_lsp.project.workspace import Workspace

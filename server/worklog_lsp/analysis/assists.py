@@ -1,10 +1,11 @@
 """What an editor asks about a file, besides its findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from worklog_lsp.analysis.catalogue import RULES
 from worklog_lsp.analysis.checking import has_faults
 from worklog_lsp.analysis.files import File
 from worklog_lsp.analysis.fixing import fix_all
@@ -12,12 +13,12 @@ from worklog_lsp.results import (
     Action,
     Completion,
     Finding,
+    HoverTarget,
     Lens,
+    LineHint,
     Link,
-    Mark,
     Safety,
     Symbol,
-    Target,
 )
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Edit, Position, Span
@@ -29,6 +30,7 @@ _MOST_FINDINGS_WITH_ACTIONS = 20
 
 
 class Offer(NamedTuple):
+    id: str
     action: Action
     #: The findings that it settles; none for an operation.
     findings: tuple[Finding, ...] = ()
@@ -47,7 +49,7 @@ def completions(file: File, position: Position) -> list[Completion]:
     return [*islice(file.kind.completions(file.source, position), _MOST_COMPLETIONS)]
 
 
-def target(file: File, position: Position) -> Target | None:
+def target(file: File, position: Position) -> HoverTarget | None:
     return file.kind.target(file.source, position) if _is_prose(file, position.line) else None
 
 
@@ -59,7 +61,7 @@ def links(file: File) -> list[Link]:
     return [*file.kind.links(file.source)] if file.source.content.readable else []
 
 
-def marks(file: File) -> list[Mark]:
+def marks(file: File) -> list[LineHint]:
     return [*file.kind.marks(file.source)] if file.source.content.readable else []
 
 
@@ -75,30 +77,31 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
     if file.source.content.fault:
         return []
     here = [each for each in findings if each.span.shares_line(span)][:_MOST_FINDINGS_WITH_ACTIONS]
-    found = [Offer(fix, (finding,)) for finding in here for fix in finding.fixes]
-    found += map(Offer, file.kind.actions(file.source, span))
-    found += [
-        Offer(lens.action) for lens in lenses(file) if span.line <= lens.line <= span.end_line
+    operations = [
+        *file.kind.actions(file.source, span),
+        *(lens.action for lens in lenses(file) if span.line <= lens.line <= span.end_line),
     ]
-    if not file.kind.write_ban(file.source):
-        found += [
-            Offer(action, (finding,)) for finding in here for action in _ignoring(file, finding)
-        ]
+    found = [offer for each in here for offer in _offers_for(each, each.fixes, "fix")]
+    found += [Offer(action.id, action) for action in operations]
+    if not file.kind.write_refusal(file.source):
+        found += [o for each in here for o in _offers_for(each, _ignoring(file, each), "ignore")]
     if any(finding.fix is Safety.SAFE for finding in findings):
-        action = Action(
-            "Apply all safe fixes in this file",
-            Safety.SAFE,
-            lambda: fix_all(file.project, [file.path])[0],
-        )
-        found.append(Offer(action, is_fix_all=True))
-    by_title: dict[str, Offer] = {}
+        title = "Apply all safe fixes in this file"
+        action = Action(title, Safety.SAFE, lambda: fix_all(file.project, [file.path])[0])
+        found.append(Offer("fix-all", action, is_fix_all=True))
+    by_id: dict[str, Offer] = {}
     for offer in found:
-        by_title.setdefault(offer.action.title, offer)
-    return [*by_title.values()]
+        by_id.setdefault(offer.id, offer)
+    return [*by_id.values()]
+
+
+def _offers_for(finding: Finding, actions: Iterable[Action], kind: str) -> Iterator[Offer]:
+    place = f"{kind}:{finding.code}:{finding.span.line}:{finding.span.column}"
+    return (Offer(each.id or f"{place}:{n}", each, (finding,)) for n, each in enumerate(actions))
 
 
 def _ignoring(file: File, finding: Finding) -> Iterator[Action]:
-    if finding.code in ("conflict-marker", "block-unclosed", "limit-exceeded", "ignore-unknown"):
+    if RULES[finding.code].no_ignore_action:
         return
     line = file.kind.block_at(file.source, finding.span.line).start
     top = _top(file)
@@ -107,12 +110,14 @@ def _ignoring(file: File, finding: Finding) -> Iterator[Action]:
             f"Ignore {finding.code} here",
             Safety.MANUAL,
             partial(_ignore_block, file, line, finding.code),
+            f"ignore:{finding.code}:{line}",
         )
     comment = [f"<!-- worklog-ignore-file: {finding.code} -->"]
     yield Action(
         f"Ignore {finding.code} in this file",
         Safety.MANUAL,
         lambda: [insert_block(file.document, top, comment)],
+        f"ignore:{finding.code}",
     )
 
 

@@ -3,17 +3,16 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from worklog_lsp.analysis.catalogue import COMMON_RULES
+from worklog_lsp.analysis.catalogue import COMMON_RULES, GIT_FAILED, LIMIT_EXCEEDED, RULE_FAILED
 from worklog_lsp.analysis.files import File
-from worklog_lsp.formats.file_rules import FAULT_RULES
-from worklog_lsp.formats.ignores import next_content_line, read_ignores
-from worklog_lsp.formats.rule import Rule
+from worklog_lsp.formats.common.ignores import next_content_line, read_ignores
+from worklog_lsp.formats.common.rule import Raised, Rule
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.git_view import GitPendingError
 from worklog_lsp.results import Finding, Severity
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import listed
+from worklog_lsp.text.escape import listed, shorten
 from worklog_lsp.text.secrets import without_secrets
 
 MOST_FINDINGS = 1000
@@ -37,7 +36,10 @@ def findings(
         return found
     kept = sorted(found, key=lambda each: each.severity)[:MOST_FINDINGS]
     message = f"Only {MOST_FINDINGS:,} of this file's {len(found):,} findings are shown."
-    return [Finding("limit-exceeded", Severity.INFORMATION, Span.at(0), message), *_in_order(kept)]
+    return [
+        Finding(LIMIT_EXCEEDED.code, LIMIT_EXCEEDED.severity, Span.at(0), message),
+        *_in_order(kept),
+    ]
 
 
 def has_faults(file: File) -> bool:
@@ -46,11 +48,11 @@ def has_faults(file: File) -> bool:
 
 def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) -> list[Finding]:
     """The one finding that says what was not checked, if anything was not."""
-    code, project = "git-failed", file.project
+    code, project = GIT_FAILED.code, file.project
     if not unchecked or code in _turned_off(file, ignore):
         return []
     reasons = "; ".join([*dict.fromkeys(unchecked.values())][:3])
-    severity = project.settings.severity.get(code, Severity.INFORMATION)
+    severity = project.settings.severity.get(code, GIT_FAILED.severity)
     message = f"Not checked: {listed([*unchecked])}. The cause: {reasons}."
     span = file.document.line_span(0)
     return [Finding(code, Severity.ERROR if project.base else severity, span, message)]
@@ -66,17 +68,16 @@ def _turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
 
 def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> list[Finding]:
     source, off = file.source, _turned_off(file, ignore)
-    rules = [*FAULT_RULES]
-    if source.content.readable:
-        rules += [*file.kind.rules, *COMMON_RULES]
-    else:
-        rules += [rule for rule in file.kind.rules if rule.code == "worklog-symlink"]
-    found: list[Finding] = []
-    unconditional: list[Finding] = []
-    for rule in (each for each in rules if each.code not in off):
-        (unconditional if rule.unconditional else found).extend(_run(rule, file, unchecked))
-    found = file.kind.review(source, _with_conflicts_alone(file, found))
-    if found and file.kind.write_ban(source):
+    raised = [
+        (rule, finding)
+        for rule in [*file.kind.rules, *COMMON_RULES]
+        if rule.code not in off and (source.content.readable or rule.about_the_file)
+        for finding in _run(rule, file, unchecked)
+    ]
+    unconditional = [f for rule, f in raised if rule.unconditional or f.code != rule.code]
+    raised = [(rule, f) for rule, f in raised if not rule.unconditional and f.code == rule.code]
+    found = [each for _, each in file.kind.review(source, _with_conflicts_alone(file, raised))]
+    if found and file.kind.write_refusal(source):
         found = [replace(each, fixes=()) for each in found]
     found = _without_ignored_blocks(file, found + unconditional)
     if source.content.fault:
@@ -97,6 +98,11 @@ def _run(rule: Rule, file: File, unchecked: Unchecked) -> Iterator[Finding]:
         pass
     except GitFailedError as failure:
         unchecked.setdefault(f"`{rule.code}`", str(failure))
+    except Exception as error:
+        message = (
+            f"The rule `{rule.code}` crashed, and was not checked: {shorten(repr(error), 200)}"
+        )
+        yield Finding(RULE_FAILED.code, RULE_FAILED.severity, Span.at(0), message)
 
 
 def _in_order(found: list[Finding]) -> list[Finding]:
@@ -116,24 +122,18 @@ def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:
     return [each for each in found if (each.code, each.span.line) not in ignored]
 
 
-def _with_conflicts_alone(file: File, found: list[Finding]) -> list[Finding]:
+def _with_conflicts_alone(file: File, raised: list[Raised]) -> list[Raised]:
     """Between conflict markers everything stands twice, which is one fault and not many."""
     conflicts = {each.markers[0]: each for each in scan_blocks(file.document).conflicts}
     inside = {
         n for each in conflicts.values() for n in range(each.markers[0], each.markers[-1] + 1)
     }
     kept = []
-    for finding in found:
-        if (
-            finding.code == "conflict-marker"
-            and (conflict := conflicts[finding.span.line]).complete
-        ):
-            kept.append(
-                replace(finding, fixes=file.kind.conflict_fixes(file.source, conflict.markers))
+    for rule, finding in raised:
+        if rule.about_conflicts and (conflict := conflicts[finding.span.line]).complete:
+            finding = replace(
+                finding, fixes=file.kind.conflict_fixes(file.source, conflict.markers)
             )
-        elif (
-            finding.code in ("conflict-marker", "encoding-not-utf8")
-            or finding.span.line not in inside
-        ):
-            kept.append(finding)
+        if rule.about_conflicts or rule.about_the_file or finding.span.line not in inside:
+            kept.append((rule, finding))
     return kept

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from worklog_lsp.formats.history.whereabouts import roots_without_their_log
+from worklog_lsp.formats.history.queries.moved_log import roots_without_their_log
 from worklog_lsp.project import disk, layout
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.git_view import without_waiting
-from worklog_lsp.project.workspace import Project, Workspace
+from worklog_lsp.project.snapshot import Project, Snapshot
+from worklog_lsp.text.memo import memoized
 
-_SIGNS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, ".claude"}
+_ROOT_MARKERS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, ".claude"}
 
 
 def project_root(folder: Path) -> Path:
@@ -32,28 +32,28 @@ def is_project(folder: Path) -> bool:
     return layout.is_root(str(folder)) or os.path.lexists(folder / ".git")
 
 
+@memoized
 def _ignored_folders(project: Project) -> frozenset[str]:
-    with without_waiting():
-        return project.git.ask(Repository.ignored_folders) or frozenset()
+    return project.git.ask(Repository.ignored_folders) or frozenset()
 
 
-def nested_roots(workspace: Workspace, folder: Path) -> Iterator[Path]:
+def nested_roots(snapshot: Snapshot, folder: Path) -> Iterator[Path]:
     """The roots below a folder, leaving out what is ignored, excluded, hidden or vendored."""
-    project = workspace.project(project_root(folder))
+    # Where git fails, the check of the files says so.
+    project = snapshot.project(project_root(folder)).afresh(skips_git=True)
     queue = [os.path.realpath(folder)]
-    with without_waiting():
-        emptied = {*map(str, roots_without_their_log(project))}
+    emptied = {*map(str, roots_without_their_log(project))}
     for current in queue:
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}
         if "pyvenv.cfg" in names:
             continue
         if current != queue[0] and (
-            current in emptied or (names & _SIGNS and layout.is_root(current))
+            current in emptied or (names & _ROOT_MARKERS and layout.is_root(current))
         ):
             yield Path(current)
-        for entry in filter(disk.is_worth_entering, entries):
+        for entry in filter(disk.is_searchable_folder, entries):
             relative = project.relative(Path(entry.path))
             is_excluded = project.is_excluded(Path(entry.path))
-            if not is_excluded and relative not in project.once(_ignored_folders):
+            if not is_excluded and relative not in _ignored_folders(project):
                 queue.append(entry.path)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from worklog_lsp.analysis.catalogue import RULES
-from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.kind import FileKind
+from worklog_lsp.formats.common.kind import FileKind
+from worklog_lsp.formats.history.files import AGENTS_PATH
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
 from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots, in_our_folder, is_root
-from worklog_lsp.project.workspace import Project, Source, Workspace
+from worklog_lsp.project.snapshot import Project, Snapshot, Source
+from worklog_lsp.project.workspace import Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
 
@@ -36,8 +37,13 @@ class File:
         return self.source.project
 
 
-def open_workspace(background: Background | None = None, base: str | None = None) -> Workspace:
-    return Workspace(RULES, background, base)
+def open_workspace(background: Background) -> Workspace:
+    return Workspace(RULES, background)
+
+
+def open_snapshot(base: str | None = None) -> Snapshot:
+    """For a command, which sees the disk and waits for git."""
+    return Snapshot(Workspace(RULES, None, base))
 
 
 def file_in(project: Project, path: Path) -> File | None:
@@ -51,26 +57,26 @@ def file_in(project: Project, path: Path) -> File | None:
     return File(source, kind) if source and kind.recognises(source) else None
 
 
-def file_at(workspace: Workspace, path: Path) -> File | None:
+def file_at(snapshot: Snapshot, path: Path) -> File | None:
     """None for a file that is not ours. The root comes from the file's own path."""
     absolute = os.path.abspath(path)
     for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
-        project = workspace.project(Path(root))
+        project = snapshot.project(Path(root))
         if file := file_in(project, project.root / os.path.relpath(absolute, root)):
             return file
     return None
 
 
-def is_ours(workspace: Workspace, path: Path) -> bool:
+def is_ours(snapshot: Snapshot, path: Path) -> bool:
     """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
     absolute = os.path.abspath(path)
     for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
-        project = workspace.project(Path(root))
+        project = snapshot.project(Path(root))
         relative = Path(os.path.relpath(absolute, root)).as_posix()
         if relative == "README.md":
             return False
         # We say nothing in AGENTS.md, but must see its unsaved text to place a rule there.
-        if relative == paths.AGENTS and project.exists(project.root / ".worklog"):
+        if relative == AGENTS_PATH and project.exists(project.root / ".worklog"):
             return True
         is_owned = any(kind.owns(project, relative) for kind in KINDS)
         # Any page under docs/ could be a generated doc, but only where there is a project.
@@ -92,7 +98,7 @@ def _is_nested(project: Project, path: Path) -> bool:
     folders = path.relative_to(project.root).parts[1:-1]
     if not set(folders) & set(ROOT_CHILDREN) or path.parts[len(project.root.parts)] != "docs":
         return False
-    file = file_at(project.workspace, path)
+    file = file_at(project.snapshot, path)
     return file is not None and file.project.root != project.root
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from worklog_lsp.analysis.checking import all_findings
 from worklog_lsp.analysis.files import File, file_in
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.workspace import Project
+from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, Finding, RefusedError, Safety
 from worklog_lsp.text.document import Edit, Span
 

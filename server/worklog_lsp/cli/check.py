@@ -1,80 +1,15 @@
 """The command `check`."""
 
 import gc
-import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from worklog_lsp import analysis
+from worklog_lsp.analysis import Project, require_known
 from worklog_lsp.cli import reports, terminal
-from worklog_lsp.cli.running import (
-    checked,
-    commit,
-    current_project,
-    diff_option,
-    example,
-    json_option,
-    show_diff,
-)
-from worklog_lsp.project import layout
-from worklog_lsp.project.git import GitFailedError, Repository
-from worklog_lsp.project.settings import require_known
-from worklog_lsp.project.workspace import Project, Workspace
-from worklog_lsp.results import Change, Severity, UsageError
-
-
-def selection(workspace: Workspace, given: Sequence[Path]) -> dict[Path, list[Path]]:
-    """The files to check, by their root."""
-    chosen: dict[Path, list[Path]] = {}
-    for path in given or [current_project(workspace).root]:
-        if not os.path.isdir(path):
-            if os.path.lexists(path) and not os.path.isfile(path):
-                raise UsageError(f"{path}: cannot be read, as it is not a regular file")
-            # A LOG that was deleted is still one of our files.
-            if file := analysis.file_at(workspace, path):
-                chosen.setdefault(checked(file.project).root, []).append(file.path)
-            elif not os.path.lexists(path):
-                raise UsageError(f"{path}: no such file or folder")
-            continue
-        if not os.access(path, os.R_OK | os.X_OK):
-            raise UsageError(f"{path}: this folder cannot be read")
-        # A linked `docs/worklogs` is a finding, so only the folders above ours are followed.
-        named_root = next(layout.candidate_roots(os.path.abspath(path / "any")), None)
-        folder = Path(os.path.realpath(path))
-        if named_root and os.path.islink(path) and not analysis.is_project(folder):
-            folder = Path(os.path.realpath(named_root), os.path.relpath(path, named_root))
-        above = analysis.project_root(folder.parent if os.path.islink(folder) else folder)
-        for root in [above, *analysis.nested_roots(workspace, folder)]:
-            paths = analysis.paths_of(checked(workspace.project(root)))
-            chosen.setdefault(root, []).extend(
-                each for each in paths if each.is_relative_to(folder)
-            )
-    return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
-
-
-def _require_base(project: Project, revision: str) -> None:
-    if project.git.repository is None:
-        raise UsageError(f"--base {revision}: not usable outside a git repository")
-    # Where HEAD cannot be read, that is the cause, and not the revision.
-    project.git.ask(Repository.log, "-1")
-    commit_id = project.git.ask(Repository.resolve, revision)
-    if commit_id is None:
-        raise UsageError(f"--base {revision}: not a revision of this repository")
-    if project.git.ask(Repository.merge_base, "HEAD", commit_id) is None:
-        raise UsageError(
-            f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
-        )
-
-
-def _hide_untracked(project: Project, paths: list[Path]) -> None:
-    """In a repository nested in the one that is checked, nothing is tracked by that one."""
-    workspace = project.workspace
-    if project.git.top != workspace.base_top:
-        workspace.hidden.update(paths)
-    elif (tracked := project.git.ask(Repository.tracked_files)) is not None:
-        workspace.hidden.update({*paths} - {project.root / name for name in tracked})
+from worklog_lsp.cli.running import commit, diff_option, example, json_option, show_diff
+from worklog_lsp.results import Change, Severity
 
 
 def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], diff: bool) -> int:
@@ -136,40 +71,30 @@ def check(
         terminal.warn("--unsafe-fixes changes nothing without --fix.")
     # Nearly all that a check allocates lives until its end.
     gc.disable()
-    workspace, fixed = analysis.open_workspace(base=base), 0
-    files: list[analysis.File] = []
+    snapshot, fixed, files = analysis.open_snapshot(base), 0, 0
     results: list[reports.Result] = []
     unchecked: analysis.Unchecked = {}
     first_unchecked: analysis.File | None = None
-    start = Path(os.path.abspath(paths[0])) if paths else Path.cwd()
-    workspace.base_top = workspace.project(start if start.is_dir() else start.parent).git.top
     with terminal.progress() as progress:
         progress.text = "Looking for files"
-        chosen = selection(workspace, paths)
+        chosen = analysis.selection(snapshot, paths)
         total = sum(map(len, chosen.values()))
         for root, selected in chosen.items():
-            project = workspace.project(root)
-            try:
-                if project.base is not None:
-                    _require_base(project, project.base)
-                if tracked:
-                    _hide_untracked(project, selected)
-            except GitFailedError as failure:
-                unchecked["`--base`" if project.base else "which files are tracked"] = str(failure)
+            unchecked |= analysis.apply_git_options(snapshot.project(root), selected, tracked)
             if fix or diff:
                 progress.text = f"Fixing {terminal.shown(root)}"
-                fixed += _fix(workspace.project(root), selected, unsafe_fixes, codes, diff)
-            project = workspace.project(root)
+                fixed += _fix(snapshot.project(root).afresh(), selected, unsafe_fixes, codes, diff)
+            project = snapshot.project(root).afresh()
             for path in selected:
-                progress.text = f"Checking {len(files) + 1}/{total}: {terminal.shown(path)}"
+                progress.text = f"Checking {files + 1}/{total}: {terminal.shown(path)}"
                 if file := analysis.file_in(project, path):
-                    files.append(file)
+                    files += 1
                     found = analysis.findings(file, codes, unchecked)
                     results += (reports.Result(file, each) for each in found)
                     first_unchecked = first_unchecked or (file if unchecked else None)
             unchecked |= analysis.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
             if unchecked and not first_unchecked:
-                first_unchecked = analysis.absent_log(project)
+                first_unchecked = analysis.placeholder_log(project)
     if file := first_unchecked:
         results += (
             reports.Result(file, each) for each in analysis.git_failure(file, unchecked, codes)
@@ -177,8 +102,8 @@ def check(
     if diff:
         terminal.warn(f"{fixed} of the findings would be fixed.")
     else:
-        _report(results, "json" if as_json else output_format, len(files), fixed, hints)
-    if any(each.finding.code == "file-unreadable" for each in results):
+        _report(results, "json" if as_json else output_format, files, fixed, hints)
+    if any(analysis.RULES[each.finding.code].stops_the_check for each in results):
         return 2
     return int(not exit_zero and any(each.finding.severity.fails for each in results))
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from worklog_lsp import analysis, operations
+from worklog_lsp import analysis
+from worklog_lsp.analysis import Project, operations
 from worklog_lsp.cli import merging, terminal
 from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
-from worklog_lsp.project.workspace import Project
 
 
 @click.group(epilog=example('log recall "cache the reports"'))
@@ -27,17 +27,17 @@ def log() -> None:
 def init(agents: bool, merge_driver: bool, diff: bool) -> None:
     """Create .worklog/ with its LOG, BRIEF and merge attribute."""
     project = current_project()
-    driver = merging.Installation(project) if merge_driver else None
+    driver = operations.driver_installation(project) if merge_driver else None
     perform(lambda current: operations.init(current, agents), diff, project)
     if driver:
-        driver.perform(diff)
+        merging.install(project, *driver, diff)
 
 
 def _from_root(project: Project, given: str) -> str:
     """A path that exists from the current folder is recorded as seen from the root."""
     path = Path(os.path.realpath(Path(given).absolute().parent), Path(given).name)
     is_here = os.path.lexists(path) and path.is_relative_to(project.root)
-    return project.relative(path) + "/" * given.endswith("/") if is_here else given
+    return project.relative(path) + ("/" if given.endswith("/") else "") if is_here else given
 
 
 @log.command(
@@ -80,7 +80,7 @@ def add(
 @click.argument("text")
 @click.option("--rule", default="", help="The rule's wording. Default: the headline.")
 @click.option(
-    "--to", type=click.Choice([*operations.SURFACES]), default="agents", show_default=True
+    "--to", type=click.Choice([*operations.PROMOTION_TARGETS]), default="agents", show_default=True
 )
 @diff_option
 def promote(text: str, rule: str, to: str, diff: bool) -> None:
@@ -100,11 +100,12 @@ def recall(text: tuple[str, ...], limit: int, as_json: bool) -> None:
         terminal.write_json(found)
         return
     for entry in found:
-        place = f"{terminal.shown(project.root / operations.LOG)}:{entry.line}"
+        place = f"{terminal.shown(project.root / operations.LOG_PATH)}:{entry.line}"
         title = f"{entry.date or 'undated'} {entry.type}: {entry.headline}"
-        terminal.write(f"{terminal.styled(title, 'bold')}  {terminal.styled(place, 'dim')}")
+        terminal.write(f"{terminal.styled(title, bold=True)}  {terminal.styled(place, dim=True)}")
         if entry.outcome:
-            terminal.say(f"  {'Tried, and it failed: ' * (entry.type == 'failure')}{entry.outcome}")
+            opening = "Tried, and it failed: " if entry.type == "failure" else ""
+            terminal.say(f"  {opening}{entry.outcome}")
     if not found:
         terminal.say("The LOG has nothing related to this.")
 
@@ -131,13 +132,13 @@ def brief(only_check: bool, fresh: bool, diff: bool) -> int:
         return 0
     is_current = not operations.regenerate_brief(project).files
     if not is_current and operations.has_the_right_entries(project, verbatim=fresh):
-        file = analysis.file_in(project, project.root / operations.BRIEF)
+        file = analysis.file_in(project, project.root / operations.BRIEF_PATH)
         is_current = file is None or not analysis.has_faults(file)
     if not diff:
         state = (
             "is up to date" if is_current else "is out of date; `worklog-lsp brief` regenerates it"
         )
-        terminal.say(f"{operations.BRIEF} {state}.")
+        terminal.say(f"{operations.BRIEF_PATH} {state}.")
     return int(not is_current)
 
 

@@ -4,14 +4,15 @@ import json
 import os
 import shlex
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from worklog_lsp import analysis, operations
+from worklog_lsp import analysis
+from worklog_lsp.analysis import operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.overview import status_lines
 from worklog_lsp.cli.running import despite_git
-from worklog_lsp.project.git_view import without_waiting
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -28,11 +29,11 @@ def answer(event: dict[str, Any], folder: str) -> int:
     os.chdir(folder if os.path.isdir(folder) else os.curdir)
     name = event["hook_event_name"]
     if name == "SessionStart":
-        return _greet()
+        return _on_session_start()
     if name == "Stop":
         return _review()
     file = analysis.file_at(
-        analysis.open_workspace(), Path(folder, event["tool_input"]["file_path"])
+        analysis.open_snapshot(), Path(folder, event["tool_input"]["file_path"])
     )
     if file is None:
         return 0
@@ -45,9 +46,9 @@ def answer(event: dict[str, Any], folder: str) -> int:
     return 0
 
 
-def _greet() -> int:
-    project = analysis.open_workspace().project(analysis.project_root(Path.cwd()))
-    status = despite_git(lambda: operations.status(project))
+def _on_session_start() -> int:
+    project = analysis.open_snapshot().project(analysis.project_root(Path.cwd()))
+    status = despite_git(project, operations.status)
     if lines := [*status_lines(status, terminal.shown, most=5)]:
         terminal.say(
             "\n".join(["This project's memory (`worklog-lsp status`):", *lines])[:_MOST_CHARACTERS]
@@ -56,8 +57,7 @@ def _greet() -> int:
 
 
 def _has_changed(file: analysis.File) -> bool:
-    with without_waiting():
-        committed = file.source.committed()
+    committed = file.source.committed()
     if committed is None:
         return file.project.git.repository is not None
     return committed.lines != file.document.lines
@@ -65,11 +65,12 @@ def _has_changed(file: analysis.File) -> bool:
 
 def _review() -> int:
     """An append from the shell passes no other hook."""
-    workspace, top = analysis.open_workspace(), analysis.project_root(Path.cwd())
+    snapshot = replace(analysis.open_snapshot(), skips_git=True)
+    top = analysis.project_root(Path.cwd())
     files = [
         file
-        for root in [top, *analysis.nested_roots(workspace, top)]
-        for file in analysis.files_of(workspace.project(root))
+        for root in [top, *analysis.nested_roots(snapshot, top)]
+        for file in analysis.files_of(snapshot.project(root))
         if _has_changed(file)
     ]
     if report := _report(files):
@@ -87,13 +88,13 @@ def _guard(file: analysis.File, tool_input: dict[str, Any]) -> int:
             if not old or old not in text:
                 return 0
             text = text.replace(old, new, -1 if edit.get("replace_all") else 1)
-    if objection := operations.objection(file.source, Document.of(text)):
-        terminal.warn(objection)
-    return _BLOCK if objection else 0
+    if refusal_reason := operations.refusal_reason(file.source, Document.of(text)):
+        terminal.warn(refusal_reason)
+    return _BLOCK if refusal_reason else 0
 
 
-def _remedy(path: str, finding: Finding) -> str:
-    if any(fix.title == "Regenerate BRIEF" for fix in finding.fixes):
+def _fix_command(path: str, finding: Finding) -> str:
+    if any(fix.id == operations.REGENERATE for fix in finding.fixes):
         return "worklog-lsp brief"
     flags = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}
     if finding.fix and finding.fix in flags:
@@ -111,7 +112,7 @@ def _report(files: Iterable[analysis.File]) -> str:
     lines = [
         f"{path}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
         f"{shorten(each.message, 350)}"
-        f"\n  fix: {_remedy(path, each)}"
+        f"\n  fix: {_fix_command(path, each)}"
         for path, each in found[:_MOST_FINDINGS]
     ]
     if len(found) > _MOST_FINDINGS:

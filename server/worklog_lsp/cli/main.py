@@ -6,14 +6,13 @@ from collections.abc import Sequence
 
 import click
 
-from worklog_lsp import __version__, analysis, operations
+from worklog_lsp import __version__, analysis
+from worklog_lsp.analysis import operations, require_known
 from worklog_lsp.cli import history, terminal, worklogs, worksheets
 from worklog_lsp.cli.check import check
 from worklog_lsp.cli.hook import run_hook
 from worklog_lsp.cli.overview import status_lines
 from worklog_lsp.cli.running import current_project, despite_git, example, json_option
-from worklog_lsp.project import clock
-from worklog_lsp.project.settings import require_known
 from worklog_lsp.results import RefusedError, UsageError
 
 NAME = "worklog-lsp"
@@ -55,13 +54,12 @@ def hook() -> int:
 @json_option
 def status(as_json: bool) -> None:
     """Show what is active, open, behind and ready."""
-    project = current_project()
-    state = despite_git(lambda: operations.status(project))
+    state = despite_git(current_project(), operations.status)
     if as_json:
         terminal.write_json(state)
         return
     lines = status_lines(state, terminal.shown, most=8)
-    styled = (terminal.styled(line, *["bold"] * (not line.startswith(" "))) for line in lines)
+    styled = (terminal.styled(line, bold=not line.startswith(" ") or None) for line in lines)
     terminal.write("\n".join(styled) or "Nothing is active, open or waiting in this project.")
 
 
@@ -81,7 +79,8 @@ def rule(code: str | None, as_json: bool) -> None:
     if as_json:
         described = [
             {"code": r.code, "severity": r.severity.label, "applies_to": analysis.SCOPES[r.code],
-             "summary": r.summary, "why": r.why, "example": r.example, "fix": r.fix or None}
+             "summary": r.summary, "why": r.why, "example": r.example, "right": r.right,
+             "fix": r.fix or None}
             for r in rules
         ]  # fmt: skip
         terminal.write_json(described[0] if code else described)
@@ -89,16 +88,18 @@ def rule(code: str | None, as_json: bool) -> None:
         (one,) = rules
         terminal.write(
             terminal.styled(
-                f"{code} ({one.severity.label}; {', '.join(analysis.SCOPES[code])})", "bold"
+                f"{code} ({one.severity.label}; {', '.join(analysis.SCOPES[code])})", bold=True
             )
         )
         paragraphs = [
             textwrap.fill(each, 88)
             for each in (one.summary, one.why, f"Fix: {one.fix or 'by hand.'}")
         ]
-        terminal.say(
-            "\n\n".join(["", *paragraphs, "Example:\n" + textwrap.indent(one.example, "    ")])[1:]
-        )
+        forms = {"Example": one.example, "Use instead": one.right}
+        paragraphs += [
+            f"{label}:\n{textwrap.indent(text, '    ')}" for label, text in forms.items()
+        ]
+        terminal.say("\n" + "\n\n".join(paragraphs))
     else:
         terminal.say("\n".join(f"{r.code:<26} {r.severity.label:<12} {r.summary}" for r in rules))
 
@@ -115,7 +116,7 @@ def completion(shell: str) -> None:
 def run(arguments: Sequence[str]) -> int:
     terminal.prepare()
     try:
-        clock.validate()
+        analysis.validate_today()
         return int(program.main([*arguments], NAME, standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show(message := io.StringIO())

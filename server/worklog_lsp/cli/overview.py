@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from worklog_lsp.operations import BRIEF, Status
+from worklog_lsp.analysis.operations import BRIEF_PATH, Status
 from worklog_lsp.text.escape import counted, shorten
 
 _WIDTH = 100
@@ -37,9 +37,9 @@ def status_lines(status: Status, shown: Callable[[Path], str], most: int) -> Ite
             yield "  There is no BRIEF; `worklog-lsp brief` builds it."
         elif history.brief_behind:
             behind = counted(history.brief_behind, "entry", "entries")
-            yield f"  {BRIEF} is {behind} behind; `worklog-lsp brief` regenerates it."
+            yield f"  {BRIEF_PATH} is {behind} behind; `worklog-lsp brief` regenerates it."
         else:
-            yield f"  {BRIEF} is up to date."
+            yield f"  {BRIEF_PATH} is up to date."
         yield from _some(
             [f"open question, {q.date}: {q.headline}" for q in history.open_questions], most, "  "
         )

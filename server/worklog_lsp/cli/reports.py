@@ -12,7 +12,8 @@ from worklog_lsp.text.escape import counted, listed, printable
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.tables import display_width
 
-_COLOURS = dict(zip(Severity, ("red", "yellow", "blue", "dim"), strict=True))
+_Style = dict[str, Any]
+_STYLES: list[_Style] = [{"fg": "red"}, {"fg": "yellow"}, {"fg": "blue"}, {"dim": True}]
 _SOURCE_WIDTH = 140
 
 
@@ -114,10 +115,10 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
 def as_text(results: Sequence[Result]) -> Iterator[str]:
     for index, each in enumerate(results):
         finding, (line, column, *_) = each.finding, each.region
-        colour = _COLOURS[finding.severity]
-        label = styled(f"{finding.severity.label}[{finding.code}]", "bold", colour)
+        colour = _STYLES[finding.severity - 1]
+        label = styled(f"{finding.severity.label}[{finding.code}]", bold=True, **colour)
         yield (
-            f"{styled(f'{each.path}:{line}:{column}:', 'bold')} {label} "
+            f"{styled(f'{each.path}:{line}:{column}:', bold=True)} {label} "
             f"{printable(finding.message)}"
         )
         # A hint is a nudge, and gets one line.
@@ -128,7 +129,7 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
             yield ""
 
 
-def _excerpt(result: Result, colour: str) -> Iterator[str]:
+def _excerpt(result: Result, colour: _Style) -> Iterator[str]:
     span = result.finding.span
     text = result.file.document.lines[span.line]
     # Before the line is cut, since the piece of a secret would not be recognised.
@@ -136,19 +137,20 @@ def _excerpt(result: Result, colour: str) -> Iterator[str]:
     end = span.end_column if span.end_line == span.line else len(text)
     start = 0 if len(text) <= _SOURCE_WIDTH else max(span.column - _SOURCE_WIDTH // 3, 0)
     stop = start + _SOURCE_WIDTH
-    before = "…" * bool(start) + text[start : span.column]
-    marked, after = text[span.column : min(end, stop)], text[end:stop] + "…" * (len(text) > stop)
+    before = ("…" if start else "") + text[start : span.column]
+    marked = text[span.column : min(end, stop)]
+    after = text[end:stop] + ("…" if len(text) > stop else "")
     before, marked, after = (
         printable(part).replace("\t", "    ") for part in (before, marked, after)
     )
     number = str(span.line + 1)
     margin = " " * len(number)
-    yield f"  {styled(number + ' |', 'blue')} {before}{marked}{after}".rstrip()
-    carets = styled("^" * max(display_width(marked), 1), "bold", colour)
-    yield f"  {styled(margin + ' |', 'blue')} {' ' * display_width(before)}{carets}"
+    yield f"  {styled(number + ' |', fg='blue')} {before}{marked}{after}".rstrip()
+    carets = styled("^" * max(display_width(marked), 1), bold=True, **colour)
+    yield f"  {styled(margin + ' |', fg='blue')} {' ' * display_width(before)}{carets}"
     if fixes := result.finding.fixes:
         yield (
-            f"  {styled(margin + ' =', 'blue')} fix ({fixes[0].safety}): "
+            f"  {styled(margin + ' =', fg='blue')} fix ({fixes[0].safety}): "
             f"{printable(fixes[0].title)}"
         )
 

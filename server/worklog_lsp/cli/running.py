@@ -11,11 +11,9 @@ from typing import TypeVar
 import click
 
 from worklog_lsp import analysis
+from worklog_lsp.analysis import GitFailedError, Project
 from worklog_lsp.cli import storage, terminal
-from worklog_lsp.project.git import GitFailedError
-from worklog_lsp.project.git_view import without_waiting
-from worklog_lsp.project.workspace import Project, Workspace
-from worklog_lsp.results import Change, UsageError
+from worklog_lsp.results import Change
 from worklog_lsp.text.diff import whole_lines
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
@@ -34,25 +32,17 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  worklog-lsp {line}" for line in lines)
 
 
-def checked(project: Project) -> Project:
-    if project.settings.problem:
-        raise UsageError(project.settings.problem)
-    return project
+def current_project() -> Project:
+    return analysis.checked(analysis.open_snapshot().project(analysis.project_root(Path.cwd())))
 
 
-def current_project(workspace: Workspace | None = None) -> Project:
-    workspace = workspace or analysis.open_workspace()
-    return checked(workspace.project(analysis.project_root(Path.cwd())))
-
-
-def despite_git(compute: Callable[[], T]) -> T:
+def despite_git(project: Project, compute: Callable[[Project], T]) -> T:
     """For a report that is still of use without what git knows."""
     try:
-        return compute()
+        return compute(project)
     except GitFailedError as failure:
         terminal.warn(f"What only git knows is left out: {failure}.")
-        with without_waiting():
-            return compute()
+        return compute(project.afresh(skips_git=True))
 
 
 def is_interactive() -> bool:
@@ -63,7 +53,7 @@ def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
     """Read, decide and write under the project's lock."""
     with storage.locked(project.root):
         for attempts_left in reversed(range(_ATTEMPTS)):
-            change = operation(project.workspace.project(project.root))
+            change = operation(project.afresh())
             try:
                 change = replace(change, notes=(*change.notes, *storage.write(change)))
                 break
@@ -118,9 +108,7 @@ def show_diff(change: Change) -> None:
             text = line.removesuffix("\n")
             # In a pipe the patch has to be exact, carriage returns included.
             if sys.stdout.isatty():
-                text = terminal.styled(
-                    text.removesuffix("\r"), *filter(None, [colours.get(line[0])])
-                )
+                text = terminal.styled(text.removesuffix("\r"), fg=colours.get(line[0]))
             output += [text] if line.endswith("\n") else [text, "\\ No newline at end of file"]
         patch = "\n".join(output)
         if file.before and secret_named(file.before.text):

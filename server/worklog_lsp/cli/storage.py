@@ -3,8 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from worklog_lsp.results import Change, FileChange, RefusedError
@@ -18,29 +17,15 @@ class ChangedMeanwhileError(RefusedError):
         super().__init__(f"{path} keeps changing while this command runs")
 
 
-@contextmanager
-def locked(root: Path) -> Iterator[None]:
-    """Keep other commands out of a project. The lock goes with the process, and leaves no file."""
-    if sys.platform == "win32":
-        import hashlib
-        import tempfile
+def locked(root: Path) -> AbstractContextManager[object]:
+    """Keep this user's other commands out of a project. The lock goes with the process."""
+    import hashlib
+    import tempfile
 
-        from filelock import FileLock
+    from filelock import FileLock
 
-        name = hashlib.sha256(os.fsencode(root)).hexdigest()[:32]
-        with FileLock(Path(tempfile.gettempdir(), f"worklog-lsp-{name}.lock")):
-            yield
-        return
-    import fcntl
-
-    descriptor = os.open(root, os.O_RDONLY)
-    try:
-        # Some network drives have no locks. Each file is still compared before it is replaced.
-        with suppress(OSError):
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')}:{root}")).hexdigest()[:32]
+    return FileLock(Path(tempfile.gettempdir(), f"worklog-lsp-{name}.lock"))
 
 
 def encoded(document: Document) -> bytes:

@@ -11,17 +11,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
+
+import click
 
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import without_secrets
 
 _ASCII = {"→": "->", "—": "--", "–": "-", "…": "...", "·": "-", "“": '"', "”": '"', "’": "'"}
-_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
 _PROGRESS_AFTER_SECONDS = 1
 
 
-def _stand_in(error: UnicodeError) -> tuple[str, int]:
+def _ascii_replacement(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     return "".join(
         _ASCII.get(char, "?") for char in error.object[error.start : error.end]
@@ -29,7 +30,7 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
 
 
 def prepare() -> None:
-    codecs.register_error("stand-in", _stand_in)
+    codecs.register_error("stand-in", _ascii_replacement)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="stand-in")
@@ -43,11 +44,9 @@ def has_colour(stream: TextIO) -> bool:
     )
 
 
-def styled(text: str, *styles: str) -> str:
+def styled(text: str, **style: Any) -> str:
     text = printable(text)
-    if not styles or not has_colour(sys.stdout):
-        return text
-    return f"\x1b[{';'.join(str(_STYLES[each]) for each in styles)}m{text}\x1b[0m"
+    return click.style(text, **style) if any(style.values()) and has_colour(sys.stdout) else text
 
 
 def write(text: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from worklog_lsp import operations
+from worklog_lsp.analysis import operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.running import (
     current_project,
@@ -102,7 +102,9 @@ def list_(as_json: bool) -> None:
     if as_json:
         terminal.write_json(logs)
         return
-    lines = [f"{log.slug}: {log.label}" + f" ({log.progress})" * bool(log.progress) for log in logs]
+    lines = [
+        f"{log.slug}: {log.label}" + (f" ({log.progress})" if log.progress else "") for log in logs
+    ]
     terminal.say("\n".join(lines) or "There are no work logs; `worklog-lsp new` starts one.")
 
 

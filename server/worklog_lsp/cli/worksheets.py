@@ -4,15 +4,9 @@ import dataclasses
 
 import click
 
-from worklog_lsp import operations
+from worklog_lsp.analysis import operations
 from worklog_lsp.cli import terminal
-from worklog_lsp.cli.running import (
-    current_project,
-    diff_option,
-    example,
-    json_option,
-    perform,
-)
+from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
 
 
 @click.group(epilog=example("worksheet list"))
@@ -42,7 +36,8 @@ def list_(as_json: bool) -> None:
         return
     for sheet in sheets:
         terminal.write(
-            f"{terminal.styled(terminal.shown(sheet.path), 'bold')}  {terminal.styled(sheet.title)}"
+            terminal.styled(terminal.shown(sheet.path), bold=True)
+            + terminal.styled(f"  {sheet.title}")
         )
         kinds = {
             "todo": sheet.open_todos,
@@ -83,7 +78,7 @@ def changes(name: str | None, since: str, as_json: bool) -> None:
         terminal.write_json(found)
         return
     for each in found:
-        terminal.write(terminal.styled(terminal.shown(each.path), "bold"))
+        terminal.write(terminal.styled(terminal.shown(each.path), bold=True))
         terminal.say(f"  sections touched: {', '.join(each.sections_touched)}")
         for field in dataclasses.fields(each)[2:]:
             label = field.name.replace("s_", " ").replace("_", " ").removesuffix("s")

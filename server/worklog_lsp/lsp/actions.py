@@ -6,10 +6,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
+from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.diagnostics import to_diagnostic
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.project.git import TIMEOUT_SECONDS
 from worklog_lsp.results import Action, Change, RefusedError, Safety, UsageError
 from worklog_lsp.text.document import Span
 
@@ -27,11 +27,13 @@ def _kind(offer: analysis.Offer) -> str:
     return "quickfix" if offer.findings else "refactor.rewrite"
 
 
-def _ticket(session: Session, file: analysis.File, span: Span, title: str) -> dict[str, Any]:
+def _action_data(
+    session: Session, file: analysis.File, span: Span, offer_id: str
+) -> dict[str, Any]:
     """Enough to find an action again, and to tell whether its document has changed since."""
     buffer = session.by_path.get(file.path)
     version = buffer.version if buffer else None
-    return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "title": title}
+    return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "id": offer_id}
 
 
 def _build(session: Session, file: analysis.File, action: Action) -> Change:
@@ -42,22 +44,29 @@ def _build(session: Session, file: analysis.File, action: Action) -> Change:
     return change
 
 
-def _redeem(session: Session, ticket: Any) -> Change:
+def _resolve_action(session: Session, snapshot: Snapshot, data: Any) -> Change:
     try:
-        uri, version, title = str(ticket["uri"]), ticket.get("version"), ticket["title"]
-        span = Span(*map(int, ticket["span"]))
+        uri, version, offer_id = str(data["uri"]), data.get("version"), data["id"]
+        span = Span(*map(int, data["span"]))
     except (KeyError, TypeError, ValueError):
         raise JsonRpcInvalidParams("This is not one of this server's actions.") from None
-    file = session.file(session.path_of(uri))
+    file = session.file(snapshot, uri)
     buffer = session.by_path.get(file.path) if file else None
     if file and version == (buffer.version if buffer else None):
         for offer in analysis.offers(file, span, analysis.findings(file)):
-            if offer.action.title == title:
+            if offer.id == offer_id:
                 return _build(session, file, offer.action)
     raise JsonRpcContentModified("The document has changed since this action was offered.")
 
 
-def _sentence(refusal: Exception) -> str:
+async def _chosen(session: Session, data: Any) -> Change:
+    uri = str(data.get("uri")) if isinstance(data, dict) else None
+    return await session.with_git(
+        uri, lambda now: _resolve_action(session, now, data), TIMEOUT_SECONDS + 1, writes=True
+    )
+
+
+def _refusal_note(refusal: Exception) -> str:
     return f"Not done: {refusal}."
 
 
@@ -68,8 +77,10 @@ def _complete(session: Session, action: types.CodeAction, change: Change, uri: s
         action.command = types.Command(action.title, CONCLUDE, arguments=[outcome])
 
 
-def _list(session: Session, params: types.CodeActionParams) -> list[types.CodeAction]:
-    file = session.file(session.path_of(params.text_document.uri))
+def _list(
+    session: Session, snapshot: Snapshot, params: types.CodeActionParams
+) -> list[types.CodeAction]:
+    file = session.file(snapshot, params.text_document.uri)
     if file is None:
         return []
     span = session.positions(file.path, file.document).read_range(params.range)
@@ -87,7 +98,7 @@ def _list(session: Session, params: types.CodeActionParams) -> list[types.CodeAc
             is_preferred=(bool(offer.findings) and offer.action.safety is Safety.SAFE) or None,
         )
         if is_lazy:
-            action.data = _ticket(session, file, span, action.title)
+            action.data = _action_data(session, file, span, offer.id)
         else:
             try:
                 _complete(
@@ -99,8 +110,10 @@ def _list(session: Session, params: types.CodeActionParams) -> list[types.CodeAc
     return actions
 
 
-def _lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLens]:
-    file = session.file(session.path_of(params.text_document.uri))
+def _lenses(
+    session: Session, snapshot: Snapshot, params: types.CodeLensParams
+) -> list[types.CodeLens]:
+    file = session.file(snapshot, params.text_document.uri)
     return (
         [
             types.CodeLens(
@@ -108,7 +121,7 @@ def _lenses(session: Session, params: types.CodeLensParams) -> list[types.CodeLe
                 types.Command(
                     lens.title,
                     RUN_ACTION,
-                    arguments=[_ticket(session, file, Span.at(lens.line), lens.action.title)],
+                    arguments=[_action_data(session, file, Span.at(lens.line), lens.action.id)],
                 ),
             )
             for lens in analysis.lenses(file)
@@ -127,7 +140,9 @@ def register(session: Session) -> None:
     async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         is_lazy = session.supports("text_document.code_action.resolve_support")
         return await session.with_git(
-            lambda: _list(session, params), _LISTING_SECONDS if is_lazy else 2
+            params.text_document.uri,
+            lambda now: _list(session, now, params),
+            _LISTING_SECONDS if is_lazy else 2,
         )
 
     @server.feature(types.CODE_ACTION_RESOLVE)
@@ -135,28 +150,26 @@ def register(session: Session) -> None:
         if action.data is None:
             return action
         try:
-            change = await session.with_git(
-                lambda: _redeem(session, action.data), TIMEOUT_SECONDS + 1, writes=True
-            )
+            change = await _chosen(session, action.data)
             _complete(session, action, change, action.data["uri"])
         except (RefusedError, UsageError) as refusal:
-            _complete(session, action, Change(notes=(_sentence(refusal),)), action.data["uri"])
+            _complete(session, action, Change(notes=(_refusal_note(refusal),)), action.data["uri"])
         return action
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
     async def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
-        return await session.with_git(lambda: _lenses(session, params), 1)
+        return await session.with_git(
+            params.text_document.uri, lambda now: _lenses(session, now, params), 1
+        )
 
     # On Python 3.13, pygls fails on a command whose argument has a generic annotation.
     @server.command(RUN_ACTION)
-    async def run_action(ticket: Any) -> None:
+    async def run_action(data: Any) -> None:
         try:
-            change = await session.with_git(
-                lambda: _redeem(session, ticket), TIMEOUT_SECONDS + 1, writes=True
-            )
-            await changes.apply(session, change, ticket["title"], ticket["uri"])
+            change = await _chosen(session, data)
+            await changes.apply(session, change, "Worklog", data["uri"])
         except (RefusedError, UsageError) as refusal:
-            changes.conclude(session, {"files": [], "notes": [_sentence(refusal)]})
+            changes.conclude(session, {"files": [], "notes": [_refusal_note(refusal)]})
 
     @server.command(CONCLUDE)
     def conclude(outcome: Any) -> None:

@@ -9,8 +9,7 @@ from pathlib import Path
 from lsprotocol import types
 
 from worklog_lsp import analysis
-from worklog_lsp.lsp.session import Session
-from worklog_lsp.project import disk, layout
+from worklog_lsp.lsp.session import Session, begins_with
 from worklog_lsp.results import Finding
 
 SOURCE = "worklog"
@@ -75,8 +74,9 @@ class Publisher:
 
     def _publish_edited(self) -> None:
         edited, self._edited = self._edited, set()
+        snapshot = self._session.snapshot()
         for path in edited:
-            self._publish(path, always=True)
+            self._publish(snapshot, path, always=True)
         self._current = edited if len(edited) == 1 else set()
         self._schedule_sweep()
 
@@ -95,28 +95,29 @@ class Publisher:
         opened = {
             Path(root)
             for path in session.by_path
-            for root in [*layout.candidate_roots(str(path))][:1]
+            for root in [*analysis.candidate_roots(str(path))][:1]
         }
         inside = {root for root in self._roots if any(map(root.is_relative_to, session.folders))}
         self._roots = {
-            root for root in opened | inside | session.folders if layout.is_root(str(root))
+            root for root in opened | inside | session.folders if analysis.is_root(str(root))
         }
         return sorted(self._roots)
 
-    def _paths(self) -> list[Path]:
-        projects = [self._session.workspace.project(root) for root in self.roots()]
+    def _paths(self, snapshot: analysis.Snapshot) -> list[Path]:
+        projects = [snapshot.project(root) for root in self.roots()]
         for project in projects:
             self._report_settings(project.root, project.settings.problem)
         found = (path for project in projects for path in analysis.paths_of(project))
         return [*dict.fromkeys([*self._session.by_path, *found])]
 
     async def _publish_all(self) -> None:
-        paths = self._paths()
+        snapshot = self._session.snapshot()
+        paths = self._paths(snapshot)
         for gone in self._published.keys() - {*paths}:
             self._send(gone, None)
         for path in paths:
             if path not in self._current:
-                self._publish(path)
+                self._publish(snapshot, path)
                 await asyncio.sleep(0)
         if self._session.by_path.keys() - self._current:
             self._refresh_decorations()
@@ -127,10 +128,13 @@ class Publisher:
         if self._session.supports("workspace.inlay_hint.refresh_support"):
             self._server.workspace_inlay_hint_refresh(None)
 
-    def _publish(self, path: Path, always: bool = False) -> None:
+    def _publish(self, snapshot: analysis.Snapshot, path: Path, always: bool = False) -> None:
         session = self._session
         try:
-            file = session.file_with_appended(path)
+            file, buffer = analysis.file_at(snapshot, path), session.by_path.get(path)
+            # Positions in the buffer hold only if the lines from the disk come after its own.
+            if file and buffer and not begins_with(file.document, buffer.document):
+                file = analysis.file_at(session.snapshot(path), path)
             found = [*_diagnostics(session, file)] if file else None
         except Exception:
             _log.exception("Cannot check %s", path)
@@ -167,9 +171,9 @@ class Publisher:
             started = time.monotonic()
             try:
                 state, workspace = self._disk_state(), self._session.workspace
-                if state != seen or workspace.sought_files_changed():
+                if state != seen or workspace.checked_paths_changed():
                     seen = state
-                    workspace.sought.clear()
+                    workspace.checked_paths.clear()
                     self.refresh()
                     self._name_outdated_buffers()
             except Exception:
@@ -178,9 +182,10 @@ class Publisher:
             await asyncio.sleep(max(_POLL_SECONDS, 20 * (time.monotonic() - started)))
 
     def _disk_state(self) -> object:
-        stamps = {path: disk.stamp(path) for path in self._paths()}
-        projects = map(self._session.workspace.project, sorted(self._roots))
-        return stamps, [(each.root, each.generation, each.today) for each in projects]
+        snapshot = self._session.snapshot()
+        stamps = {path: analysis.stamp(path) for path in self._paths(snapshot)}
+        projects = map(snapshot.project, sorted(self._roots))
+        return stamps, [(each.root, each.state.generation, each.today) for each in projects]
 
     def _name_outdated_buffers(self) -> None:
         session = self._session

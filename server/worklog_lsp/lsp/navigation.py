@@ -100,7 +100,7 @@ def _nested(positions: Positions, symbol: Symbol) -> dict[str, object]:
         "name": symbol.name,
         "detail": symbol.detail,
         "kind": _SYMBOL_KINDS[symbol.kind].value,
-        "tags": [types.SymbolTag.Deprecated.value] * symbol.retired,
+        "tags": ([types.SymbolTag.Deprecated.value] if symbol.retired else []),
         "range": {"start": start, "end": end},
         "selectionRange": {"start": start, "end": start},
         "children": [_nested(positions, each) for each in symbol.children],
@@ -118,7 +118,7 @@ def _information(session: Session, file: analysis.File, symbol: Symbol) -> types
         location=session.location(file.source.at(symbol.span)),
         name=f"{symbol.name} ({symbol.detail})" if symbol.detail else symbol.name,
         kind=_SYMBOL_KINDS[symbol.kind],
-        tags=[types.SymbolTag.Deprecated] * symbol.retired,
+        tags=([types.SymbolTag.Deprecated] if symbol.retired else []),
         container_name=file.source.relative,
     )
 
@@ -154,11 +154,11 @@ def _hints(
 def _workspace_symbols(
     session: Session, roots: list[Path], query: str
 ) -> list[types.SymbolInformation]:
-    wanted = query.casefold().split()
+    wanted, snapshot = query.casefold().split(), session.snapshot(skips_git=True)
     found = (
         _information(session, file, symbol)
         for root in roots
-        for file in analysis.files_of(session.workspace.project(root))
+        for file in analysis.files_of(snapshot.project(root))
         for symbol in _flattened(analysis.symbols(file))
         if symbol.kind is not SymbolKind.SECTION
         if all(word in f"{symbol.name} {symbol.detail}".casefold() for word in wanted)
@@ -172,8 +172,8 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         answer: Callable[[Session, analysis.File, Positions, Any], T],
         options: object = None,
     ) -> None:
-        def compute(params: Any) -> T | None:
-            file = session.file(session.path_of(params.text_document.uri))
+        def compute(snapshot: analysis.Snapshot, params: Any) -> T | None:
+            file = session.file(snapshot, params.text_document.uri)
             return (
                 answer(session, file, session.positions(file.path, file.document), params)
                 if file
@@ -182,7 +182,9 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
 
         @session.server.feature(method, options)
         async def handler(params: Any) -> T | None:
-            return await session.with_git(lambda: compute(params), _GIT_SECONDS)
+            return await session.with_git(
+                params.text_document.uri, lambda now: compute(now, params), _GIT_SECONDS
+            )
 
     add(types.TEXT_DOCUMENT_COMPLETION, _completion, types.CompletionOptions(_TRIGGERS))
     add(types.TEXT_DOCUMENT_HOVER, _hover)

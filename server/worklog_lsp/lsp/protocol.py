@@ -52,16 +52,16 @@ class Protocol(LanguageServerProtocol):
         is_request = "id" in data and "method" in data
         if data.get("method") == types.EXIT:
             self.has_exited = True
-        elif objection := self._objection(data):
+        elif refusal_reason := self._refusal_reason(data):
             if is_request:
-                self._refuse(data["id"], *objection)
+                self._refuse(data["id"], *refusal_reason)
         else:
             self._dispatch(data, is_request)
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]
         return is_request
 
-    def _objection(self, data: dict[str, Any]) -> tuple[int, str] | None:
+    def _refusal_reason(self, data: dict[str, Any]) -> tuple[int, str] | None:
         if data.get("jsonrpc") != self.VERSION:
             return types.ErrorCodes.InvalidRequest, "The message is not JSON-RPC 2.0."
         if self._shutdown:

@@ -13,12 +13,11 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from worklog_lsp import __version__, analysis
+from worklog_lsp.analysis import Background
 from worklog_lsp.lsp import actions, commands, navigation, transport
 from worklog_lsp.lsp.diagnostics import Publisher
 from worklog_lsp.lsp.protocol import Protocol
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.project import clock
-from worklog_lsp.project.git_view import Background
 from worklog_lsp.results import UsageError
 
 _log = logging.getLogger(__name__)
@@ -88,7 +87,7 @@ def _register_documents(session: Session, publisher: Publisher) -> None:
     @server.feature("worklog/isOurs")
     def is_ours(params: Any) -> bool:
         path = session.path_of(str(getattr(params, "uri", "")))
-        return path is not None and analysis.is_ours(session.workspace, path)
+        return path is not None and analysis.is_ours(session.snapshot(), path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
@@ -130,7 +129,7 @@ def serve() -> None:
     handler.addFilter(_is_worth_logging)
     logging.basicConfig(level=logging.ERROR, handlers=[handler])
     try:
-        clock.validate()
+        analysis.validate_today()
     except UsageError as error:
         _log.error("%s; the real date is used", error)
     asyncio.run(_serve())

@@ -13,11 +13,8 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
 from worklog_lsp import analysis
+from worklog_lsp.analysis import GitFailedError, GitPendingError, Snapshot, Workspace
 from worklog_lsp.lsp.positions import Positions
-from worklog_lsp.project import layout
-from worklog_lsp.project.git import GitFailedError
-from worklog_lsp.project.git_view import GitPendingError, without_waiting
-from worklog_lsp.project.workspace import Project, Workspace
 from worklog_lsp.results import Location, RefusedError
 from worklog_lsp.text.document import Document, Edit
 
@@ -39,6 +36,7 @@ class Session:
         self.server = server
         self.workspace = workspace
         self.buffers: dict[str, Buffer] = {}
+        #: Of the buffers that are one file under several names, the one that was changed last.
         self.by_path: dict[Path, Buffer] = {}
         self.folders: set[Path] = set()
         self.encoding = "utf-16"
@@ -65,7 +63,7 @@ class Session:
             return None
         written = os.path.abspath(written)
         folder = written if os.path.isdir(written) else os.path.dirname(written)
-        root = next(layout.candidate_roots(written), folder) if folder != written else folder
+        root = next(analysis.candidate_roots(written), folder) if folder != written else folder
         real = Path(os.path.realpath(root))
         self._spellings.setdefault(real, Path(root))
         return real / os.path.relpath(written, root)
@@ -86,7 +84,7 @@ class Session:
             return None
         buffer = Buffer(item.uri, path, item.version, Document.of(item.text), self._on_disk(path))
         self.buffers[item.uri] = buffer
-        self._hold(buffer)
+        self._register(buffer)
         return buffer
 
     def change(
@@ -103,20 +101,19 @@ class Session:
             else:
                 buffer.document = Document.of(change.text)
         buffer.version = version
-        self._hold(buffer)
+        self._register(buffer)
         return buffer
 
     def close(self, uri: str) -> None:
         if buffer := self.buffers.pop(uri, None):
-            del self.by_path[buffer.path], self.workspace.buffers[buffer.path]
+            del self.by_path[buffer.path]
             self._edits += 1
             for other in self.buffers.values():
                 if other.path == buffer.path:
-                    self._hold(other)
+                    self._register(other)
 
-    def _hold(self, buffer: Buffer) -> None:
+    def _register(self, buffer: Buffer) -> None:
         self.by_path[buffer.path] = buffer
-        self.workspace.buffers[buffer.path] = buffer.document
         self._edits += 1
 
     def _on_disk(self, path: Path) -> Document | None:
@@ -138,14 +135,14 @@ class Session:
         on_disk, saved = self._changed_on_disk(buffer), buffer.saved
         return on_disk if on_disk and saved and _same_lines(saved, buffer.document) else None
 
-    def caught_up(self, buffer: Buffer) -> Document | None:
+    def merged_with_disk(self, buffer: Buffer) -> Document | None:
         """If a buffer lags behind its file: the file, or the user's text and what was appended."""
         on_disk, saved, own = self._changed_on_disk(buffer), buffer.saved, buffer.document
         if not on_disk or not saved:
             return None
         if _same_lines(saved, own):
             return on_disk
-        if not _begins_with(on_disk, saved):
+        if not begins_with(on_disk, saved):
             return None
         added = on_disk.lines[saved.line_count : on_disk.line_count]
         # A save can reach the disk after the next keystroke has reached us.
@@ -154,53 +151,50 @@ class Session:
         return Document.of(own.newline.join([*own.lines[: own.line_count], *added, ""]))
 
     def require_current(self, path: Path) -> None:
-        if (buffer := self.by_path.get(path)) and self.caught_up(buffer):
+        if (buffer := self.by_path.get(path)) and self.merged_with_disk(buffer):
             raise out_of_date(path)
 
     def is_saved(self, path: Path, document: Document | None) -> bool:
         on_disk = self._on_disk(path)
         return _same_lines(on_disk, document) if on_disk and document else on_disk is document
 
-    def up_to_date(self, project: Project, but: Path | None = None) -> Project:
-        """The project, with what agents wrote to files that the editor has not reloaded yet."""
-        others = (each for each in self.by_path.values() if each.path != but)
-        newer = {each.path: document for each in others if (document := self.caught_up(each))}
-        return project.with_drafts(newer) if newer else project
+    def snapshot(self, shown: Path | None = None, skips_git: bool = False) -> Snapshot:
+        """With what agents wrote to files that the editor has not reloaded yet.
 
-    def file(self, path: Path | None) -> analysis.File | None:
-        file = analysis.file_at(self.workspace, path) if path else None
-        if file and (project := self.up_to_date(file.project, but=file.path)) is not file.project:
-            return analysis.file_in(project, file.path)
-        return file
-
-    def file_with_appended(self, path: Path) -> analysis.File | None:
-        """Like `file`, and going on with the lines that someone has appended on disk."""
-        file, buffer = self.file(path), self.by_path.get(path)
-        longer = self.caught_up(buffer) if buffer else None
-        if file and longer and _begins_with(longer, file.document):
-            return analysis.file_in(file.project.with_drafts({path: longer}), path)
-        return file
+        The file `shown` is as the user sees it, because positions in it will be exchanged.
+        """
+        texts = {
+            path: (None if path == shown else self.merged_with_disk(buffer)) or buffer.document
+            for path, buffer in self.by_path.items()
+        }
+        return Snapshot(self.workspace, texts, skips_git)
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:
         if document is None:
-            content = self.workspace.content(path)
-            document = content.document if content else Document.of("")
+            buffer = self.by_path.get(path)
+            document = buffer.document if buffer else self._on_disk(path) or Document.of("")
         return Positions(document, self.encoding, path in self.by_path)
 
     def location(self, location: Location) -> types.Location:
         path, span = location
         return types.Location(self.uri_of(path), self.positions(path).range(span))
 
-    async def with_git(self, compute: Callable[[], T], seconds: float, writes: bool = False) -> T:
+    async def with_git(
+        self,
+        uri: str | None,
+        compute: Callable[[Snapshot], T],
+        seconds: float,
+        writes: bool = False,
+    ) -> T:
         """Compute an answer, giving git this long. Other messages are handled meanwhile.
 
         Without git's answer a request shows what it can, and one that `writes` is refused.
         """
         loop, edits = asyncio.get_running_loop(), self._edits
-        deadline = loop.time() + seconds
+        deadline, shown = loop.time() + seconds, self.path_of(uri) if uri else None
         while (left := deadline - loop.time()) > 0:
             try:
-                return compute()
+                return compute(self.snapshot(shown))
             except GitFailedError:
                 if writes:
                     raise
@@ -212,15 +206,18 @@ class Session:
                 raise JsonRpcContentModified
         if writes:
             raise GitFailedError(f"git gave no answer in {seconds:.0f} s")
-        with without_waiting():
-            return compute()
+        return compute(self.snapshot(shown, skips_git=True))
+
+    def file(self, snapshot: Snapshot, uri: str) -> analysis.File | None:
+        path = self.path_of(uri)
+        return analysis.file_at(snapshot, path) if path else None
 
 
 def out_of_date(path: Path) -> RefusedError:
     return RefusedError(f"{path.name} has changed on disk; reload it in the editor first")
 
 
-def _begins_with(document: Document, start: Document) -> bool:
+def begins_with(document: Document, start: Document) -> bool:
     return document.lines[: start.line_count] == start.lines[: start.line_count]
 
 

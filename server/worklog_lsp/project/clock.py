@@ -13,7 +13,7 @@ def today() -> date:
     return parse_iso(os.environ.get(VARIABLE, "").strip()) or date.today()
 
 
-def validate() -> None:
+def validate_today() -> None:
     override = os.environ.get(VARIABLE, "").strip()
     if override and not parse_iso(override):
         raise UsageError(f"{VARIABLE} is {override!r}; it must be a date as YYYY-MM-DD")

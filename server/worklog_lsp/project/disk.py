@@ -1,6 +1,6 @@
 """Reading files and folders. Nothing here raises for a file that is odd or gone."""
 
-import codecs
+import json
 import os
 import stat
 from collections.abc import Collection, Iterator
@@ -42,13 +42,13 @@ class Content:
     fault: Fault | None = None
 
     @property
-    def obstacle(self) -> str:
+    def unreadable_reason(self) -> str:
         """Why the text cannot be relied on, if it cannot. UTF-16 is read all the same."""
         return self.fault.reason if self.fault and self.fault.kind is not FaultKind.UTF16 else ""
 
     @property
     def readable(self) -> bool:
-        return not self.obstacle
+        return not self.unreadable_reason
 
 
 def stamp(path: str | Path) -> Stamp:
@@ -82,21 +82,25 @@ def _unreadable(reason: str) -> Content:
     return Content(Document.of(""), Fault(FaultKind.UNREADABLE, reason))
 
 
+def encoding_of(data: bytes) -> str:
+    """A UTF-8 byte order mark stays in the text, so that it is written back."""
+    return json.detect_encoding(data).removesuffix("-sig")
+
+
 def decode(data: bytes) -> Content:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-        return Content(Document.of(text), Fault(FaultKind.UTF16, "is UTF-16, not UTF-8"))
-    if b"\0" in data[:2] and data[:8].count(0) > 2:
-        text = data.decode("utf-16-le" if data[0] else "utf-16-be", "replace")
-        reason = "looks like UTF-16 without a byte order mark, not UTF-8"
-        return Content(Document.of(text), Fault(FaultKind.UNDECODABLE, reason))
+    encoding = encoding_of(data)
     try:
-        return Content(Document.of(data.decode()))
+        fault = (
+            None
+            if encoding == "utf-8"
+            else Fault(FaultKind.UTF16, f"is {encoding[:6].upper()}, not UTF-8")
+        )
+        return Content(Document.of(data.decode(encoding)), fault)
     except UnicodeDecodeError as error:
-        line = Document.of(data[: error.start].decode()).end.line
+        line = data.count(b"\n", 0, error.start)
         reason = f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line + 1})"
-        document = Document.of(data.decode(errors="replace"))
-        return Content(document, Fault(FaultKind.UNDECODABLE, reason, line))
+        shown = Document.of(data.decode(encoding, "replace"))
+        return Content(shown, Fault(FaultKind.UNDECODABLE, reason, line))
 
 
 def list_folder(folder: str | Path) -> list[os.DirEntry[str]]:
@@ -107,7 +111,7 @@ def list_folder(folder: str | Path) -> list[os.DirEntry[str]]:
         return []
 
 
-def is_worth_entering(entry: os.DirEntry[str]) -> bool:
+def is_searchable_folder(entry: os.DirEntry[str]) -> bool:
     skipped = entry.name in VENDORED or entry.name.startswith(".")
     return not skipped and entry.is_dir(follow_symlinks=False)
 
@@ -128,7 +132,7 @@ def files_below(folder: Path, also: Collection[str], most_entries: int = 20_000)
             if (most_entries := most_entries - 1) < 0:
                 return
             is_named = entry.name in also and entry.is_dir(follow_symlinks=False)
-            if is_named or is_worth_entering(entry):
+            if is_named or is_searchable_folder(entry):
                 queue.append(entry.path)
             elif not entry.is_dir(follow_symlinks=False):
                 yield Path(entry.path)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git import GitFailedError, Repository
-from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Change, FileChange, Location, RefusedError
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit, Span
@@ -89,7 +89,7 @@ class Draft:
 
     def _require_writable(self, path: Path) -> None:
         name = self.project.relative(path)
-        if not self.project.holds(path):
+        if not self.project.contains(path):
             raise RefusedError(f"{name} leads outside the project, so it is not written")
         if (content := self.project.content(path)) and content.fault:
             raise RefusedError(f"{name} {content.fault.reason}, so it is not written")

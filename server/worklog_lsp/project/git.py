@@ -203,7 +203,7 @@ class Repository:
         content = (
             disk.Content(Document.of(""), disk.TOO_LARGE) if is_too_large else disk.decode(data)
         )
-        if reason := content.obstacle:
+        if reason := content.unreadable_reason:
             raise GitFailedError(f"the committed {path} {reason}")
         return content.document
 
@@ -216,7 +216,10 @@ class Repository:
         for each in wanted:
             if header := re.fullmatch(rb"\w+ \w+ (\d+)\n", output.readline()):
                 data = output.read(int(header[1]) + 1)[:-1]
-                if len(data) <= disk.MAX_FILE_BYTES and not (content := disk.decode(data)).obstacle:
+                if (
+                    len(data) <= disk.MAX_FILE_BYTES
+                    and not (content := disk.decode(data)).unreadable_reason
+                ):
                     found[each] = content.document
         return found
 
@@ -315,5 +318,5 @@ class Repository:
     def local_config(self, key: str) -> str:
         return self._text("config", "--local", "--get", key, may_say_no=True).rstrip("\n")
 
-    def set_local_config(self, key: str, value: str) -> bool:
-        return self._run("config", "--local", key, value) is not None
+    def set_local_config(self, key: str, value: str) -> None:
+        self._run("config", "--local", key, value)

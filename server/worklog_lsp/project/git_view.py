@@ -4,9 +4,8 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from copy import copy
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
@@ -31,7 +30,6 @@ _THREADS = 3
 _RETRY_AFTER_SECONDS = 60
 _STATE_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "index", "reftable/tables.list")
 _SHARED_STATE_FILES = ("packed-refs", "shallow", "info/exclude", "info/attributes", "config")
-_impatient = ContextVar("impatient", default=False)
 
 
 class GitPendingError(Exception):
@@ -39,16 +37,6 @@ class GitPendingError(Exception):
 
     def __init__(self, answer: "Future[Any]") -> None:
         self.answer = answer
-
-
-@contextmanager
-def without_waiting() -> Iterator[None]:
-    """Inside, an answer that is not there yet, or that failed, counts as no git at all."""
-    token = _impatient.set(True)
-    try:
-        yield
-    finally:
-        _impatient.reset(token)
 
 
 class Background:
@@ -90,8 +78,8 @@ class GitView:
         self._answers: dict[object, Any] = {}
         self._state: object = None
         self._watched: list[str] = []
-        self._failed_at: float | None = None
-        self._timed_out: GitFailedError | None = None
+        self._failures: list[tuple[float, GitFailedError]] = []
+        self._is_optional = False
         self.top: Path | None = None
         self.is_sparse = False
         self.repository: Repository | None = None
@@ -99,8 +87,8 @@ class GitView:
 
     def refresh(self) -> bool:
         """Forget the answers if the repository has changed, and say whether it has."""
-        if self._failed_at and time.monotonic() - self._failed_at > _RETRY_AFTER_SECONDS:
-            self._failed_at = self._state = None
+        if self._failures and time.monotonic() - self._failures[0][0] > _RETRY_AFTER_SECONDS:
+            self._state = None
         if [*map(disk.stamp, self._watched)] == self._state:
             return False
         folders = [self._root, *self._root.parents]
@@ -110,8 +98,14 @@ class GitView:
         watched = _state_files(self._root, top) if top else [f / ".git" for f in folders]
         self._watched = [*map(str, watched)]
         self._state = [*map(disk.stamp, self._watched)]
-        self._answers = {}
+        self._answers, self._failures = {}, []
         return True
+
+    def pinned(self, is_optional: bool) -> "GitView":
+        """This view for one snapshot. If git is optional, a missing answer is None."""
+        view = copy(self)
+        view._is_optional = is_optional
+        return view
 
     def ask(
         self, question: Callable[[Repository, *Arguments], T | None], *arguments: *Arguments
@@ -125,13 +119,14 @@ class GitView:
             return None
 
         def job() -> T | GitFailedError | None:
+            # A command would otherwise wait as long again for each further question.
+            for _, earlier in () if self._background else self._failures:
+                if isinstance(earlier, GitTimeoutError):
+                    return earlier
             try:
-                return self._timed_out or question(repository, *arguments)
+                return question(repository, *arguments)
             except GitFailedError as failure:
-                self._failed_at = self._failed_at or time.monotonic()
-                # A command would otherwise wait as long again for each further question.
-                if isinstance(failure, GitTimeoutError) and not self._background:
-                    self._timed_out = failure
+                self._failures.append((time.monotonic(), failure))
                 return failure
 
         key = (question, arguments)
@@ -143,7 +138,7 @@ class GitView:
             answer = answer.result() if answer.done() else GitPendingError(answer)
         if not isinstance(answer, GitFailedError | GitPendingError):
             return cast("T | None", answer)
-        if _impatient.get():
+        if self._is_optional:
             return None
         raise answer.with_traceback(None)
 

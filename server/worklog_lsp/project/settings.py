@@ -75,7 +75,7 @@ def _read_table(path: Path) -> Any:
     text = "\n".join(content.document.lines)
     if path.name == PYPROJECT and "worklog-lsp" not in text:
         return {}
-    if reason := content.obstacle:
+    if reason := content.unreadable_reason:
         raise UsageError(f"the file {reason}")
     import tomllib
 

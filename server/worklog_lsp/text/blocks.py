@@ -8,7 +8,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from worklog_lsp.text.document import Document, line_finder, once_per_document
+from worklog_lsp.text.document import Document, line_finder
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 MAX_LINE_LENGTH = 10_000
@@ -60,7 +61,7 @@ def _overlong_lines(lines: list[str]) -> list[int]:
     return [number for number, line in enumerate(lines) if len(line) > MAX_LINE_LENGTH]
 
 
-@once_per_document
+@memoized
 def scan_blocks(document: Document) -> Blocks:
     return _Scanner(document).scan()
 

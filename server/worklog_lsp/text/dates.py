@@ -39,7 +39,7 @@ def parse_iso(text: str) -> date | None:
         return None
 
 
-def readings(text: str) -> list[date]:
+def possible_dates(text: str) -> list[date]:
     """Each calendar date that the text could mean: two for `03/04/2026`."""
     text = _TIME_SUFFIX.sub("", text).strip("`*_\"' ")
     if not _DATE_LIKE.fullmatch(text):
@@ -67,5 +67,5 @@ def parse_loosely(text: str) -> date | None:
     """The date, if the text can mean only one."""
     if exact := parse_iso(text):
         return exact
-    candidates = readings(text)
+    candidates = possible_dates(text)
     return candidates[0] if len(candidates) == 1 else None

@@ -2,16 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
-from functools import wraps
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 BOM = "\ufeff"
 # Only these end a line in Markdown and in the protocol; `str.splitlines` knows eight more.
 _LINE_END = lazy_pattern(r"(\r\n|\r|\n)")
-
-T = TypeVar("T")
 
 
 class Position(NamedTuple):
@@ -63,13 +61,13 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     return pieces[::2], [*pieces[1::2], ""]
 
 
-class Origin(NamedTuple):
+class EditedRange(NamedTuple):
     """What was read from an earlier text, and which lines differ from it.
 
     Lines `start` to `old_stop` of that text have become lines `start` to `stop`.
     """
 
-    readings: dict[object, Any]
+    memo: dict[object, Any]
     start: int
     old_stop: int
     stop: int
@@ -78,23 +76,23 @@ class Origin(NamedTuple):
     def shift(self) -> int:
         return self.stop - self.old_stop
 
-    def followed_by(self, start: int, old_stop: int, stop: int) -> "Origin":
+    def followed_by(self, start: int, old_stop: int, stop: int) -> "EditedRange":
         further = max(old_stop - self.stop, 0)
         new_stop = self.stop + further + stop - old_stop
-        return Origin(self.readings, min(self.start, start), self.old_stop + further, new_stop)
+        return EditedRange(self.memo, min(self.start, start), self.old_stop + further, new_stop)
 
 
 class Document:
     """`lines[n] + ends[n]` is line n. After a final newline comes one more, empty, line."""
 
-    __slots__ = ("_size", "bom", "ends", "lines", "origin", "readings")
+    __slots__ = ("_size", "bom", "edited_range", "ends", "lines", "memo")
 
     def __init__(self, lines: list[str], ends: list[str], bom: bool = False) -> None:
         self.lines = lines
         self.ends = ends
         self.bom = bom
-        self.readings: dict[object, Any] = {}
-        self.origin: Origin | None = None
+        self.memo: dict[object, Any] = {}
+        self.edited_range: EditedRange | None = None
         self._size: int | None = None
 
     @classmethod
@@ -182,40 +180,27 @@ class Document:
         edited._size = (
             self.size + sum(map(len, new_lines)) - sum(map(len, self.lines[first : last + 1]))
         )
-        if self.readings:
-            edited.origin = Origin(self.readings, *changed)
-        elif self.origin:
-            edited.origin = self.origin.followed_by(*changed)
+        if self.memo:
+            edited.edited_range = EditedRange(self.memo, *changed)
+        elif self.edited_range:
+            edited.edited_range = self.edited_range.followed_by(*changed)
         return edited
-
-
-def once_per_document(read: Callable[[Document], T]) -> Callable[[Document], T]:
-    """Keep a reader's result for as long as its document lives."""
-
-    @wraps(read)
-    def cached(document: Document) -> T:
-        if cached not in document.readings:
-            document.readings[cached] = read(document)
-        result: T = document.readings[cached]
-        return result
-
-    return cached
 
 
 def line_finder(select: Callable[[list[str]], list[int]]) -> Callable[[Document], list[int]]:
     """`select` judges each line by itself, so after an edit it is shown only the changed ones."""
 
-    @once_per_document
+    @memoized
     def find(document: Document) -> list[int]:
-        origin = document.origin
-        if origin is None or find not in origin.readings:
+        changed_range = document.edited_range
+        if changed_range is None or find not in changed_range.memo:
             return select(document.lines)
-        old, shift = origin.readings[find], origin.shift
-        changed = select(document.lines[origin.start : origin.stop])
+        old, shift = changed_range.memo[find], changed_range.shift
+        changed = select(document.lines[changed_range.start : changed_range.stop])
         return [
-            *old[: bisect_left(old, origin.start)],
-            *(origin.start + number for number in changed),
-            *(number + shift for number in old[bisect_left(old, origin.old_stop) :]),
+            *old[: bisect_left(old, changed_range.start)],
+            *(changed_range.start + number for number in changed),
+            *(number + shift for number in old[bisect_left(old, changed_range.old_stop) :]),
         ]
 
     return find

@@ -11,7 +11,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from worklog_lsp.text.blocks import Block, scan_blocks
-from worklog_lsp.text.document import Document, Span, once_per_document
+from worklog_lsp.text.document import Document, Span
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def front_matter(document: Document) -> Block | None:
     return Block(0, closing + 1) if has_keys else None
 
 
-@once_per_document
+@memoized
 def read_structure(document: Document) -> Structure:
     hidden = scan_blocks(document).hidden | set(range(*(front_matter(document) or (0, 0))))
     structure = Structure([], [], [], [], [], hidden)

@@ -16,11 +16,11 @@ _DELIMITER = lazy_pattern(r"[\s|:]*+[-–—][-–—\s|:]*+")
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """`room` is everything between the two pipes; `span` is the text alone."""
+    """`outer_span` is everything between the two pipes; `span` is the text alone."""
 
     raw: str
     span: Span
-    room: Span
+    outer_span: Span
 
     @property
     def text(self) -> str:
@@ -101,7 +101,7 @@ def _table(document: Document, group: list[int]) -> Table:
 
 
 def _width(document: Document, cell: Cell) -> int:
-    return display_width(document.slice(cell.room))
+    return display_width(document.slice(cell.outer_span))
 
 
 def display_width(text: str) -> int:
@@ -130,7 +130,9 @@ def format_row(document: Document, table: Table, values: Sequence[str]) -> str:
 def set_cells(document: Document, table: Table, row: Row, values: dict[int, str]) -> list[Edit]:
     """Write text into columns of a row, lengthening the row if it is short."""
     filled = {n: _fill(for_cell(v), _room(document, table, n)) for n, v in values.items()}
-    edits = [Edit(row.cells[n].room, text) for n, text in filled.items() if n < len(row.cells)]
+    edits = [
+        Edit(row.cells[n].outer_span, text) for n, text in filled.items() if n < len(row.cells)
+    ]
     if added := range(len(row.cells), max(values, default=-1) + 1):
         text = document.lines[row.line]
         closed = text.rstrip().endswith("|") and not text.rstrip().endswith("\\|")

@@ -134,7 +134,7 @@ def is_number(term: str) -> bool:
 
 
 class Vocabulary:
-    """A text's terms, which also recognises a term's kin: its compounds and derivations."""
+    """A text's terms, which also recognises their compounds and derivations."""
 
     __slots__ = ("_joined", "_stubs", "terms")
 
@@ -144,8 +144,8 @@ class Vocabulary:
         self._joined = " " + " ".join(words) + " "
         self._stubs = [term for term in words if len(term) >= (2 if CJK.match(term) else 4)]
 
-    def likeness(self, term: str) -> float:
-        """1 for a term of the text, a little less for its kin, 0 for a stranger."""
+    def similarity(self, term: str) -> float:
+        """1 for a term of the text, a little less for a related one, else 0."""
         if term in self.terms:
             return 1
         if is_number(term):
@@ -161,9 +161,6 @@ class Vocabulary:
             return 0.7
         inside = sum(len(stub) for stub in self._stubs if stub in term)
         return min(inside / len(term) + 0.2, 0.8) if inside else 0
-
-    def knows(self, term: str) -> bool:
-        return self.likeness(term) >= 0.7
 
 
 def shortens(short: str, whole: str) -> bool:
@@ -198,7 +195,7 @@ def nearest(word: str, choices: Collection[str], at_least: int = 60) -> str | No
     return found[0] if found else None
 
 
-def is_slip(written: str, meant: str) -> bool:
+def is_typo(written: str, meant: str) -> bool:
     """One letter is wrong, missing, added or swapped with the next, so no other word was meant."""
     from rapidfuzz.distance import OSA
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.project.workspace import Source
+from worklog_lsp.formats.common.kind import FileKind
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action
 from worklog_lsp.text.document import Span
 from worklog_lsp.workflows import related, to_log

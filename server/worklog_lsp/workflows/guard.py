@@ -1,10 +1,10 @@
 """Whether an edit that an agent is about to make would rewrite what is not its to rewrite."""
 
 from worklog_lsp.formats import worksheet
-from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.history.append_only import comparison_of
-from worklog_lsp.formats.worksheet.reader import HUMAN, section_lines
-from worklog_lsp.project.workspace import Source
+from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats.history.queries.compare import comparison_of
+from worklog_lsp.formats.worksheet.model import HUMAN, section_lines
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.secrets import REDACTED, without_secrets
 
@@ -17,18 +17,18 @@ def _rewritten_entries(source: Source) -> dict[str, str]:
     }
 
 
-def objection(before: Source, proposed: Document) -> str:
+def refusal_reason(before: Source, proposed: Document) -> str:
     """Why the edit must not be made. One that repairs an earlier edit is let through."""
     project = before.project
     after = project.with_drafts({before.path: proposed}).source(before.path)
-    if after and before.relative == paths.LOG:
+    if after and before.relative == LOG_PATH:
         if "entry-edited" in project.settings.ignored_in(before.relative):
             return ""
         already = _rewritten_entries(before)
         labels = [label for old, label in _rewritten_entries(after).items() if old not in already]
         if labels:
             return (
-                f"This edit would change or remove the committed entry {labels[0]}. {paths.LOG} is "
+                f"This edit would change or remove the committed entry {labels[0]}. {LOG_PATH} is "
                 "append-only. To correct an entry, append one that supersedes it: "
                 "worklog-lsp log add TYPE HEADLINE --supersedes TEXT\n"
                 f"To remove a secret, replace just its words with {REDACTED}."

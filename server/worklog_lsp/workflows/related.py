@@ -5,18 +5,18 @@ from functools import partial
 from typing import NamedTuple
 
 from worklog_lsp.formats import history, plan, worklog, worksheet
-from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.history.append_only import new_entries
-from worklog_lsp.formats.history.entry import Entry
-from worklog_lsp.formats.history.reading import log_of, log_source, require_log
-from worklog_lsp.formats.history.recall import outcome, recall, repeated_failure
-from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.formats.plan.completion import is_completed
-from worklog_lsp.formats.plan.reader import read_plan
-from worklog_lsp.formats.rule import INFORMATION, MANUAL, Problem, Problems, Rules
-from worklog_lsp.formats.worklog.reader import read_worklog
-from worklog_lsp.formats.worksheet.reader import read_worksheet
-from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.formats.common.kind import FileKind
+from worklog_lsp.formats.common.rule import INFORMATION, MANUAL, Problem, Problems, Rules
+from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
+from worklog_lsp.formats.history.queries.compare import new_entries
+from worklog_lsp.formats.history.queries.search import outcome, recall, repeated_failure
+from worklog_lsp.formats.plan.model.plan import read_plan
+from worklog_lsp.formats.plan.queries.completion import is_completed
+from worklog_lsp.formats.worklog.model.reader import read_worklog
+from worklog_lsp.formats.worksheet.model import read_worksheet
+from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Location, Related
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import quoted, shorten
@@ -55,7 +55,7 @@ def _steps(source: Source) -> Iterator[Proposal]:
 
 
 def _entries(source: Source) -> Iterator[Proposal]:
-    for entry in source.once(new_entries)[-_MOST_NEW_ENTRIES:]:
+    for entry in new_entries(source)[-_MOST_NEW_ENTRIES:]:
         is_open = entry.type == "decision" and not entry.text.references
         yield Proposal(entry.headline_span, entry.stop, entry.headline, is_open, entry)
 
@@ -71,11 +71,13 @@ PROPOSALS: dict[FileKind, Proposals] = {
 def rules(proposals: Proposals) -> Rules:
     defined = Rules()
 
-    @defined.define("repeats-failure", INFORMATION, example="- [ ] zip the exports on the fly")
+    @defined.define("repeats-failure", INFORMATION)
     def repeats_failure(source: Source) -> Problems:
         """A todo, part, plan step or new decision repeats a logged failure nearly word for word.
 
         It was tried before. For anything less literal there is "Show related history".
+        Wrong: - [ ] zip the exports on the fly
+        Right: - [ ] write the exports to a file, and zip that
         """
         log_file = log_source(source.project)
         if log_file is None:
@@ -102,7 +104,7 @@ def related_history(project: Project, text: str, *, own: Entry | None = None) ->
         " — ".join(filter(None, [f"{e.day} {e.type}: {e.headline}", shorten(outcome(log, e), 200)]))
         for e in found
     ]
-    reveal = Location(project.root / paths.LOG, found[0].heading_span) if found else None
+    reveal = Location(project.root / LOG_PATH, found[0].heading_span) if found else None
     return Change((), tuple(notes) or ("The LOG has nothing related to this.",), reveal)
 
 
@@ -110,4 +112,4 @@ def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action
     for proposal in proposals(source) if log_source(source.project) else ():
         if proposal.span.line <= span.line < proposal.stop:
             build = partial(related_history, source.project, proposal.text, own=proposal.entry)
-            yield Action("Show related history", MANUAL, build)
+            yield Action("Show related history", MANUAL, build, "related-history")

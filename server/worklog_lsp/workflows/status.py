@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.history.brief import read_brief
-from worklog_lsp.formats.history.brief_state import entries_behind
-from worklog_lsp.formats.history.reading import log_of, log_source
-from worklog_lsp.formats.history.regenerate import listable
-from worklog_lsp.formats.plan.document import is_ready
+from worklog_lsp.formats.history.files import BRIEF_PATH
+from worklog_lsp.formats.history.model.brief import read_brief
+from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
+from worklog_lsp.formats.plan.operations.write_doc import is_ready
 from worklog_lsp.formats.worklog import files
-from worklog_lsp.formats.worklog.reader import read_worklog
-from worklog_lsp.formats.worksheet.reports import Overview, overviews
-from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.formats.worklog.model.reader import read_worklog
+from worklog_lsp.formats.worksheet.queries import Overview, overviews
+from worklog_lsp.project.snapshot import Project, Source
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def work_logs(project: Project) -> list[WorkLogStatus]:
 
 
 def _history(project: Project) -> HistoryStatus | None:
-    source, brief = log_source(project), project.readable(project.root / paths.BRIEF)
+    source, brief = log_source(project), project.readable(project.root / BRIEF_PATH)
     if source is None:
         return None
     log = log_of(source)
@@ -105,7 +104,7 @@ def status(project: Project) -> Status:
         return path is not None and not project.is_excluded(path)
 
     active = files.active_slugs(project)
-    plans = (project.readable(path) for path in project.once(find_plans) if is_included(path))
+    plans = (project.readable(path) for path in find_plans(project) if is_included(path))
     return Status(
         [each for each in work_logs(project) if each.slug in active],
         _history(project),

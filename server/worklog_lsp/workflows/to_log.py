@@ -7,15 +7,15 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from worklog_lsp.formats import worklog, worksheet
-from worklog_lsp.formats.history import paths
-from worklog_lsp.formats.history.append import add_entry
-from worklog_lsp.formats.history.setup import init
-from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.formats.rule import MANUAL
-from worklog_lsp.formats.worklog.reader import read_worklog
-from worklog_lsp.formats.worksheet.reader import DECISIONS, FINDINGS, read_worksheet
+from worklog_lsp.formats.common.kind import FileKind
+from worklog_lsp.formats.common.rule import MANUAL
+from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats.history.operations.append import add_entry
+from worklog_lsp.formats.history.operations.init import init
+from worklog_lsp.formats.worklog.model.reader import read_worklog
+from worklog_lsp.formats.worksheet.model import DECISIONS, FINDINGS, read_worksheet
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.workspace import Source
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE
@@ -97,7 +97,7 @@ def promote_to_log(source: Source, record: Record) -> Change:
     ):
         headline, bullets = headline[: end.start()], [headline[end.end() :], *bullets]
     draft = Draft(source.project)
-    if not source.project.exists(source.project.root / paths.LOG):
+    if not source.project.exists(source.project.root / LOG_PATH):
         draft.include(init(source.project))
     draft.include(
         add_entry(draft.project, record.type, headline, bullets, files=[source.relative], code=code)
@@ -112,5 +112,6 @@ def actions(source: Source, span: Span, records: Records) -> Iterator[Action]:
                 f"Promote to LOG as a {record.type}",
                 MANUAL,
                 partial(promote_to_log, source, record),
+                "promote-to-log",
             )
             return

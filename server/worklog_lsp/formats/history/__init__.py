@@ -4,22 +4,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from worklog_lsp.formats.history import (
-    append_rules,
-    brief_assists,
-    brief_rules,
-    entry_rules,
-    log_assists,
-    paths,
-    supersedes_rules,
-    upkeep_rules,
-)
-from worklog_lsp.formats.history.migrate import has_old_layout
-from worklog_lsp.formats.history.whereabouts import was_deleted
-from worklog_lsp.formats.kind import FileKind
 from worklog_lsp.project.git import GitFailedError
-from worklog_lsp.project.workspace import Project, Source
-from worklog_lsp.results import Finding
+from worklog_lsp.project.snapshot import Project, Source
+
+from ..common.kind import FileKind
+from ..common.rule import Raised
+from .assists import brief as brief_assists
+from .assists import log as log_assists
+from .files import BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
+from .operations.migrate import has_old_layout
+from .queries.moved_log import was_deleted
+from .rules import append_only, brief, entries, maintenance, supersedes
 
 
 def _finder(name: str) -> Callable[[Project], list[Path]]:
@@ -34,24 +29,28 @@ def _is_known_deleted(project: Project) -> bool:
 
 
 def _find_log(project: Project) -> list[Path]:
-    path = project.root / paths.LOG
+    path = project.root / LOG_PATH
     return [path] if project.exists(path) or _is_known_deleted(project) else []
 
 
-def _review_brief(_: Source, findings: list[Finding]) -> list[Finding]:
+def _review_brief(_: Source, raised: list[Raised]) -> list[Raised]:
     # A BRIEF in conflict is regenerated whole, so nothing else in it is worth a look.
-    if conflicts := [each for each in findings if each.code == "conflict-marker"]:
+    if conflicts := [(rule, each) for rule, each in raised if rule.about_conflicts]:
         return conflicts
-    edited = {each.span for each in findings if each.code == "brief-edited"}
-    return [each for each in findings if each.code != "brief-reworded" or each.span not in edited]
+    edited = {each.span for rule, each in raised if rule.check is brief.brief_edited}
+    return [
+        (rule, each)
+        for rule, each in raised
+        if rule.check is not brief.brief_reworded or each.span not in edited
+    ]
 
 
 LOG = FileKind(
     name="LOG",
-    owns=lambda _, relative: relative == paths.LOG,
+    owns=lambda _, relative: relative == LOG_PATH,
     find=_find_log,
     may_be_absent=_is_known_deleted,
-    rules=[*entry_rules.RULES, *supersedes_rules.RULES, *append_rules.RULES, *upkeep_rules.RULES],
+    rules=[*entries.RULES, *supersedes.RULES, *append_only.RULES, *maintenance.RULES],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,
     completions=log_assists.completions,
@@ -64,9 +63,9 @@ LOG = FileKind(
 )
 BRIEF = FileKind(
     name="BRIEF",
-    owns=lambda _, relative: relative == paths.BRIEF,
-    find=_finder(paths.BRIEF),
-    rules=brief_rules.RULES,
+    owns=lambda _, relative: relative == BRIEF_PATH,
+    find=_finder(BRIEF_PATH),
+    rules=brief.RULES,
     review=_review_brief,
     conflict_fixes=brief_assists.actions,
     completions=brief_assists.completions,
@@ -77,10 +76,10 @@ BRIEF = FileKind(
 )
 LEGACY = FileKind(
     name="old history",
-    owns=lambda _, relative: relative == paths.LEGACY_LOG,
-    find=_finder(paths.LEGACY_LOG),
-    rules=upkeep_rules.LEGACY_RULES,
+    owns=lambda _, relative: relative == LEGACY_LOG_PATH,
+    find=_finder(LEGACY_LOG_PATH),
+    rules=maintenance.LEGACY_RULES,
     recognises=lambda source: has_old_layout(source.document),
-    review=lambda _, findings: [each for each in findings if each.code == "legacy-layout"],
+    review=lambda _, raised: [each for each in raised if each[0] in maintenance.LEGACY_RULES],
 )
 KINDS = (LOG, BRIEF, LEGACY)

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from worklog_lsp.formats import completing
-from worklog_lsp.formats.plan.document import obstacle, write_doc
-from worklog_lsp.formats.plan.evidence import as_path
-from worklog_lsp.formats.plan.generated import doc_for, linked_path, read_generated
-from worklog_lsp.formats.plan.reader import VALUES, read_fields, read_plan
-from worklog_lsp.formats.plan.rules import document_action, file_rows
-from worklog_lsp.formats.rule import MANUAL
-from worklog_lsp.project.workspace import Source
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Completion, Lens, Link, Symbol, SymbolKind
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import code_spans, read_structure
+
+from ..common import completing
+from ..common.rule import MANUAL
+from .model.generated_doc import doc_for, linked_path, read_generated
+from .model.plan import VALUES, read_fields, read_plan
+from .operations.write_doc import document_action, refusal_reason, write_doc
+from .queries.file_facts import file_rows
+from .queries.git_facts import as_path
 
 _KEYS = ("status", "type", "created", "modified")
 
@@ -30,7 +31,8 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
             for value in VALUES.get(field[1], dated):
                 yield Completion(value, span, value if field[2] else f" {value}")
         elif re.fullmatch(r"\w*", typed) and not completing.ahead(source, position).strip():
-            present, span = read_fields(source.document), completing.back_from(position, len(typed))
+            present = read_fields(source.document)
+            span = completing.span_before(position, len(typed))
             yield from (Completion(key, span, f"{key}: ") for key in _KEYS if key not in present)
     elif (
         typed.count("`") % 2
@@ -43,7 +45,7 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
 
 
 def plan_actions(source: Source, _: Span) -> Iterator[Action]:
-    if not obstacle(source):
+    if not refusal_reason(source):
         exists = doc_for(source.project, source.path)
         yield document_action(source, "Refresh this plan's doc" if exists else "Document this plan")
 
@@ -56,8 +58,10 @@ def plan_lenses(source: Source) -> list[Lens]:
 def doc_actions(source: Source, _: Span) -> Iterator[Action]:
     doc, path = read_generated(source.document), linked_path(source)
     plan = source.project.readable(path) if path else None
-    if doc and doc.is_paired and plan and not obstacle(plan):
-        yield Action("Refresh from the plan", MANUAL, partial(write_doc, plan, source.path))
+    if doc and doc.is_paired and plan and not refusal_reason(plan):
+        yield Action(
+            "Refresh from the plan", MANUAL, partial(write_doc, plan, source.path), "refresh-doc"
+        )
 
 
 def _file_links(source: Source, found: Iterator[tuple[Span, str]]) -> Iterator[Link]:
@@ -65,7 +69,7 @@ def _file_links(source: Source, found: Iterator[tuple[Span, str]]) -> Iterator[L
     for span, name in found:
         if (
             name
-            and project.holds(path := project.root / name)
+            and project.contains(path := project.root / name)
             and project.exists(path)
             and path.is_file()
         ):

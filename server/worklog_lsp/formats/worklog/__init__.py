@@ -1,41 +1,19 @@
 """Work logs: one file in `docs/worklogs/` for each piece of work that has several parts."""
 
-from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.formats.worklog import (
-    actions,
-    completions,
-    decision_rules,
-    document_rules,
-    files,
-    identity_rules,
-    navigation,
-    table_rules,
-)
-from worklog_lsp.formats.worklog.reader import has_mark, read_worklog
-from worklog_lsp.project.workspace import Source
-from worklog_lsp.results import Finding
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.blocks import scan_blocks
 
-_OF_LINE_ONE = {"status-line-malformed", "status-line-misplaced", "file-name-invalid"}
-_OF_ANY_FILE = _OF_LINE_ONE | {
-    "worklog-symlink",
-    "encoding-not-utf8",
-    "file-too-large",
-    "file-unreadable",
-}
-_OF_ABSENCE = {
-    "next-item-missing",
-    "table-malformed",
-    "part-unknown",
-    "dropped-part-undecided",
-    "decision-rewritten",
-    "ready-to-close",
-}
+from ..common.kind import FileKind
+from ..common.rule import Raised
+from . import files
+from .assists import actions, completions, navigation
+from .model.reader import has_mark, read_worklog
+from .rules import decisions, identity, sections, tables
 
 
-def _review(source: Source, findings: list[Finding]) -> list[Finding]:
+def _review(source: Source, raised: list[Raised]) -> list[Raised]:
     if files.link_in(source.project, source.path):
-        findings = [each for each in findings if each.code != "file-unreadable"]
+        raised = [(rule, each) for rule, each in raised if not rule.stops_the_check]
     document = source.document
     blocks, log = scan_blocks(document), read_worklog(document)
     # A status line without its `-->` hides the lines below it, which is no fault of theirs.
@@ -43,23 +21,23 @@ def _review(source: Source, findings: list[Finding]) -> list[Finding]:
         start == 0 and stop > 1 for start, stop in blocks.comments
     )
     if not has_mark(document) or runs_on or (log.status.is_marked and 0 in blocks.unclosed):
-        return [each for each in findings if each.code in _OF_ANY_FILE]
+        return [(rule, each) for rule, each in raised if rule.about_identity or rule.about_the_file]
     if blocks.unclosed:
-        # What seems to be absent may only have been swallowed.
-        findings = [each for each in findings if each.code not in _OF_ABSENCE]
+        raised = [(rule, each) for rule, each in raised if not rule.about_absence]
     if log.is_closed:
-        return [each for each in findings if each.severity.fails or each.code == "slug-mismatch"]
-    return findings
+        # Nothing will be done about a nudge any more.
+        return [(rule, each) for rule, each in raised if rule.severity.fails]
+    return raised
 
 
 WORKLOG = FileKind(
     name="work log",
     owns=files.owns,
     find=files.find,
-    rules=[*identity_rules.RULES, *document_rules.RULES, *table_rules.RULES, *decision_rules.RULES],
+    rules=[*identity.RULES, *sections.RULES, *tables.RULES, *decisions.RULES],
     recognises=files.recognises,
     review=_review,
-    write_ban=files.write_ban,
+    write_refusal=files.write_refusal,
     completions=completions.completions,
     target=navigation.target,
     actions=actions.actions,

@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from worklog_lsp.formats.worklog.reader import has_mark, read_worklog
-from worklog_lsp.formats.worklog.slug import FOLDER, slug_fault
-from worklog_lsp.formats.worklog.status_line import ACTIVE_FORM, CLOSED_FORM, PREFIX
-from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.escape import listed, quoted
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
+
+from .model.reader import has_mark, read_worklog
+from .model.status_line import ACTIVE_FORM, CLOSED_FORM, FOLDER, PREFIX, slug_fault
 
 _DIARY_NAME = lazy_pattern(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
 
@@ -32,13 +33,14 @@ def find(project: Project) -> list[Path]:
     return project.markdown_in(project.root / FOLDER)
 
 
+@memoized
 def _any_is_marked(project: Project) -> bool:
     return any(has_mark(each.document) for path in find(project) if (each := project.content(path)))
 
 
 def may_be_a_diary(source: Source) -> bool:
     """Neither it nor any file beside it has a sign of being a work log."""
-    return not has_mark(source.document) and not source.project.once(_any_is_marked)
+    return not has_mark(source.document) and not _any_is_marked(source.project)
 
 
 def recognises(source: Source) -> bool:
@@ -48,7 +50,7 @@ def recognises(source: Source) -> bool:
         return True
     if _DIARY_NAME.match(name):
         return False
-    return not slug_fault(name) or source.project.once(_any_is_marked)
+    return not slug_fault(name) or _any_is_marked(source.project)
 
 
 def link_in(project: Project, path: Path) -> str:
@@ -56,7 +58,7 @@ def link_in(project: Project, path: Path) -> str:
     return next((project.relative(p) for p in (path.parent, path) if os.path.islink(p)), "")
 
 
-def write_ban(source: Source) -> str:
+def write_refusal(source: Source) -> str:
     if link := link_in(source.project, source.path):
         return f"{link} is a symbolic link; a work log must be a regular file in a real folder"
     if read_worklog(source.document).is_closed:
@@ -75,7 +77,7 @@ def _listed(source: Source) -> Listed:
         return Listed(harmless, "invalid file name — rename it", None)
     if link_in(source.project, source.path):
         return Listed(name, "symlink", None)
-    if reason := source.content.obstacle:
+    if reason := source.content.unreadable_reason:
         return Listed(name, reason, None)
     verdict = read_worklog(source.document).status.verdict
     return Listed(name, "malformed line 1" if verdict == "malformed" else verdict, source)
@@ -121,9 +123,9 @@ def choose(project: Project, slug: str | None) -> Source:
             f"line 1 of {source.relative} is malformed. It must be one of:"
             f"\n  {ACTIVE_FORM}\n  {CLOSED_FORM}{misplaced}"
         )
-    if ban := write_ban(source):
+    if ban := write_refusal(source):
         field = read_worklog(source.document).status.values.get("slug")
-        mismatch = f" (its slug={field} differs from its file name)" * (field != path.stem)
+        mismatch = f" (its slug={field} differs from its file name)" if field != path.stem else ""
         raise RefusedError(ban + mismatch)
     return source
 

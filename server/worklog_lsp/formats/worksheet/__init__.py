@@ -1,7 +1,7 @@
 """Worksheets: the files in `.worksheets/` in which a person steers an agent."""
 
-from worklog_lsp.formats.kind import FileKind
-from worklog_lsp.formats.worksheet import assists, files, rules
+from ..common.kind import FileKind
+from . import assists, files, rules
 
 WORKSHEET = FileKind(
     name="worksheet",

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from worklog_lsp.formats import completing
-from worklog_lsp.formats.rule import MANUAL
-from worklog_lsp.formats.worksheet import awaiting, operations
-from worklog_lsp.formats.worksheet.reader import HUMAN, RESPONSE, SECTIONS, Task, read_worksheet
-from worklog_lsp.formats.worksheet.rules import tick_action
-from worklog_lsp.project.workspace import Source
-from worklog_lsp.results import Action, Change, Completion, Lens, Mark, Symbol, SymbolKind
+from worklog_lsp.project.snapshot import Source
+from worklog_lsp.results import Action, Change, Completion, Lens, LineHint, Symbol, SymbolKind
 from worklog_lsp.text.document import Position, Span
+
+from ..common import completing
+from ..common.rule import MANUAL
+from . import operations, queries
+from .model import HUMAN, RESPONSE, SECTIONS, Task, read_worksheet
+from .operations import tick_action
 
 
 def completions(source: Source, position: Position) -> Iterator[Completion]:
@@ -33,21 +34,23 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
             yield tick_action(task)
             if not task.is_question and task.section != RESPONSE:
                 title = "Drop this todo (and record that under Decisions)"
-                yield Action(title, MANUAL, partial(operations.drop, source, task))
+                yield Action(title, MANUAL, partial(operations.drop, source, task), "drop-todo")
 
 
 def lenses(source: Source) -> list[Lens]:
-    sheet, title = read_worksheet(source.document), awaiting.summary(source)
-    lines = [comment.block.start for comment in awaiting.unanswered(source)]
+    sheet, title = read_worksheet(source.document), queries.summary(source)
+    lines = [comment.block.start for comment in queries.unanswered(source)]
     lines += [task.line for task in [*sheet.open_questions, *sheet.open_todos]]
     change = Change((), (title,), source.at_line(lines[0]) if lines else None)
-    return [Lens(0, title, Action(f"Show what is waiting: {title}", MANUAL, lambda: change))]
+    return [
+        Lens(0, title, Action(f"Show what is waiting: {title}", MANUAL, lambda: change, "waiting"))
+    ]
 
 
-def marks(source: Source) -> Iterator[Mark]:
+def marks(source: Source) -> Iterator[LineHint]:
     return (
-        Mark(todo.line, "ticked since the last commit: verify")
-        for todo in awaiting.newly_ticked(source)
+        LineHint(todo.line, "ticked since the last commit: verify")
+        for todo in queries.newly_ticked(source)
     )
 
 

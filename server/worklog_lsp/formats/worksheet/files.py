@@ -5,7 +5,7 @@ from pathlib import Path
 
 from worklog_lsp.project import disk
 from worklog_lsp.project.settings import matches
-from worklog_lsp.project.workspace import Project, Source
+from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.patterns import lazy_pattern
 
 FOLDER = ".worksheets"
@@ -24,7 +24,7 @@ def find(project: Project) -> list[Path]:
         # Only the folder that the glob starts with is searched.
         fixed = re.split(r"[*?\[{]", glob)[0] if "/" in glob.rstrip("/") else ""
         start = project.root / (fixed if fixed == glob else fixed.rpartition("/")[0]).strip("/")
-        if project.holds(start):
+        if project.contains(start):
             named = re.split(r"[/{},]", glob)
             found += [start] if start.is_file() else disk.markdown_below(start, named)
     return [path for path in dict.fromkeys(found) if owns(project, project.relative(path))]

@@ -3,25 +3,20 @@
 import os
 import time
 from collections.abc import Sequence
+from functools import partial
 
-from worklog_lsp.formats.worksheet.files import FOLDER
-from worklog_lsp.formats.worksheet.reader import (
-    DECISIONS,
-    HUMAN,
-    RESPONSE,
-    SECTIONS,
-    TASK,
-    Task,
-    read_worksheet,
-)
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.workspace import Project, Source
-from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import Action, Change, RefusedError
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import delete_lines, insert_block
 from worklog_lsp.text.escape import for_bullet, inline, shorten
 from worklog_lsp.text.lists import extend_list
 from worklog_lsp.text.words import slugify
+
+from ..common.rule import MANUAL
+from .files import FOLDER
+from .model import DECISIONS, HUMAN, RESPONSE, SECTIONS, TASK, Task, read_worksheet
 
 
 def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
@@ -34,11 +29,7 @@ def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
     title = draft.fit(title) or (name.replace("-", " ").capitalize() if name == slug else name)
     lines = [f"# {title} — {project.today} {time.strftime('%H:%M')}"]
     for section in SECTIONS:
-        lines += [
-            "",
-            f"## {section}",
-            *(["", task] if section == TASK and task else []),
-        ]
+        lines += ["", f"## {section}", *(["", task] if section == TASK and task else [])]
     draft.write(path, lines)
     draft.show(path, 3)
     return draft.change()
@@ -112,3 +103,9 @@ def reply(source: Source, comment: str) -> Change:
     line = _add_bullet(draft, source, RESPONSE, text)
     draft.show(source.path, line, len(draft.source(source.path).document.lines[line]))
     return draft.change()
+
+
+def tick_action(task: Task) -> Action:
+    verb = "Reopen" if task.is_ticked else "Tick"
+    title = f"{verb} this {'question' if task.is_question else 'todo'}"
+    return Action(title, MANUAL, partial(set_tick, task, not task.is_ticked), f"tick:{task.line}")

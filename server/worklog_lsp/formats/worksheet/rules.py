@@ -2,7 +2,16 @@
 
 from functools import partial
 
-from worklog_lsp.formats.rule import (
+from worklog_lsp.project.snapshot import Source
+from worklog_lsp.results import Action, Related, Safety
+from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.edits import append_block, insert_block
+from worklog_lsp.text.escape import listed
+from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
+from worklog_lsp.text.words import key
+
+from ..common.rule import (
     HINT,
     INFORMATION,
     MANUAL,
@@ -13,24 +22,9 @@ from worklog_lsp.formats.rule import (
     Rules,
     edit_fix,
 )
-from worklog_lsp.formats.worksheet import awaiting, operations
-from worklog_lsp.formats.worksheet.reader import (
-    HUMAN,
-    RESPONSE,
-    SECTIONS,
-    WATCHED,
-    Task,
-    read_worksheet,
-    section_lines,
-)
-from worklog_lsp.project.workspace import Source
-from worklog_lsp.results import Action, Related, Safety
-from worklog_lsp.text.document import Document, Edit, Span
-from worklog_lsp.text.edits import append_block, insert_block
-from worklog_lsp.text.escape import listed
-from worklog_lsp.text.markdown import read_structure
-from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
-from worklog_lsp.text.words import key
+from . import operations, queries
+from .model import HUMAN, RESPONSE, SECTIONS, WATCHED, Task, read_worksheet, section_lines
+from .operations import tick_action
 
 RULES = Rules()
 
@@ -40,16 +34,14 @@ def _safety(task: Task) -> Safety:
     return MANUAL if task.section in (HUMAN, RESPONSE) else SAFE
 
 
-@RULES.define(
-    "checkbox-malformed",
-    WARNING,
-    example="- [] write the test",
-    fix="Rewrite it (safe; manual under Human notes and Agent response).",
-)
+@RULES.define("checkbox-malformed", WARNING)
 def checkbox_malformed(source: Source) -> Problems:
     """A checkbox is not written as `- [ ]` or `- [x]`.
 
     Neither a Markdown viewer nor the agent's watcher takes it for a todo.
+    Wrong: - [] write the test
+    Right: - [ ] write the test
+    Fix: Rewrite it (safe; manual under Human notes and Agent response).
     """
     for task in read_worksheet(source.document).tasks:
         if task.is_malformed and task.box:
@@ -57,24 +49,21 @@ def checkbox_malformed(source: Source) -> Problems:
             right = f"{source.document.slice(task.bullet)} {box}"
             edit = Edit(
                 Span.on(task.line, task.bullet.end_column, task.column),
-                f" {box}" + " " * bool(task.text),
+                f" {box}" + (" " if task.text else ""),
             )
             span = Span(*task.bullet.start, *task.box.end)
             message = f"This checkbox is not recognised. Write `{right}`, with a space after it."
             yield Problem(span, message, [edit_fix(f"Change to `{right}`", _safety(task), edit)])
 
 
-@RULES.define(
-    "checkbox-untracked",
-    HINT,
-    example="* [ ] write the test",
-    fix="Use `-` for a `*` or `+` (safe).",
-    optional=True,
-)
+@RULES.define("checkbox-untracked", HINT, optional=True)
 def checkbox_untracked(source: Source) -> Problems:
     """The agent's watcher will not report when this box is ticked.
 
     It knows only `-` bullets directly under Todos, Progress or Questions / Next steps.
+    Wrong: * [ ] write the test
+    Right: - [ ] write the test
+    Fix: Use `-` for a `*` or `+` (safe).
     """
     document = source.document
     sheet, structure = read_worksheet(document), read_structure(document)
@@ -91,11 +80,17 @@ def checkbox_untracked(source: Source) -> Problems:
             yield Problem(task.bullet, "The agent is told of a tick only with a `-` bullet.", [fix])
 
 
-@RULES.define("todo-duplicate", INFORMATION, example="- [ ] write the test\n- [ ] write the test")
+@RULES.define("todo-duplicate", INFORMATION)
 def todo_duplicate(source: Source) -> Problems:
     """Two checkboxes in one section have the same text.
 
     The watcher knows a checkbox by its text, so it cannot say which one was ticked.
+    Wrong:
+        - [ ] write the test
+        - [ ] write the test
+    Right:
+        - [ ] write the reader's test
+        - [ ] write the writer's test
     """
     document = source.document
     structure = read_structure(document)
@@ -108,16 +103,17 @@ def todo_duplicate(source: Source) -> Problems:
             yield Problem(document.line_span(task.line), message, (), related)
 
 
-@RULES.define(
-    "question-open",
-    HINT,
-    example="## Questions / Next steps\n\n- [ ] Which region?",
-    fix="Tick it (manual).",
-)
+@RULES.define("question-open", HINT)
 def question_open(source: Source) -> Problems:
     """An unticked item under Questions ends in a question mark.
 
     Someone is waiting for the answer.
+    Wrong:
+        ## Questions / Next steps
+
+        - [ ] Which region?
+    Right: - [x] Which region? Frankfurt.
+    Fix: Tick it (manual).
     """
     for task in read_worksheet(source.document).open_questions:
         span = Span.on(task.line, task.column, task.column + len(task.text))
@@ -126,36 +122,32 @@ def question_open(source: Source) -> Problems:
         )
 
 
-def tick_action(task: Task) -> Action:
-    verb = "Reopen" if task.is_ticked else "Tick"
-    title = f"{verb} this {'question' if task.is_question else 'todo'}"
-    return Action(title, MANUAL, partial(operations.set_tick, task, not task.is_ticked))
-
-
-@RULES.define(
-    "comment-unanswered", HINT, example="> Please keep the old flag.", fix="Add a reply (manual)."
-)
+@RULES.define("comment-unanswered", HINT)
 def comment_unanswered(source: Source) -> Problems:
     """There is a `> ` comment, and no reply under Agent response quotes it or repeats its words.
 
     A comment is the person steering, and the reply shows that the agent has seen it.
+    Wrong: > Please keep the old flag.
+    Right:
+        ## Agent response
+
+        - On "Please keep the old flag.": it stays.
+    Fix: Add a reply (manual).
     """
-    for comment in awaiting.unanswered(source):
+    for comment in queries.unanswered(source):
         fix = Action("Add a reply", MANUAL, partial(operations.reply, source, comment.text))
         message = f'No reply under "{RESPONSE}" quotes this comment or repeats its words.'
         yield Problem(source.document.block_span(*comment.block), message, [fix])
 
 
-@RULES.define(
-    "response-edited",
-    INFORMATION,
-    example="(a committed reply, reworded)",
-    fix="Restore the committed text (manual).",
-)
+@RULES.define("response-edited", INFORMATION)
 def response_edited(source: Source) -> Problems:
     """Committed text under Agent response has changed or gone.
 
     Replies are only appended, because the person may have acted on the old words.
+    Wrong: (a committed reply, reworded)
+    Right: (the reply as it was, and a new reply below it)
+    Fix: Restore the committed text (manual).
     """
     document = source.document
     old = with_redactions(source.committed() or Document.of(""), document)
@@ -181,17 +173,14 @@ def response_edited(source: Source) -> Problems:
     yield Problem(span, message, [Action("Restore the committed reply", MANUAL, restore)])
 
 
-@RULES.define(
-    "worksheet-section-missing",
-    HINT,
-    example="# A title and nothing else",
-    fix="Add them (safe).",
-    optional=True,
-)
+@RULES.define("worksheet-section-missing", HINT, optional=True)
 def worksheet_section_missing(source: Source) -> Problems:
     """Some of a new worksheet's sections are absent.
 
     The person and the agent each know where to write, and where to look, by those sections.
+    Wrong: # A title and nothing else
+    Right: (the sections that `worklog-lsp worksheet new` writes)
+    Fix: Add them (safe).
     """
     document = source.document
     sheet = read_worksheet(document)

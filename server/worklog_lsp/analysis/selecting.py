@@ -1,0 +1,124 @@
+"""Which files a run of `check` covers, and which of them git keeps out of its sight."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from worklog_lsp.analysis.checking import Unchecked
+from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
+from worklog_lsp.analysis.files import File, file_at, paths_of
+from worklog_lsp.formats import history
+from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats.history.queries.moved_log import was_deleted
+from worklog_lsp.project import layout
+from worklog_lsp.project.disk import Content
+from worklog_lsp.project.git import GitFailedError, Repository
+from worklog_lsp.project.layout import FOLDERS
+from worklog_lsp.project.snapshot import Project, Snapshot, Source
+from worklog_lsp.results import UsageError
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import counted
+
+
+def checked(project: Project) -> Project:
+    if project.settings.problem:
+        raise UsageError(project.settings.problem)
+    return project
+
+
+def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path]]:
+    """The files to check, by their root."""
+    start = Path(os.path.abspath(given[0])) if given else Path.cwd()
+    snapshot.workspace.base_top = snapshot.project(
+        start if start.is_dir() else start.parent
+    ).git.top
+    chosen: dict[Path, list[Path]] = {}
+    for path in given or [project_root(Path.cwd())]:
+        if not os.path.isdir(path):
+            if os.path.lexists(path) and not os.path.isfile(path):
+                raise UsageError(f"{path}: cannot be read, as it is not a regular file")
+            # A LOG that was deleted is still one of our files.
+            if file := file_at(snapshot, path):
+                chosen.setdefault(checked(file.project).root, []).append(file.path)
+            elif not os.path.lexists(path):
+                raise UsageError(f"{path}: no such file or folder")
+            continue
+        if not os.access(path, os.R_OK | os.X_OK):
+            raise UsageError(f"{path}: this folder cannot be read")
+        # A linked `docs/worklogs` is a finding, so only the folders above ours are followed.
+        named_root = next(layout.candidate_roots(os.path.abspath(path / "any")), None)
+        folder = Path(os.path.realpath(path))
+        if named_root and os.path.islink(path) and not is_project(folder):
+            folder = Path(os.path.realpath(named_root), os.path.relpath(path, named_root))
+        above = project_root(folder.parent if os.path.islink(folder) else folder)
+        for root in [above, *nested_roots(snapshot, folder)]:
+            paths = paths_of(checked(snapshot.project(root)))
+            chosen.setdefault(root, []).extend(
+                each for each in paths if each.is_relative_to(folder)
+            )
+    return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
+
+
+def _require_base(project: Project, revision: str) -> None:
+    if project.git.repository is None:
+        raise UsageError(f"--base {revision}: not usable outside a git repository")
+    # Where HEAD cannot be read, that is the cause, and not the revision.
+    project.git.ask(Repository.log, "-1")
+    commit_id = project.git.ask(Repository.resolve, revision)
+    if commit_id is None:
+        raise UsageError(f"--base {revision}: not a revision of this repository")
+    if project.git.ask(Repository.merge_base, "HEAD", commit_id) is None:
+        raise UsageError(
+            f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
+        )
+
+
+def _hide_untracked(project: Project, paths: list[Path]) -> None:
+    """In a repository nested in the one that is checked, nothing is tracked by that one."""
+    workspace = project.workspace
+    if project.git.top != workspace.base_top:
+        workspace.hidden.update(paths)
+    elif (tracked := project.git.ask(Repository.tracked_files)) is not None:
+        workspace.hidden.update({*paths} - {project.root / name for name in tracked})
+
+
+def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unchecked:
+    """Check `--base`, and carry out `--tracked`."""
+    try:
+        if project.base is not None:
+            _require_base(project, project.base)
+        if tracked:
+            _hide_untracked(project, paths)
+    except GitFailedError as failure:
+        return {"`--base`" if project.base else "which files are tracked": str(failure)}
+    return {}
+
+
+def unchecked_absences(project: Project, places: Sequence[Path]) -> Unchecked:
+    """`places` are the files and folders that the check was asked for."""
+
+    def is_asked_for(name: str) -> bool:
+        path = project.root / name
+        return any(map(path.is_relative_to, places)) and not project.is_excluded(path)
+
+    try:
+        if is_asked_for(LOG_PATH):
+            was_deleted(project)
+        sparse = project.git.ask(Repository.sparse_files) if project.git.is_sparse else None
+    except GitFailedError as failure:
+        return {"whether a LOG was deleted": str(failure)}
+    ours = sorted(
+        name
+        for name in sparse or ()
+        if name.endswith(".md") and any(f"/{folder}/" in f"/{name}" for folder in FOLDERS)
+        if not name.startswith("../") and is_asked_for(name)
+    )
+    if not ours:
+        return {}
+    more = f" with {counted(len(ours) - 1, 'other file')}" if ours[1:] else ""
+    return {ours[-1] + more: "this sparse checkout leaves files out"}
+
+
+def placeholder_log(project: Project) -> File:
+    """A place for a finding about a project none of whose files is there."""
+    return File(Source(project, project.root / LOG_PATH, Content(Document.of(""))), history.LOG)

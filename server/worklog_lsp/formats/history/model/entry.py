@@ -1,0 +1,344 @@
+"""One LOG entry. Its reading depends on its text alone, so it is kept from one edit to the next."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from operator import attrgetter
+from typing import NamedTuple
+
+from worklog_lsp.text import words
+from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, scan_blocks
+from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
+from worklog_lsp.text.document import Document, Span
+from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.normalizing import (
+    ESCAPE,
+    RULE_LINE,
+    headline_key,
+    normalized_heading,
+    normalized_lines,
+    unwrapped,
+)
+from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.secrets import REDACTION
+
+from ...common.ignores import IGNORE_COMMENT
+from .answers import answers_a_question
+from .heading import TYPES, read_heading, split_tag
+
+SUPERSEDES = lazy_pattern(
+    rf"\s*+(?:[-*+]\s++(?=\**supersedes\W{{0,6}}\d))?[*_]*+supersedes[*_]*+\s*+"
+    rf"(?:[:：][*_]*+|(?=\d{{4}}))\s*+(?P<date>{DATE_LIKE})?"
+    rf"(?:\s*+\|\s*+`?\w+`?\s*+(?=\|))?(?:\s*+[|:,–—-](?=\s|$))?\s*+",
+    re.IGNORECASE,
+)
+ARROW = lazy_pattern(r"\s*(?:→|->)")
+_BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
+_PATH = lazy_pattern(
+    r"(?:^|[,、])\s*+(?:(`++)(?P<code>.+?)(?<!`)\1|(?P<bare>[^\s,、`]++))"
+    r"\s*+(?P<remark>\([^)]*+\))?\s*+(?=[,、]|$)"
+)
+_PLACE_IN_FILE = lazy_pattern(r"(\.\w+)(?::[\w:.()-]*|#[\w-]*)$|:\d[\d:-]*$")
+_LIKE_A_PATH = lazy_pattern(r"/|\.[^\W\d]")
+
+
+class Reference(NamedTuple):
+    """A `supersedes:` line. Its spans count lines from the entry's heading."""
+
+    span: Span
+    date_span: Span | None
+    date_text: str
+    day: date | None
+    headline: str
+    identity: str
+    terms: frozenset[str]
+
+    @property
+    def is_misspelt(self) -> bool:
+        return self.date_text not in ("", str(self.day))
+
+    def without_paths(self) -> "Reference | None":
+        """A formatter that rewraps prose joins the `→` line to this one."""
+        headline, _, rest = self.headline.rpartition(" → ")
+        if not headline or not _PATH.match(rest) or not _LIKE_A_PATH.search(rest):
+            return None
+        identity, terms = identity_of(self.day, headline), identifying_terms(headline)
+        return self._replace(headline=headline, identity=identity, terms=terms)
+
+
+class FilePath(NamedTuple):
+    span: Span
+    path: str
+    #: The writer added a note such as `(removed)`.
+    annotated: bool
+
+    @property
+    def file(self) -> str:
+        """Without a line number or an anchor."""
+        return _PLACE_IN_FILE.sub(r"\1", self.path)
+
+
+def identity_of(day: date | None, headline: str) -> str:
+    return f"{day}|{headline_key(headline)}"
+
+
+def _says_nothing(line: str) -> bool:
+    if not line.strip():
+        return True
+    return bool(RULE_LINE.match(line) or IGNORE_COMMENT.match(line) or CONFLICT_MARKER.match(line))
+
+
+class EntryText:
+    def __init__(self, lines: tuple[str, ...]) -> None:
+        self.lines = lines
+        self.heading = heading = read_heading(lines[0][:MAX_LINE_LENGTH])
+        self.day = heading.day
+        self.identity = identity_of(heading.day, heading.headline)
+        self.references: tuple[Reference, ...] = ()
+        self.arrow_lines: tuple[int, ...] = ()
+        #: The dates of the questions that a bullet says it answers.
+        self.answers: tuple[date, ...] = ()
+        #: The line at which a second entry seems to begin.
+        self.fused_at = 0
+        for number, line in self.prose():
+            self._read_line(number, line)
+        #: Some rule about the entry's own form has something to say.
+        self.irregular = bool(
+            heading.faults
+            or self.fused_at
+            or heading.type not in TYPES
+            or heading.date_text != str(heading.day)
+            or (self.references and any(map(attrgetter("is_misspelt"), self.references)))
+        )
+
+    def scan(self) -> Blocks:
+        return scan_blocks(Document([*self.lines], []))
+
+    def prose(self) -> Iterator[tuple[int, str]]:
+        """The lines below the heading that are not blank, code or comment."""
+        lines = self.lines
+        whole = "".join(lines)
+        hidden: set[int] | tuple[()] = ()
+        if "```" in whole or "<" in whole or "~~~" in whole or len(whole) > MAX_LINE_LENGTH:
+            hidden = self.scan().hidden
+        for number in range(1, len(lines)):
+            if lines[number] and number not in hidden and not lines[number].isspace():
+                yield number, lines[number]
+
+    def _read_line(self, number: int, line: str) -> None:
+        found = SUPERSEDES.match(line) if "upersedes" in line[:40].lower() else None
+        # Indented and with no date, it is a bullet that happens to wrap at that word.
+        if found and (found["date"] or not line[0].isspace()):
+            self.references += (_reference(number, found),)
+        elif not line.startswith("- ") and _is_arrow_line(line):
+            self.fused_at = self.fused_at or (number if self.arrow_lines else 0)
+            self.arrow_lines += (number,)
+        else:
+            if self.arrow_lines and not self.fused_at and _BULLET.match(line):
+                self.fused_at = 0 if RULE_LINE.match(line) else number
+            if "20" in line and answers_a_question(line):
+                days = map(parse_loosely, re.findall(DATE_LIKE, line))
+                self.answers += tuple(day for day in days if day)
+
+    def _footer_lines(self) -> set[int]:
+        return {*self.arrow_lines, *(reference.span.line for reference in self.references)}
+
+    def _body(self) -> Iterator[tuple[int, str]]:
+        taken = self._footer_lines()
+        for number, line in self.prose():
+            if (
+                number not in taken
+                and not RULE_LINE.match(line)
+                and not CONFLICT_MARKER.match(line)
+            ):
+                yield number, line
+
+    @cached_property
+    def bullets(self) -> tuple[str, ...]:
+        """Each bullet on one line. A paragraph counts as one."""
+        found: list[str] = []
+        previous = -1
+        for number, line in self._body():
+            if bullet := _BULLET.match(line):
+                found.append(line[bullet.end() :].strip())
+            elif previous == number - 1:
+                found[-1] += " " + line.strip()
+            else:
+                found.append(line.strip())
+            previous = number
+        return tuple(filter(None, found))
+
+    @property
+    def own_lines(self) -> list[str]:
+        """The body as written, without its `supersedes:` and `→` lines."""
+        taken = self._footer_lines()
+        body = "\n".join(self.lines[n] for n in range(1, self.length) if n not in taken).strip("\n")
+        return body.split("\n") if body else []
+
+    @property
+    def code_lines(self) -> list[str]:
+        fences = self.scan().fences
+        lines = (line.strip() for start, stop in fences for line in self.lines[start + 1 : stop])
+        return [line for line in lines if line.strip("`~")]
+
+    @cached_property
+    def style_faults(self) -> tuple[tuple[Span, str], ...]:
+        found = []
+        in_block = set()
+        for number, line in [(0, self.lines[0]), *self._body()]:
+            begins_block = number and number - 1 not in in_block and not line[0].isspace()
+            if begins_block and not _BULLET.match(line):
+                found.append((Span.on(number, 0, len(line.rstrip())), "paragraph"))
+            elif (dash := line.find("—")) >= 0 and (number or dash >= self.heading.headline_start):
+                found.append((Span.on(number, dash, dash + 1), "dash"))
+            if number:
+                in_block.add(number)
+        return tuple(found)
+
+    @cached_property
+    def paths(self) -> tuple[FilePath, ...]:
+        return tuple(path for n in self.arrow_lines for path in _paths_in(n, self.lines[n]))
+
+    @cached_property
+    def headline_terms(self) -> frozenset[str]:
+        return identifying_terms(self.heading.headline)
+
+    @cached_property
+    def numbered_body(self) -> list[tuple[int, str]]:
+        body = ["", *("" if _says_nothing(line) else line for line in self.lines[1:])]
+        return [(number, line) for number, line in enumerate(normalized_lines(body)) if line]
+
+    @cached_property
+    def normalized_body(self) -> tuple[str, ...]:
+        return tuple(text for _, text in self.numbered_body)
+
+    @property
+    def normalized_heading(self) -> str:
+        day, heading = self.day or self.heading.date_text, self.heading
+        return f"{day}|{heading.type}|{normalized_heading(heading.headline)}"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two texts of which neither is an edit of the other."""
+        return self.normalized_heading + "\n" + unwrapped(self.normalized_body)
+
+    @property
+    def redactions(self) -> int:
+        return sum(len(REDACTION.findall(line)) for line in self.lines)
+
+    @cached_property
+    def length(self) -> int:
+        """Its lines, without the blank lines and the next entry's ignore comments at the end."""
+        kept = (n for n in range(len(self.lines), 1, -1) if not _says_nothing(self.lines[n - 1]))
+        return next(kept, 1)
+
+
+def identifying_terms(headline: str) -> frozenset[str]:
+    return frozenset(words.terms(headline)) or words.all_words(headline)
+
+
+def _reference(number: int, found: re.Match[str]) -> Reference:
+    line = found.string
+    headline, _ = split_tag(line[found.end() :])
+    day = parse_loosely(found["date"]) if found["date"] else None
+    return Reference(
+        Span.on(number, line.lower().find("supersedes"), len(line.rstrip())),
+        Span.on(number, *found.span("date")) if found["date"] else None,
+        found["date"] or "",
+        day,
+        headline,
+        identity_of(day, headline),
+        identifying_terms(headline),
+    )
+
+
+def _is_arrow_line(line: str) -> bool:
+    """A line that starts with `→` and names no file is prose."""
+    arrow = ARROW.match(line)
+    if not arrow or not _PATH.search(line[arrow.end() :]):
+        return False
+    # Indented, it may be a bullet that wraps, as in "from v1 → v2".
+    return not line[0].isspace() or bool(_LIKE_A_PATH.search(line))
+
+
+def _paths_in(number: int, line: str) -> Iterator[FilePath]:
+    if arrow := ARROW.match(line):
+        start = arrow.end()
+        for found in _PATH.finditer(line[start:]):
+            group = "code" if found["code"] else "bare"
+            span = Span.on(number, start + found.start(group), start + found.end(group))
+            name = found["code"].strip() if found["code"] else ESCAPE.sub(r"\1", found["bare"])
+            yield FilePath(span, name, bool(found["remark"]))
+
+
+class Entry:
+    """An entry's text at its place in one LOG."""
+
+    __slots__ = ("column", "line", "text")
+
+    def __init__(self, text: EntryText, line: int, column: int) -> None:
+        self.text = text
+        self.line = line
+        #: Above 0 only for an entry that was begun in the middle of a line.
+        self.column = column
+
+    @property
+    def day(self) -> date | None:
+        return self.text.day
+
+    @property
+    def type(self) -> str:
+        return self.text.heading.type
+
+    @property
+    def headline(self) -> str:
+        return self.text.heading.headline
+
+    @property
+    def promoted(self) -> bool:
+        return self.text.heading.promoted
+
+    @property
+    def stop(self) -> int:
+        return self.line + self.text.length
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.text.lines[: self.text.length]
+
+    @property
+    def order(self) -> tuple[date, int, int]:
+        """Older first; on one date, as they stand in the file."""
+        return self.text.day or date.min, self.line, self.column
+
+    @property
+    def label(self) -> str:
+        return f"{self.day or 'undated'} {quoted(self.headline)}"
+
+    @property
+    def citation(self) -> str:
+        """What a `supersedes:` line says to mean this entry."""
+        return f"{self.day} {self.headline}"
+
+    def place(self, span: Span) -> Span:
+        """A span within the entry, as a span of the file."""
+        shift = 0 if span.line else self.column
+        return Span.on(self.line + span.line, span.column + shift, span.end_column + shift)
+
+    def in_heading(self, start: int, end: int) -> Span:
+        return self.place(Span.on(0, start, end))
+
+    @property
+    def heading_span(self) -> Span:
+        return self.in_heading(0, len(self.text.lines[0].rstrip()))
+
+    @property
+    def headline_span(self) -> Span:
+        start = self.text.heading.headline_start
+        return self.in_heading(start, start + len(self.headline))
+
+    @property
+    def span(self) -> Span:
+        last = self.place(Span.on(self.text.length - 1, 0, len(self.lines[-1])))
+        return Span(self.line, self.column, *last.end)

@@ -1,0 +1,1 @@
+"""Functions that return a change, or refuse. Nothing here writes."""

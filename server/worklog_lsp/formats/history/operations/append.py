@@ -1,0 +1,141 @@
+"""Appending an entry to the LOG."""
+
+import re
+from collections.abc import Sequence
+
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.escape import as_code, for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.text.words import nearest
+
+from ..model.entry import SUPERSEDES, Entry, EntryText, identity_of
+from ..model.heading import OLD_TYPES, TYPES, format_heading, split_tag
+from ..model.log import Log
+from ..model.reader import log_of, require_log
+from ..queries.search import find_entry
+from ..queries.status import restated_by
+from .regenerate import regenerate
+
+
+def _as_bullet(text: str) -> str:
+    text = for_bullet(text)
+    is_footer = SUPERSEDES.match(f"- {text}")
+    return re.sub(r"(?i)supersedes", r"“\g<0>”", text, count=1) if is_footer else text
+
+
+def _as_headline(text: str) -> str:
+    headline, is_tagged = split_tag(inline(text))
+    return f"{headline} (promoted)" if is_tagged else headline
+
+
+def _as_path(name: str) -> str:
+    """In backticks, unless every sign in it means nothing to Markdown or to a `→` line."""
+    is_plain = re.fullmatch(r"(?:[^\W_]|[./@:#+-]|(?<=[^\W_])_(?=[^\W_]))+", name)
+    written = name if is_plain else as_code(name)
+    if [each.path for each in EntryText(("####", f"→ {written}")).paths] != [name]:
+        raise RefusedError(f"the file name {name!r} cannot be written on a `→` line")
+    return written
+
+
+def _entry_lines(
+    heading: str,
+    bullets: Sequence[str],
+    superseded: Sequence[Entry],
+    files: Sequence[str],
+    code: Sequence[str] = (),
+) -> list[str]:
+    footer = [f"supersedes: {without_secrets(entry.citation)}" for entry in superseded]
+    footer += ["→ " + ", ".join(map(_as_path, files))] if files else []
+    body = [f"- {text}" for text in bullets if text]
+    for block in code:
+        body += [*([""] if body else []), *without_secrets(block).split("\n")]
+    return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
+
+
+def _require_type(type_: str) -> str:
+    if type_.lower() not in TYPES:
+        best = OLD_TYPES.get(type_.lower()) or nearest(type_, TYPES)
+        hint = f"; did you mean {best}?" if best else ""
+        raise RefusedError(
+            f"{quoted(type_)} is not an entry type; use {listed([*TYPES], 'or')}{hint}"
+        )
+    return type_.lower()
+
+
+def _append(draft: Draft, lines: Sequence[str]) -> int:
+    """Append the lines as a block, and return the number of the first."""
+    path = require_log(draft.project).path
+    document = draft.source(path).document
+    # The end of a comment in the new entry would pair with an open one, and hide what lies between.
+    if (unclosed := scan_blocks(document).unclosed) and any("-->" in line for line in lines):
+        raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
+    ending = [""] if document.lines[-1] else []
+    after = draft.edit(path, [append_block(document, [*lines, *ending])])
+    return after.line_count - len(lines)
+
+
+def add_entry(
+    project: Project,
+    type: str,
+    headline: str,
+    bullets: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    files: Sequence[str] = (),
+    brief: bool = True,
+    *,
+    code: Sequence[str] = (),
+) -> Change:
+    """`code` holds fenced blocks, which follow the bullets as they are."""
+    source, type_ = require_log(project), _require_type(type)
+    log, draft = log_of(source), Draft(project)
+    headline = draft.fit(headline, _as_headline)
+    bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), _as_bullet) for each in bullets]
+    for name in files:
+        draft.fit(name, str.strip)
+    if not headline:
+        raise RefusedError("an entry needs a headline")
+    twins = log.named(identity_of(project.today, headline))
+    superseded = [_superseded(project, log, text, twins) for text in supersedes]
+    lines = _entry_lines(
+        format_heading(project.today, type_, headline), bullets, superseded, files, code
+    )
+    if not twins:
+        draft.show(source.path, _append(draft, lines))
+        draft.summary = f"Appended: {lines[0]}"
+    elif any(twin.text.fingerprint == EntryText(tuple(lines)).fingerprint for twin in twins):
+        draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
+    else:
+        raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
+    if brief:
+        regenerate(draft)
+    if (
+        not twins
+        and type_ in ("decision", "gotcha")
+        and (old := restated_by(log_of(require_log(draft.project))))
+    ):
+        draft.notes.append(f"This restates {old.label}, so it could be promoted to a rule.")
+    return draft.change(appending=source.path)
+
+
+def _superseded(project: Project, log: Log, text: str, but: Sequence[Entry]) -> Entry:
+    entry = find_entry(log, one_line(text), but)
+    if entry.day is None or entry.day > project.today:
+        raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be superseded")
+    return entry
+
+
+def start_successor(project: Project, entry: Entry) -> Change:
+    """Append an entry that supersedes or answers another, for the user to word."""
+    verb = "Answer to" if entry.type == "question" else "Replaces"
+    heading = format_heading(
+        project.today, "decision", f"{verb}: {without_secrets(entry.headline)}"
+    )
+    draft = Draft(project)
+    line = _append(draft, _entry_lines(heading, (), [entry], ()))
+    path = require_log(project).path
+    draft.show(path, line, len(format_heading(project.today, "decision", "")))
+    return draft.change()

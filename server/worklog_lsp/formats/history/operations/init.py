@@ -1,0 +1,102 @@
+"""Starting a history in a project."""
+
+import os
+import re
+from pathlib import Path
+
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Change
+from worklog_lsp.text.edits import append_block, insert_lines
+
+from ..files import AGENTS_PATH, ATTRIBUTES_PATH, BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
+from ..queries.moved_log import require_untracked
+from .regenerate import regenerate
+
+PREAMBLE = (
+    "# Worklog",
+    "",
+    # Otherwise markdownlint and rumdl change the level of the first entries' headings.
+    "<!-- markdownlint-disable MD001 -->",
+    "",
+    (
+        "What this project decided, tried and learned, oldest first. Add at the end; change "
+        "nothing above."
+    ),
+    "",
+    "---",
+)
+_UNION = "LOG.md merge=union"
+_FOR_AGENTS = """\
+## Project history
+
+- Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for any topic
+  that may have come up before.
+- When you decide something, hit a dead end or find a trap, run `worklog-lsp log add`, or append
+  an entry to `LOG.md` in the form below. Its type is `decision`, `failure`, `gotcha` or `question`.
+- Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.
+
+```markdown
+#### YYYY-MM-DD | `failure` | what was tried, in one line
+
+- what happened, and why
+
+→ path/of/the/file
+```
+""".splitlines()
+
+
+def resolve_link(project: Project, name: str) -> Path:
+    """A file that is a link is written where the link leads."""
+    path = project.root / name
+    return Path(os.path.realpath(path)) if project.contains(path) else path
+
+
+def write_merge_attribute(draft: Draft) -> None:
+    path = draft.project.root / ATTRIBUTES_PATH
+    if not draft.project.exists(path):
+        draft.write(path, [_UNION])
+        return
+    document = draft.source(path).document
+    if not any(re.match(r"\s*/?LOG\.md\s.*merge", line) for line in document.lines):
+        draft.edit(path, [insert_lines(document, document.line_count, [_UNION])])
+
+
+def merge_attribute_change(project: Project) -> Change:
+    draft = Draft(project)
+    write_merge_attribute(draft)
+    return draft.change()
+
+
+def _tell_agents(draft: Draft, path: Path) -> None:
+    if not draft.project.exists(path):
+        draft.write(path, _FOR_AGENTS)
+        return
+    document = draft.source(path).document
+    if BRIEF_PATH not in document.text:
+        draft.edit(path, [append_block(document, _FOR_AGENTS)])
+
+
+def init(project: Project, agents: bool = False) -> Change:
+    """Create what is missing. Nothing that exists is replaced."""
+    draft = Draft(project)
+    log = project.root / LOG_PATH
+    if not project.exists(log):
+        require_untracked(project)
+        draft.write(log, PREAMBLE)
+        draft.warn_if_ignored(log, "no other clone will have this history")
+        draft.show(log, 0)
+        if project.exists(project.root / LEGACY_LOG_PATH):
+            draft.notes.append(
+                f"{LEGACY_LOG_PATH} is not read. To keep its entries, delete the new LOG.md and "
+                "run `worklog-lsp log migrate`."
+            )
+    if not project.exists(project.root / BRIEF_PATH):
+        regenerate(draft)
+    write_merge_attribute(draft)
+    if agents:
+        _tell_agents(draft, resolve_link(project, AGENTS_PATH))
+        draft.warn_if_ignored(project.root / AGENTS_PATH, "only agents in this clone will read it")
+        if project.exists(project.root / "CLAUDE.md"):
+            _tell_agents(draft, resolve_link(project, "CLAUDE.md"))
+    return draft.change()

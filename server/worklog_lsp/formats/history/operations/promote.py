@@ -1,0 +1,219 @@
+"""Promoting an entry: it becomes a rule where agents read it, is tagged, and leaves the BRIEF."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from worklog_lsp.project import disk
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.settings import matches
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Action, Change, RefusedError, Safety
+from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.escape import as_code, for_bullet, listed, quoted
+from worklog_lsp.text.lists import extend_list
+from worklog_lsp.text.markdown import front_matter, heading_key, read_structure
+from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
+from worklog_lsp.text.words import slugify
+
+from ..files import AGENTS_PATH
+from ..model.entry import Entry
+from ..model.heading import PROMOTED
+from ..model.log import Log
+from ..model.reader import log_of, require_log
+from ..queries.search import find_entry
+from .init import resolve_link
+from .regenerate import regenerate
+
+_HARD_NOS = "Hard nos"
+
+
+def _already_there(draft: Draft, path: Path, entry: Entry, rule: str) -> bool:
+    content = draft.project.content(path) if draft.project.contains(path) else None
+    for number, line in enumerate(content.document.lines if content else ()):
+        if rule in line or f"{entry.headline} ({entry.day})" in line:
+            draft.notes.append(f"{draft.project.relative(path)} has this rule already.")
+            draft.show(path, number)
+            return True
+    return False
+
+
+def _show(draft: Draft, path: Path, rule: str) -> None:
+    lines = draft.source(path).document.lines
+    number = next(n for n, line in enumerate(lines) if rule in line)
+    draft.show(path, number, lines[number].index(rule))
+
+
+def _add_bullet(draft: Draft, path: Path, start: int, stop: int, rule: str) -> None:
+    draft.edit(path, [extend_list(draft.source(path).document, start, stop, [rule])])
+
+
+def add_to_agents(draft: Draft, entry: Entry, rule: str) -> None:
+    path = resolve_link(draft.project, AGENTS_PATH)
+    if _already_there(draft, path, entry, rule):
+        return
+    section = [f"## {_HARD_NOS}", "", f"- {rule}"]
+    if not draft.project.exists(path):
+        draft.write(path, section)
+    else:
+        document = draft.source(path).document
+        headings = read_structure(document).headings
+        wanted = (
+            n for n, each in enumerate(headings) if heading_key(each.text).startswith("hard no")
+        )
+        if (index := next(wanted, None)) is None:
+            draft.edit(path, [append_block(document, section)])
+        else:
+            stop = headings[index + 1].line if index + 1 < len(headings) else document.line_count
+            _add_bullet(draft, path, headings[index].body, stop, rule)
+    _show(draft, path, rule)
+
+
+def _globs(document: Document) -> list[str]:
+    import yaml
+
+    block = front_matter(document)
+    text = "\n".join(document.lines[1 : block.stop - 1]) if block else ""
+    try:
+        value = yaml.safe_load(text)["paths"]
+    except (yaml.YAMLError, RecursionError, ValueError):
+        # An unquoted `**/*.ts` is not valid YAML, but it is common.
+        listed = re.search(r"^paths:(.*(?:\n\s*-.*)*)", text, re.MULTILINE)
+        value = re.sub(r"\n\s*-", ",", listed[1]) if listed else ""
+    except (KeyError, TypeError):
+        return []
+    if isinstance(value, str):
+        value = [each.strip("[]\"' ") for each in re.split(r",(?![^{]*\})", value)]
+    return (
+        [each for each in value if each and isinstance(each, str)]
+        if isinstance(value, list)
+        else []
+    )
+
+
+def _names(entry: Entry) -> Iterator[str]:
+    name = slugify(without_secrets(entry.headline)) or f"{entry.type}-{entry.day}"
+    return (name if number == 1 else f"{name}-{number}" for number in count(1))
+
+
+def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
+    project = draft.project
+    folder = project.root / ".claude/rules"
+    files = [each.file for each in entry.text.paths if project.contains(project.root / each.file)]
+    existing = [path for path in disk.markdown_below(folder) if project.contains(path)]
+    if any(_already_there(draft, path, entry, rule) for path in existing):
+        return
+    fitting = {
+        path: hits
+        for path in existing
+        if (source := project.readable(path)) and (globs := _globs(source.document))
+        if (hits := sum(matches(file, [f"/{each}" for each in globs]) for file in files))
+    }
+    if fitting:
+        path = resolve_link(project, project.relative(max(fitting, key=fitting.__getitem__)))
+        _add_bullet(draft, path, 0, draft.source(path).document.line_count, rule)
+    else:
+        path = next(p for name in _names(entry) if not project.exists(p := folder / f"{name}.md"))
+        globs = [
+            re.sub(r"[\[\]*?{}]", r"\\\g<0>", f) + ("**" if f.endswith("/") else "") for f in files
+        ]
+        scope = ["---", "paths:", *(f"  - {_yaml(each)}" for each in globs), "---", ""]
+        draft.write(path, [*(scope if files else []), f"- {rule}"])
+    _show(draft, path, rule)
+
+
+def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
+    for name in _names(entry):
+        path = draft.project.root / ".claude/skills" / name / "SKILL.md"
+        if _already_there(draft, path, entry, rule):
+            return
+        if not draft.project.exists(path):
+            break
+    steps = lines_without_secrets(entry.text.own_lines)
+    files = ", ".join(as_code(each.path) for each in entry.text.paths)
+    lines = [
+        "---",
+        f"name: {name}",
+        f"description: {_yaml(without_secrets(entry.headline)[:1000])}",
+        "---",
+        "",
+        rule,
+    ]
+    draft.write(
+        path,
+        [*lines, *(["", *steps] if steps else []), *(["", f"Files: {files}"] if files else [])],
+    )
+    _show(draft, path, rule)
+
+
+def _yaml(text: str) -> str:
+    """A JSON string is a YAML string, as long as it has no control characters."""
+    plain = "".join(char for char in text if unicodedata.category(char) != "Cc")
+    return json.dumps(plain, ensure_ascii=False)
+
+
+# Under "Hard nos" a bare headline would read as a ban, whatever it says.
+_OPENINGS = {"decision": "Keep to:", "failure": "Do not retry:", "gotcha": "Remember:"}
+PROMOTION_TARGETS: dict[str, tuple[str, Callable[[Draft, Entry, str], None]]] = {
+    "agents": ("Promote to AGENTS.md", add_to_agents),
+    "rules": ("Promote to .claude/rules", add_to_rules),
+    "skill": ("Promote to a skill", add_skill),
+}
+
+
+def refusal_reason(log: Log, entry: Entry) -> str:
+    """Why the entry cannot become a rule, if it cannot."""
+    if entry.type == "question":
+        return "a question is no rule; answer it, and promote the answer"
+    if successor := log.successor(entry):
+        return f"it was superseded by {successor.label}"
+    if entry.type not in _OPENINGS or not entry.day or not entry.headline:
+        return "its heading needs a date, a known type and a headline first"
+    return ""
+
+
+def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Change:
+    source = require_log(project)
+    log = log_of(source)
+    if reason := refusal_reason(log, entry):
+        raise RefusedError(f"{entry.label} cannot be promoted: {reason}")
+    draft = Draft(project)
+    if log.is_promoted(entry):
+        draft.notes.append(f"{entry.label} is promoted already, so no rule was added.")
+    else:
+        default = f"{_OPENINGS[entry.type]} {without_secrets(entry.headline)}"
+        wording = draft.fit(rule, for_bullet) or default
+        # The rule comes before the tag: a run that is cut short can then be repeated.
+        PROMOTION_TARGETS[target][1](draft, entry, f"{wording} ({entry.day})")
+        if draft.reveal:
+            consequence = "other clones get neither rule nor BRIEF line without `git add -f`"
+            draft.warn_if_ignored(draft.reveal.path, consequence)
+        draft.edit(source.path, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
+        draft.summary = f"Promoted {entry.label}."
+    regenerate(draft)
+    return draft.change()
+
+
+def promote_by_text(project: Project, text: str, to: str = "agents", rule: str = "") -> Change:
+    if to not in PROMOTION_TARGETS:
+        raise RefusedError(
+            f"a rule goes to {listed([*PROMOTION_TARGETS], 'or')}, not to {quoted(to)}"
+        )
+    return promote(project, find_entry(log_of(require_log(project)), text), to, rule)
+
+
+def promote_actions(project: Project, entry: Entry) -> list[Action]:
+    return [
+        Action(
+            title,
+            Safety.MANUAL,
+            partial(promote, project, entry, target),
+            f"promote:{target}:{entry.line}",
+        )
+        for target, (title, _) in PROMOTION_TARGETS.items()
+    ]

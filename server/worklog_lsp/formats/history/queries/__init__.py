@@ -1,0 +1,1 @@
+"""Questions over the model, the project and git. Nothing here builds an edit."""

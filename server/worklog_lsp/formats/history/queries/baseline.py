@@ -1,0 +1,158 @@
+"""The committed entries that a LOG must still hold."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.memo import memoized
+
+from ..files import BRIEF_PATH, LOG_PATH
+from ..model.entry import Entry, EntryText
+from ..model.log import Log
+from ..model.reader import EntryCache, entry_cache, split_entries
+from .moved_log import log_at, merge_base
+
+_REVISIONS_SEARCHED = 10
+
+
+class Committed(NamedTuple):
+    """An entry, and the committed LOG that it is from."""
+
+    entry: Entry
+    log: Log
+
+
+@dataclass(eq=False)
+class Baseline:
+    """The LOG at one commit, or at each side of a merge."""
+
+    #: How a message names it.
+    name: str
+    sides: list[Document]
+    ancestor: Document | None = None
+    merge_result: Document | None = None
+    merging: bool = False
+    #: Why it holds less than it would in a full clone.
+    gap: str = ""
+    _entries: dict[EntryText, Committed] | None = None
+
+    def entries(self, cache: EntryCache) -> dict[EntryText, Committed]:
+        if self._entries is None:
+            self._entries = self._read(cache)
+        return self._entries
+
+    def fingerprints_of(self, entry: Entry) -> set[str]:
+        """The committed texts of the entries with this one's date and headline."""
+        logs = (side.memo[Log] for side in self.sides if Log in side.memo)
+        return {each.text.fingerprint for log in logs for each in log.named(entry.text.identity)}
+
+    def _read(self, cache: EntryCache) -> dict[EntryText, Committed]:
+        logs = [cache.read(side) for side in self.sides]
+        found = [Committed(entry, log) for log in logs for entry in log.entries]
+        if self.ancestor:
+            found = _without_outdated(found, logs, cache.read(self.ancestor))
+        if self.merge_result:
+            result = cache.read(self.merge_result)
+            new = (e for e in result.entries if not any(log.named(e.text.identity) for log in logs))
+            found += [Committed(entry, result) for entry in new]
+        return {each.entry.text: each for each in found}
+
+
+def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -> list[Committed]:
+    """What one side changed, that side answered for. Here the merge must keep the change."""
+
+    def holds(log: Log, entry: Entry) -> bool:
+        same = log.named(entry.text.identity)
+        return any(
+            e.text is entry.text or e.text.fingerprint == entry.text.fingerprint for e in same
+        )
+
+    kept = []
+    changed_by: dict[str, Log] = {}
+    for each in found:
+        entry = each.entry
+        if holds(ancestor, entry):
+            if all(holds(side, entry) for side in sides):
+                kept.append(each)
+        elif not ancestor.named(entry.text.identity):
+            kept.append(each)
+        elif changed_by.setdefault(entry.text.identity, each.log) is each.log:
+            # If both sides changed one entry, whoever resolves the conflict may choose.
+            others = (side for side in sides if side is not each.log)
+            old = ancestor.named(entry.text.identity)[0]
+            kept += [each] if all(holds(side, old) or holds(side, entry) for side in others) else []
+    return kept
+
+
+def _merge(repository: Repository, name: str, commits: list[str]) -> Baseline:
+    ancestor = repository.merge_base(*commits)
+    sides = [log_at(repository, commit) for commit in commits]
+    if ancestor is None and repository.is_shallow():
+        return _cut_off(repository)
+    return Baseline(name, sides, log_at(repository, ancestor) if ancestor else None)
+
+
+def _cut_off(repository: Repository) -> Baseline:
+    gap = "this shallow clone lacks the history of the last merge"
+    return Baseline("the last commit", [log_at(repository, "HEAD")], gap=gap)
+
+
+def head_baseline(repository: Repository) -> Baseline | None:
+    head = next(iter(repository.log("-1")), None)
+    if head is None:
+        return None
+    if repository.is_merging() and (other := repository.resolve("MERGE_HEAD")):
+        baseline = _merge(repository, "a side of this merge", [head.id, other])
+        baseline.merging = True
+    elif len(head.parents) > 1:
+        baseline = _merge(repository, "a parent of the last merge", [*head.parents])
+        baseline.merge_result = log_at(repository, head.id)
+    elif not head.parents and repository.recorded_parents(head.id) > 1:
+        baseline = _cut_off(repository)
+    else:
+        baseline = _baseline_at(repository, "the last commit", head.id)
+    return baseline
+
+
+def _baseline_at(repository: Repository, name: str, commit: str) -> Baseline:
+    return Baseline(name, [log_at(repository, commit)])
+
+
+def base_baseline(project: Project) -> Baseline | None:
+    name, commit = project.base, merge_base(project)
+    return project.git.ask(_baseline_at, name, commit) if name and commit else None
+
+
+def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
+    recent = repository.log(f"-{_REVISIONS_SEARCHED}", "--full-history", paths=[LOG_PATH])
+    parents = {parent for commit in recent for parent in commit.parents}
+    if not parents:
+        return []
+    now = {text for _, _, text in split_entries(log_at(repository, "HEAD"))}
+    texts = (text for p in sorted(parents) for _, _, text in split_entries(log_at(repository, p)))
+    return [*dict.fromkeys(text for text in texts if text not in now)]
+
+
+@memoized
+def earlier_fingerprints(project: Project) -> set[str]:
+    """Entries as they read a few commits ago. Going back to such a text undoes an edit."""
+    cache = entry_cache(project.state)
+    return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}
+
+
+class EarlierBrief(NamedTuple):
+    brief: Document
+    #: The LOG in the commit that last changed the BRIEF.
+    log: Document
+    #: That commit is the oldest of a shallow clone, and so only seems to change it.
+    is_cut_off: bool
+
+
+def earlier_brief(repository: Repository, revision: str) -> EarlierBrief | None:
+    for commit in repository.log("-1", paths=[BRIEF_PATH], revision=revision):
+        if brief := repository.document_at(commit.id, BRIEF_PATH):
+            is_cut_off = not commit.parents and repository.recorded_parents(commit.id) > 0
+            return EarlierBrief(brief, log_at(repository, commit.id), is_cut_off)
+    return None

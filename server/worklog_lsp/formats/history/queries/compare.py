@@ -1,0 +1,275 @@
+"""Comparing a LOG with its committed entries: what is new, and what changed that must not."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.snapshot import Source
+from worklog_lsp.text import words
+from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwrapped
+from worklog_lsp.text.secrets import is_redaction
+
+from ..model.entry import Entry, EntryText
+from ..model.heading import TYPES
+from ..model.log import Log, Outcome, Supersession
+from ..model.reader import entry_cache, log_of
+from .baseline import Baseline, Committed, base_baseline, earlier_fingerprints, head_baseline
+
+_MOST_CANDIDATES = 50
+
+
+class EntryEdit(NamedTuple):
+    """A committed entry, and what stands for it now, if anything does."""
+
+    then: Committed
+    now: Entry | None
+    baseline: Baseline
+
+
+@dataclass(frozen=True)
+class Comparison:
+    edits: list[EntryEdit]
+    new: list[Entry]
+    merging: bool
+    #: Why the committed entries are not all known.
+    gap: str
+
+
+@memoized
+def comparison_of(source: Source) -> Comparison | None:
+    """None without git or before the first commit."""
+    project = source.project
+    head = project.git.ask(head_baseline)
+    if head is None:
+        return None
+    edits, new = _Comparer(source, head).compare()
+    if base := base_baseline(project):
+        reported = {edit.then.entry.text.identity for edit in edits}
+        further, _ = _Comparer(source, base).compare()
+        redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
+        edits += [
+            edit
+            for edit in further
+            if edit.then.entry.text.identity not in reported
+            if not any(_redacts(each, edit.then.entry) for each in redacted)
+        ]
+    return Comparison(edits, new, head.merging, head.gap)
+
+
+def _redacts(now: Entry, old: Entry) -> bool:
+    if (now.day, now.type) != (old.day, old.type):
+        return False
+    pairs = zip(*(each.text.fingerprint.split("\n", 1) for each in (old, now)), strict=True)
+    return all(then == since or is_redaction(then, since) for then, since in pairs)
+
+
+@memoized
+def new_entries(source: Source) -> list[Entry]:
+    """The entries that may still be changed."""
+    if comparison := comparison_of(source):
+        return comparison.new
+    return [*log_of(source).on(source.project.today)]
+
+
+@memoized
+def committed_superseders(source: Source) -> set[Entry]:
+    entries = {link.entry for link in log_of(source).supersessions}
+    comparison = comparison_of(source)
+    return entries.difference(comparison.new) if comparison else set()
+
+
+class _Comparer:
+    def __init__(self, source: Source, baseline: Baseline) -> None:
+        self.project = source.project
+        self.baseline = baseline
+        self.log = log_of(source)
+        self.committed = baseline.entries(entry_cache(self.project.state))
+        #: The entries that no committed one accounts for yet, in order.
+        self.unmatched = {e: None for e in self.log.entries if e.text not in self.committed}
+
+    def compare(self) -> tuple[list[EntryEdit], list[Entry]]:
+        gone = []
+        # With no twins, and as many entries accounted for as were committed, none can be absent.
+        if self.log.duplicates or len(self.log.entries) - len(self.unmatched) < len(self.committed):
+            absent = dict(self.committed)
+            for entry in self.log.entries:
+                absent.pop(entry.text, None)
+            gone = [*absent.values()]
+        edits = []
+        changed = [old for old in gone if not self._unchanged(old) and not self._redacted(old)]
+        for old, now in self._paired(changed):
+            if now is None or not self._is_allowed_change(old, now):
+                edits.append(EntryEdit(old, now, self.baseline))
+        return edits, [*self.unmatched]
+
+    def _unchanged(self, old: Committed) -> Entry | None:
+        text = old.entry.text
+        was_twin = text.identity in old.log.duplicates
+        for entry in self.log.named(text.identity)[:_MOST_CANDIDATES]:
+            covers_twin = was_twin and {*text.normalized_body} <= {*entry.text.normalized_body}
+            if covers_twin or entry.text.fingerprint == text.fingerprint:
+                self.unmatched.pop(entry, None)
+                return entry
+        return None
+
+    def _with_redactions(self, old: Entry) -> list[Entry]:
+        """The entries that could be this one with words taken out."""
+        pool = self.log.on(old.day) if old.day else self.log.undated
+        return [each for each in pool if each in self.unmatched and each.text.redactions]
+
+    def _redacted(self, old: Committed) -> bool:
+        for entry in self._with_redactions(old.entry):
+            if _redacts(entry, old.entry):
+                del self.unmatched[entry]
+                return True
+        return False
+
+    def _paired(self, changed: list[Committed]) -> list[tuple[Committed, Entry | None]]:
+        """Each changed entry with what became of it, going by the surest sign first."""
+        pairs: dict[Committed, Entry] = {}
+        for sign in (_identity, _headline, _body):
+            if len(pairs) == len(changed):
+                break
+            free: dict[object, list[Entry]] = {}
+            for entry in reversed(self.unmatched):
+                free.setdefault(sign(entry), []).append(entry)
+            for old in changed:
+                if old not in pairs and (value := sign(old.entry)) and free.get(value):
+                    pairs[old] = free[value].pop()
+                    del self.unmatched[pairs[old]]
+        for old in changed:
+            if old not in pairs and (alike := self._most_similar(old.entry)):
+                pairs[old] = alike
+                self.unmatched.pop(alike, None)
+        return [(old, pairs.get(old)) for old in changed]
+
+    def _most_similar(self, old: Entry) -> Entry | None:
+        if fused_into := self.log.named(old.text.identity):
+            return fused_into[0]
+        pool = [*self.log.on(old.day)[:_MOST_CANDIDATES]] if old.day else []
+        pool += self.log.irregular[:_MOST_CANDIDATES]
+        candidates = [entry for entry in pool if entry in self.unmatched]
+        if not candidates:
+            return None
+        said = words.all_words(" ".join(old.lines)[old.text.heading.headline_start :])
+
+        def similarity(entry: Entry) -> float:
+            other = words.all_words(" ".join(entry.lines)[entry.text.heading.headline_start :])
+            return len(said & other) / max(len(said), len(other), 1)
+
+        best = max(candidates, key=similarity)
+        return best if similarity(best) >= 0.5 else next(iter(self._with_redactions(old)), None)
+
+    def _is_allowed_change(self, old: Committed, now: Entry) -> bool:
+        if self._heading_is_intact(old, now) and (
+            self._body_is_intact(old, now) or self._was_split_in_two(old, now)
+        ):
+            return True
+        if self.baseline.ancestor or self.baseline.name == self.project.base:
+            return False
+        # A partial clone may lack the older texts. The entry has changed all the same.
+        with suppress(GitFailedError):
+            return now.text.fingerprint in earlier_fingerprints(self.project)
+        return False
+
+    def _heading_is_intact(self, old: Committed, now: Entry) -> bool:
+        """Only the pieces of a heading that have a finding may change."""
+        then, heading = old.entry.text.heading, now.text.heading
+        date_is_faulty = then.day is None or (then.day - self.project.today).days > 1
+        if (heading.day != then.day and not date_is_faulty) or (
+            heading.type != then.type and then.type in TYPES
+        ):
+            return False
+        identity = old.entry.text.identity
+        if identity in old.log.duplicates or self._is_twin_from_merge(old):
+            return True
+        if then.faults:
+            return words.all_words(then.headline) - {heading.type} <= words.all_words(
+                heading.headline
+            )
+        return normalized_heading(then.headline) == normalized_heading(heading.headline)
+
+    def _is_twin_from_merge(self, old: Committed) -> bool:
+        """Both sides added this heading, so one of the two has to be reworded."""
+        others = self.log.named(old.entry.text.identity)
+        return bool(self.baseline.ancestor) and any(each.text in self.committed for each in others)
+
+    def _body_is_intact(self, old: Committed, now: Entry) -> bool:
+        """A `supersedes:` line with a finding may be replaced, and go if it retires nothing."""
+        then, body = old.entry.text, [*now.text.normalized_body]
+        lines_then, lines_now = dict(then.numbered_body), dict(now.text.numbered_body)
+        written = [lines_now[each.span.line] for each in now.text.references]
+        replacements = [line for line in written if line not in then.normalized_body]
+        faulty = []
+        for reference in then.references:
+            line = lines_then[reference.span.line]
+            links = old.log.resolve(old.entry, reference), self.log.resolve(now, reference)
+            has_finding = _has_finding(old.log, links[0]) or _has_finding(self.log, links[1])
+            if line in written or not has_finding:
+                continue
+            if replacements:
+                body.remove(replacements.pop(0))
+            elif links[0].outcome is Outcome.RESOLVED and not _is_in_cycle(old.log, old.entry):
+                return False
+            faulty.append(line)
+        expected = [line for line in then.normalized_body if line not in faulty]
+        # A comment below an entry was written above the next one.
+        remarks = _closing_comments(now.text)
+        while remarks and len(body) > len(expected) and body[-1] == remarks.pop():
+            body.pop()
+        if then.scan().unclosed:
+            # Closing the block turns lines that read as code into prose, so only words count.
+            return _words_only(expected) == _words_only(body)
+        return unwrapped(expected) == unwrapped(body)
+
+    def _was_split_in_two(self, old: Committed, now: Entry) -> bool:
+        """Giving the second half of a fused entry a heading, or moving its `→` line, is no edit."""
+        if not old.entry.text.fused_at:
+            return False
+        needed = Counter(old.entry.text.normalized_body)
+        then = old.entry.text
+        paths_then, paths_now = ({each.path for each in text.paths} for text in (then, now.text))
+        if (then.bullets, paths_then) == (now.text.bullets, paths_now):
+            return True
+        second = self.log.entry_at(now.line + len(now.text.lines))
+        if second is None or second is now:
+            return False
+        if needed <= Counter(now.text.normalized_body + second.text.normalized_body):
+            self.unmatched.pop(second, None)
+            return True
+        return False
+
+
+def _words_only(lines: list[str]) -> str:
+    return words.key(" ".join(lines).replace("<!--", "").replace("-->", ""))
+
+
+def _closing_comments(text: EntryText) -> list[str]:
+    inside = {line for comment in text.scan().comments for line in range(*comment)}
+    last = takewhile(lambda each: each[0] in inside, reversed(text.numbered_body))
+    return [line for _, line in last][::-1]
+
+
+def _has_finding(log: Log, link: Supersession) -> bool:
+    is_sound = link.outcome is Outcome.RESOLVED and not link.reference.is_misspelt
+    return not is_sound or bool(log.earlier_superseder(link)) or _is_in_cycle(log, link.entry)
+
+
+def _is_in_cycle(log: Log, entry: Entry) -> bool:
+    return any(each.outcome is Outcome.CYCLE for each in log.supersessions_of(entry))
+
+
+def _identity(entry: Entry) -> str:
+    return entry.text.identity
+
+
+def _headline(entry: Entry) -> str:
+    return headline_key(entry.headline)
+
+
+def _body(entry: Entry) -> str:
+    return "".join(entry.text.normalized_body) if entry.text.bullets else ""

@@ -1,0 +1,88 @@
+"""Following a LOG whose project has moved in its repository, and noticing a deleted one."""
+
+from pathlib import Path
+
+from worklog_lsp.project import disk
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import RefusedError
+from worklog_lsp.text.document import Document
+
+from ..files import LOG_PATH
+from ..model.entry import EntryText
+from ..model.reader import split_entries
+
+
+def _continues(path: Path, old: Document) -> bool:
+    """Whether the LOG that is at `path` now has an entry of the old one."""
+    then, now = (
+        {EntryText(lines[:1]).identity for _, _, lines in split_entries(document)}
+        for document in (old, disk.read_content(path).document)
+    )
+    return bool(then & now)
+
+
+def _gone_since(repository: Repository, revision: str) -> list[str]:
+    names = repository.files_ending_in(LOG_PATH, revision)
+    gone = [name for name in names if not disk.exists(repository.root / name)]
+    return [name for name in gone if name not in repository.sparse_files()]
+
+
+def log_at(repository: Repository, revision: str) -> Document:
+    """The project's LOG at a revision, wherever the project was then."""
+    if document := repository.document_at(revision, LOG_PATH):
+        return document
+    for name in _gone_since(repository, revision):
+        old = repository.document_at(revision, name)
+        if old and _continues(repository.root / LOG_PATH, old):
+            return old
+    return Document.of("")
+
+
+def _was_deleted_since(repository: Repository, revision: str) -> bool:
+    old = repository.document_at(revision, LOG_PATH)
+    return old is not None and not any(
+        _continues(repository.root / name, old) and not repository.document_at(revision, name)
+        for name in repository.files_ending_in(LOG_PATH, revision, untracked=True)
+    )
+
+
+def merge_base(project: Project) -> str | None:
+    """The commit at which this branch left the revision that `--base` names."""
+    base = project.base
+    commit = project.git.ask(Repository.resolve, base) if base else None
+    return project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
+
+
+def _baselines(project: Project) -> list[str]:
+    """Only `check` looks for a deleted LOG. An editor has nowhere to show it."""
+    if project.workspace.is_live:
+        return []
+    ancestor = merge_base(project)
+    return ["HEAD", ancestor] if ancestor else ["HEAD"]
+
+
+def was_deleted(project: Project) -> bool:
+    path = project.root / LOG_PATH
+    return not project.has(path) and any(
+        project.git.ask(_was_deleted_since, each) for each in _baselines(project)
+    )
+
+
+def require_untracked(project: Project) -> None:
+    """A LOG that git has, and the disk has not, must not be covered with a new one."""
+    path = project.root / LOG_PATH
+    if not project.is_left_out(path) and project.git.ask(_was_deleted_since, "HEAD"):
+        raise RefusedError(
+            f"{LOG_PATH} is in the last commit, and only missing on disk; "
+            f"`git restore --source=HEAD {LOG_PATH}` brings it back"
+        )
+
+
+def roots_without_their_log(project: Project) -> list[Path]:
+    """The folders below the root that had a LOG. A folder that was deleted whole is no fault."""
+    gone = (
+        name for each in _baselines(project) for name in project.git.ask(_gone_since, each) or ()
+    )
+    roots = ((project.root / name).parents[1] for name in gone if not name.startswith("../"))
+    return [root for root in dict.fromkeys(roots) if root != project.root and root.is_dir()]

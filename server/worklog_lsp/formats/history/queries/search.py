@@ -1,0 +1,124 @@
+"""Finding entries by a user's words: the one that they mean, or those that are related."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from worklog_lsp.results import RefusedError
+from worklog_lsp.text import words
+from worklog_lsp.text.dates import parse_loosely
+from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.normalizing import headline_key
+from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.words import Vocabulary
+
+from ..model.entry import SUPERSEDES, Entry, identifying_terms
+from ..model.heading import split_tag
+from ..model.log import Log
+
+# A dead end is what the asker most needs to hear of, so a weaker match is enough for one.
+_FAILURE_WEIGHT = 2.0
+_HEADLINE_WEIGHT = 2.0
+_UNDOES = lazy_pattern(
+    r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)"
+    r"|n't\b|\b(?:not?|never|without|instead of|rather than|nicht|nie|kein\w*|ohne|(?:an)?statt)\b"
+    r"|^(?:drop|disable|retire)\b|やめ|削除|ない|なく|ません|せず|廃止",
+    re.IGNORECASE,
+)
+
+
+def recall(log: Log, text: str, most: int, but: Entry | None = None) -> list[Entry]:
+    """Best first. A rare word counts for more than one that many entries have."""
+    asked = sorted(set(words.terms(text)))[:100]
+    entries = [entry for entry in log.entries if entry is not but]
+    said = [{*words.terms(" ".join(entry.text.bullets))} for entry in entries]
+    question = Vocabulary(asked)
+    known = {term for terms in said for term in terms}.union(
+        *(e.text.headline_terms for e in entries)
+    )
+    kin: dict[str, list[tuple[str, float]]] = {}
+    for term in known:
+        if question.similarity(term) > 0:
+            single = Vocabulary([term])
+            kin[term] = [(word, like**2) for word in asked if (like := single.similarity(word)) > 0]
+    matches: list[dict[str, float]] = []
+    for entry, body in zip(entries, said, strict=True):
+        found: dict[str, float] = {}
+        for terms, weight in ((body, 1.0), (entry.text.headline_terms, _HEADLINE_WEIGHT)):
+            for term in kin.keys() & terms:
+                for word, similarity in kin[term]:
+                    found[word] = max(found.get(word, 0), similarity * weight)
+        matches.append(found)
+    rarity = {
+        word: math.log(
+            1 + len(entries) / max(sum(found.get(word, 0) >= 0.5 for found in matches), 1)
+        )
+        for word in asked
+    }
+    scored = [
+        (
+            sum(rarity[word] * found[word] for word in sorted(found))
+            * (_FAILURE_WEIGHT if entry.type == "failure" else 1),
+            entry,
+        )
+        for entry, found in zip(entries, matches, strict=True)
+        if max(found.values(), default=0) > 0.3
+    ]
+    scored.sort(key=lambda each: (each[0], each[1].order), reverse=True)
+    return [entry for _, entry in scored[:most]]
+
+
+def outcome(log: Log, entry: Entry) -> str:
+    """What came of an entry, in its own words, and whether it still holds."""
+    successor = log.successor(entry)
+    state = f"{log.state(entry)}: {successor.headline}" if successor else log.state(entry)
+    return ("; ".join(entry.text.bullets) + (f" ({state})" if state != "live" else "")).lstrip()
+
+
+def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
+    """The failure that a text restates nearly word for word. Anything looser is a look-up."""
+    # "Stop doing X" and "Y instead of X" heed the failure; they do not repeat it.
+    if _UNDOES.search(words.normal(text)):
+        return None
+    terms = frozenset(words.terms(text))
+    repeats = [
+        entry
+        for term in terms
+        for entry in log.failures_by_term.get(term, ())[-20:]
+        if (shared := len(terms & entry.text.headline_terms)) >= 2
+        if shared >= 0.75 * len(entry.text.headline_terms) and 2 * shared >= len(terms)
+        if entry not in log.superseded_by and (before is None or entry.order < before.order)
+    ]
+    return max(repeats, key=lambda entry: entry.order, default=None)
+
+
+_MOST_LISTED = 10
+
+
+def find_entry(log: Log, text: str, but: Sequence[Entry] = ()) -> Entry:
+    """`text` is a headline or some of its words, with or without the date before it."""
+    parsed = SUPERSEDES.match("supersedes: " + re.sub(r"^(?:#+|supersedes:)\s*", "", text.strip()))
+    assert parsed, "the label is all that the pattern requires"
+    day = parse_loosely(parsed["date"] or "")
+    headline, _ = split_tag(parsed.string[parsed.end() :])
+    terms, wanted = identifying_terms(headline), headline_key(headline)
+    pool = [entry for entry in (log.on(day) if day else log.entries) if entry not in but]
+    if parsed["date"] and not day:
+        raise RefusedError(f"{quoted(parsed['date'])} is not a calendar date written as YYYY-MM-DD")
+    fitting = (
+        [entry for entry in pool if entry.text.identity.partition("|")[2] == wanted]
+        or [entry for entry in pool if terms and terms <= entry.text.headline_terms]
+        or (pool if day and not headline else [])
+    )
+    if len({entry.text.identity for entry in fitting}) == 1:
+        return fitting[0]
+    if fitting:
+        raise RefusedError(f"{quoted(text)} fits {len(fitting)} entries:{_listing(log, fitting)}")
+    near = log.nearest(terms, day, _MOST_LISTED)[::-1] or pool or log.entries
+    candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG is empty"
+    raise RefusedError(f"{quoted(text)} fits no entry{candidates}")
+
+
+def _listing(log: Log, entries: Sequence[Entry]) -> str:
+    shown = reversed(entries[-_MOST_LISTED:])
+    return "".join(f"\n  {entry.citation}  ({log.state(entry)})" for entry in shown)

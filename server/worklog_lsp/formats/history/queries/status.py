@@ -1,0 +1,223 @@
+"""What the BRIEF should list, how it differs from that, and which entries are ready to promote."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+from typing import NamedTuple
+
+from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.secrets import without_secrets
+
+from ..files import BRIEF_PATH
+from ..model.brief import (
+    CONSTRAINTS,
+    DEAD_ENDS,
+    RECENT,
+    RECENT_DAYS,
+    SECTIONS,
+    Claim,
+    Section,
+    read_brief,
+    unrecognized_texts,
+)
+from ..model.entry import Entry
+from ..model.heading import TYPES
+from ..model.log import Log
+from ..model.reader import entry_cache, log_of, log_source
+from .baseline import EarlierBrief, earlier_brief
+from .claims import Citation, citations_of, plain, quoted_entry, with_reason
+from .moved_log import merge_base
+
+
+class Lag(NamedTuple):
+    #: How many entries were appended since the BRIEF was built.
+    newer: int = 0
+    #: How many entries regenerating would add, remove or move.
+    differing: int = 0
+
+
+def cited_entry(citation: Citation) -> Entry | None:
+    """A faulty line that plainly means an entry still counts as citing it."""
+    return citation.nearest if citation.doubtful or citation.nearest_backs else citation.entry
+
+
+@memoized
+def lag_of(project: Project) -> Lag:
+    source, log_file = project.readable(project.root / BRIEF_PATH), log_source(project)
+    if source is None or log_file is None:
+        return Lag()
+    brief, log = read_brief(source.document), log_of(log_file)
+    listed = {(section, entry.text.identity): entry for section, entry in listed_entries(log)}
+    cited = {
+        (each.claim.section, entry.text.identity)
+        for each in citations_of(project)
+        if (entry := cited_entry(each))
+    }
+    known = {identity for _, identity in cited}
+    newer = {e for e in listed.values() if e.day == brief.through and e.text.identity not in known}
+    for entry in log.newest_first if brief.through or brief.says_empty else ():
+        if brief.through and age(entry, brief.through) >= 0:
+            break
+        newer.add(entry)
+    return Lag(len(newer), len({identity for _, identity in listed.keys() ^ cited}))
+
+
+@memoized
+def entries_behind(project: Project) -> int:
+    lag = lag_of(project)
+    return lag.newer or lag.differing
+
+
+def has_the_right_entries(project: Project, verbatim: bool) -> bool:
+    """With `verbatim`, also in their own words."""
+    source = project.readable(project.root / BRIEF_PATH)
+    if source is None or entries_behind(project) or unrecognized_texts(source.document):
+        return False
+    return not verbatim or all(
+        each.entry and not each.is_reworded for each in citations_of(project)
+    )
+
+
+def _key(claim: Claim) -> tuple[object, ...]:
+    return claim.section, claim.day, claim.label, plain(claim.text)
+
+
+def _keys(document: Document) -> set[tuple[object, ...]]:
+    return {*map(_key, read_brief(document).claims)}
+
+
+def _same_entries(one: Log, other: Log) -> bool:
+    return len(one.entries) == len(other.entries) and all(
+        a.text is b.text or (a.text.fingerprint, a.promoted) == (b.text.fingerprint, b.promoted)
+        for a, b in zip(one.entries, other.entries, strict=True)
+    )
+
+
+def _briefs_of_this_log(project: Project, log: Log) -> Iterator[EarlierBrief]:
+    for revision in filter(None, ["HEAD", merge_base(project)]):
+        earlier = project.git.ask(earlier_brief, revision)
+        if earlier and _same_entries(entry_cache(project.state).read(earlier.log), log):
+            yield earlier
+
+
+def hand_edits(source: Source) -> tuple[list[Citation], list[str]]:
+    """The lines, and the other texts, that have changed while the LOG has not."""
+    project, log_file = source.project, log_source(source.project)
+    if log_file is None or project.git.repository is None:
+        return [], []
+    log, strict = log_of(log_file), project.settings.strict_brief
+    lines = (f"## {s.title}\n{fresh_line(e, s, log, strict)}\n" for s, e in listed_entries(log))
+    generated = _keys(Document.of("\n".join(lines)))
+    others = [each for each in citations_of(project) if _key(each.claim) not in generated]
+    strays = unrecognized_texts(source.document)
+    for earlier in _briefs_of_this_log(project, log) if others or strays else ():
+        known, old_strays = _keys(earlier.brief), unrecognized_texts(earlier.brief)
+        edited = [each for each in others if _key(each.claim) not in known]
+        added = [each for each in strays if each not in old_strays]
+        if (edited or added) and earlier.is_cut_off:
+            raise GitFailedError("this shallow clone lacks the commit that last changed the BRIEF")
+        if edited or added:
+            return edited, added
+    return [], []
+
+
+def is_listable(entry: Entry) -> bool:
+    return bool(entry.day and entry.type in TYPES and entry.headline)
+
+
+def listable(log: Log) -> list[Entry]:
+    """The live entries, newest first; of those with one date and headline, the newest."""
+    seen: dict[tuple[str, str], Entry] = {}
+    for entry in log.newest_first:
+        if is_listable(entry) and log.is_live(entry):
+            seen.setdefault((entry.text.identity, entry.type), entry)
+    return [*seen.values()]
+
+
+def age(entry: Entry, through: date | None) -> int:
+    return (through - entry.day).days if through and entry.day else 0
+
+
+def layout(log: Log) -> dict[Section, list[Entry]]:
+    """Each section's entries, before its cap is applied."""
+    entries, through = listable(log), log.newest_day
+    recent = [entry for entry in entries[: RECENT.cap] if age(entry, through) <= RECENT_DAYS]
+    by_type = {each: [entry for entry in entries if entry.type in each.types] for each in SECTIONS}
+    constraints = [entry for entry in by_type[CONSTRAINTS] if entry not in recent]
+    return by_type | {RECENT: recent, CONSTRAINTS: constraints}
+
+
+def claim_line(entry: Entry, section: Section | None, text: str) -> str:
+    return (
+        f"- {entry.day} — "
+        + (f"{entry.type}: " if section is RECENT else "")
+        + without_secrets(text)
+    )
+
+
+def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) -> str:
+    if section is DEAD_ENDS and not strict:
+        line = claim_line(entry, section, with_reason(entry))
+        # Headline and reason together could happen to read as another entry, or as overflow.
+        claims = read_brief(Document.of(f"## {section.title}\n{line}")).claims
+        found = quoted_entry(claims[0], log) if claims else None
+        if found and found.text.identity == entry.text.identity:
+            return line
+    return claim_line(entry, section, entry.headline)
+
+
+def listed_entries(log: Log) -> list[tuple[Section, Entry]]:
+    """The lines that regenerating writes."""
+    return [(each, entry) for each, entries in layout(log).items() for entry in entries[: each.cap]]
+
+
+SETTLED_DAYS = 30
+_MOST_CANDIDATES = 10
+_YOUNG_ENTRIES_COMPARED = 150
+
+
+def promotion_candidates(project: Project, log: Log) -> list[tuple[Entry, str]]:
+    """The newest entries that have become standing facts, each with the sign of that."""
+    found = []
+    later_by_term: dict[str, list[Entry]] = {}
+    facts = (e for e in log.newest_first if e.text.heading.type in ("decision", "gotcha"))
+    for rank, entry in enumerate(facts):
+        if not entry.day or not log.is_live(entry):
+            continue
+        if (project.today - entry.day).days >= SETTLED_DAYS:
+            found.append((entry, f"has been in force for {SETTLED_DAYS} days or more"))
+        elif rank < _YOUNG_ENTRIES_COMPARED:
+            if restating := _later_restatement(entry, later_by_term):
+                found.append((entry, f"is restated on line {restating.line + 1}"))
+            for term in entry.text.headline_terms:
+                later_by_term.setdefault(term, []).append(entry)
+        if len(found) == _MOST_CANDIDATES:
+            break
+    return found
+
+
+def restated_by(log: Log) -> Entry | None:
+    """The live decision or gotcha that the LOG's last entry says again."""
+    last = log.entries[-1]
+    by_term = {term: [last] for term in last.text.headline_terms}
+    facts = (e for e in log.newest_first if e.type in ("decision", "gotcha") and log.is_live(e))
+    young = islice(facts, _YOUNG_ENTRIES_COMPARED)
+    return next((entry for entry in young if _later_restatement(entry, by_term)), None)
+
+
+def _later_restatement(entry: Entry, later_by_term: dict[str, list[Entry]]) -> Entry | None:
+    terms = entry.text.headline_terms
+    if len(terms) < 3:
+        return None
+    # An entry that has four fifths of the terms has one of the rarest fifth, or the next.
+    postings = sorted((later_by_term.get(term, ()) for term in sorted(terms)), key=len)
+    for posting in postings[: len(terms) // 5 + 1]:
+        for later in islice(posting, 20):
+            if later.day != entry.day and len(terms & later.text.headline_terms) >= 0.8 * len(
+                terms
+            ):
+                return later
+    return None

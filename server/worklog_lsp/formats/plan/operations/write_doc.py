@@ -1,0 +1,153 @@
+"""The operation "Document this plan": its gates, its target and its report."""
+
+import os
+import re
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+
+from worklog_lsp.project import disk
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import Action, Change, RefusedError, UsageError
+from worklog_lsp.text.edits import replace_lines
+from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.secrets import lines_without_secrets
+
+from ...common.rule import MANUAL
+from .. import files
+from ..model.generated_doc import doc_for, linked_path, read_markers
+from ..model.plan import COMPLETED, read_plan
+from ..queries import git_facts
+from ..queries.completion import completed_on, is_completed
+from .render_doc import Composer
+
+SETTLING_DAYS = 30
+
+
+def refusal_reason(source: Source) -> str:
+    """Why the plan cannot be documented yet, if it cannot. Follows the plan's name."""
+    if not is_completed(source):
+        status = read_plan(source.document).value("status")
+        has = f"its status is {quoted(status)}" if status else "it has no status"
+        return (
+            f"is not completed ({has}). It must say `status: completed` in its front matter, "
+            "lie in a `completed/` folder or have every box ticked"
+        )
+    day = completed_on(source)
+    if day is None or day.year == date.max.year:
+        return "has no known age: give it a `completed` date, or commit it as completed"
+    if (source.project.today - day).days < SETTLING_DAYS:
+        return (
+            f"was completed recently ({day}). A plan is documented once it is "
+            f"{SETTLING_DAYS} days old, "
+            "so that follow-up changes can settle: it becomes eligible on "
+            f"{day + timedelta(SETTLING_DAYS)}"
+        )
+    return ""
+
+
+def is_ready(source: Source) -> bool:
+    """Worth a hint. Only a status shows that a project follows this format."""
+    says_so = read_plan(source.document).value("status") == COMPLETED
+    return says_so and not doc_for(source.project, source.path) and not refusal_reason(source)
+
+
+def _chosen(project: Project, plan: str | None) -> Source:
+    if plan is None:
+        folders = (
+            [path for path in disk.markdown_in(each) if not project.is_excluded(path)]
+            for each in files.plan_folders(project)
+        )
+        candidates = next(filter(None, folders), [])
+        if not candidates:
+            raise RefusedError("there is no plan in docs/plans; name one")
+        path = max(candidates, key=lambda each: disk.stamp(each) or ())
+    else:
+        named = [each for each in files.find_plans(project) if plan in (each.name, each.stem)]
+        given = Path(plan).absolute()
+        given = Path(os.path.realpath(given.parent)) / given.name
+        choices = [given, project.root / plan, *(named if len(named) == 1 else ())]
+        path = Path(os.path.normpath(next(filter(project.exists, choices), given)))
+    if not project.contains(path):
+        raise RefusedError(f"{path} is outside the project at {project.root}, so it is not read")
+    source = project.source(path)
+    if source is None:
+        raise UsageError(f"{plan}: no such plan")
+    if reason := source.content.unreadable_reason:
+        raise UsageError(f"{source.relative} {reason}")
+    return source
+
+
+def _target(source: Source, slug: str) -> Path:
+    if slug and not re.fullmatch(r"[^./\\\0][^/\\\0]*", slug):
+        raise RefusedError(f"{quoted(slug)} is no name for a file directly in {files.DOCS}/")
+    existing = None if slug else doc_for(source.project, source.path)
+    name = slug.removesuffix(".md") or source.path.stem
+    return existing or source.project.root / files.DOCS / f"{name}.md"
+
+
+def document_plan(
+    project: Project, plan: str | None = None, slug: str = "", overwrite: bool = False
+) -> Change:
+    source = _chosen(project, plan)
+    return write_doc(source, _target(source, slug), overwrite)
+
+
+def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
+    project = source.project
+    if reason := refusal_reason(source):
+        raise RefusedError(f"{source.relative} {reason}")
+    if os.path.realpath(target) == os.path.realpath(source.path):
+        raise RefusedError(f"{source.relative} would overwrite itself; choose another `--slug`")
+    facts = git_facts.gather(source)
+    composer, draft = Composer(source, facts, target), Draft(project)
+    if overwrite or not project.exists(target):
+        draft.write(target, lines_without_secrets(composer.whole()), like=source.document)
+    else:
+        old = draft.source(target)
+        start, end = _markers_to_refresh(old, source)
+        draft.edit(
+            target,
+            [
+                replace_lines(
+                    old.document, start + 1, end, lines_without_secrets(composer.generated())
+                )
+            ],
+        )
+    missing = sum(each.status == git_facts.MISSING for each in facts.files)
+    window = "in the window {} – {}".format(*facts.window) if facts.window else "in all"
+    draft.notes += [
+        f"Output: {project.relative(target)}",
+        f"Plan: {source.relative}",
+        f"Shipped date: {facts.shipped}",
+        (
+            f"Files indexed: {len(facts.files)} ({len(facts.files) - missing} found, {missing} "
+            "missing)"
+        ),
+        f"Commits: {len(facts.commits)} {window}",
+    ]
+    draft.warn_if_ignored(target, "`git add` leaves it out")
+    draft.show(target, 0)
+    return draft.change()
+
+
+def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
+    markers = read_markers(doc.document)
+    advice = "`--overwrite` replaces it, `--slug` names another file"
+    if not markers:
+        raise RefusedError(f"{doc.relative} exists and has no generated markers; {advice}")
+    if [is_start for _, is_start in markers] != [True, False]:
+        raise RefusedError(f"the markers in {doc.relative} are not one start and one end; {advice}")
+    linked = linked_path(doc)
+    if linked and linked != plan.path and doc.project.exists(linked):
+        raise RefusedError(
+            f"{doc.relative} documents another plan, {doc.project.relative(linked)}; {advice}"
+        )
+    return markers[0][0], markers[1][0]
+
+
+def document_action(source: Source, title: str = "Document this plan") -> Action:
+    return Action(
+        title, MANUAL, partial(document_plan, source.project, str(source.path)), "document-plan"
+    )

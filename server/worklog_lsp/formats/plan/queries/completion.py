@@ -1,0 +1,131 @@
+"""Whether a plan is completed, and which commit completed it."""
+
+import posixpath
+from datetime import date
+from typing import NamedTuple
+
+from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.text.dates import parse_iso
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.memo import memoized
+
+from ..files import find_plans, plan_folders
+from ..model.plan import COMPLETED, boxes, read_fields, read_plan
+
+_MOST_COMMITS = 5000
+
+
+class Version(NamedTuple):
+    """A commit that changed a plan, and the plan's path after it."""
+
+    commit: Commit
+    path: str
+
+
+def _is_completed(path: str, document: Document | None) -> bool:
+    if COMPLETED in path.split("/")[:-1]:
+        return True
+    if document is None:
+        return False
+    status = read_fields(document).get("status")
+    return (status is not None and status.value == COMPLETED) or {*boxes(document).values()} == {
+        True
+    }
+
+
+def is_completed(source: Source) -> bool:
+    """By its status, by its folder or by its boxes."""
+    return _is_completed(source.relative, source.document)
+
+
+def _folder_of(project: Project, path: str) -> str:
+    folders = map(project.relative, plan_folders(project))
+    inside = (folder for folder in folders if path.startswith(f"{folder}/"))
+    return next(inside, posixpath.dirname(path) or path)
+
+
+def _changes(repository: Repository, folder: str) -> dict[str, list[Commit]]:
+    """The commits that wrote each file of a folder, newest first. One walk serves all its plans."""
+    options = (f"-{_MOST_COMMITS}", "--date-order", "--name-status", "-M", "--full-diff")
+    is_shallow = repository.is_shallow()
+    found: dict[str, list[Commit]] = {}
+    for commit in repository.log(*options, paths=[folder]):
+        # The oldest commit of a shallow clone only seems to add every file.
+        for file in commit.files if commit.parents or not is_shallow else ():
+            if file.letter != "D" and f"{file.path}/".startswith(f"{folder}/"):
+                found.setdefault(file.path, []).append(commit)
+    return found
+
+
+def _path_before(commit: Commit, path: str) -> str:
+    """Nothing if the commit created the file."""
+    change = next(file for file in commit.files if file.path == path)
+    if change.letter != "A":
+        return change.old_path or path
+    # git records a move with heavy changes as a deletion and an addition.
+    deleted = (file.path for file in commit.files if file.letter == "D")
+    return next((old for old in deleted if posixpath.basename(old) == posixpath.basename(path)), "")
+
+
+def _versions(project: Project, path: str) -> list[Version]:
+    found: list[Version] = []
+    seen: set[str] = set()
+    while path:
+        changes = project.git.ask(_changes, _folder_of(project, path)) or {}
+        # After a move, the old path may have been given to another plan.
+        moved = found[-1].commit.date if found else str(date.max)
+        for commit in (c for c in changes.get(path, ()) if c.id not in seen and c.date <= moved):
+            seen.add(commit.id)
+            found.append(Version(commit, path))
+            if (before := _path_before(commit, path)) != path:
+                path = before
+                break
+        else:
+            break
+    return found
+
+
+@memoized
+def versions(source: Source) -> list[Version]:
+    """Newest first, through its moves."""
+    return _versions(source.project, source.relative)
+
+
+@memoized
+def _committed_plans(project: Project) -> dict[tuple[str, str], Document]:
+    """Every version of every plan, read in one batch."""
+    plans = map(project.relative, find_plans(project))
+    wanted = tuple(
+        (each.commit.id, each.path) for plan in plans for each in _versions(project, plan)
+    )
+    return project.git.ask(Repository.documents_at, wanted) or {}
+
+
+@memoized
+def completing_commit(source: Source) -> Commit | None:
+    """The commit since which the plan has been completed. Later edits and moves do not count."""
+    project, completing = source.project, None
+    for commit, path in versions(source):
+        document = _committed_plans(project).get((commit.id, path))
+        document = document or project.git.ask(Repository.document_at, commit.id, path)
+        if not _is_completed(path, document):
+            return completing
+        completing = commit
+    # Where the history is cut off, the plan may have been completed before it begins.
+    is_whole = completing and not _path_before(*versions(source)[-1])
+    return completing if is_whole else None
+
+
+def stated_day(source: Source) -> date | None:
+    plan = read_plan(source.document)
+    return plan.day(COMPLETED) or plan.day("shipped") or plan.day("modified")
+
+
+def completed_on(source: Source) -> date | None:
+    if day := stated_day(source):
+        return day
+    if commit := completing_commit(source):
+        return parse_iso(commit.date)
+    # If git knows the plan only as unfinished, the day of its creation is surely too early.
+    return None if versions(source) else read_plan(source.document).created

@@ -1,0 +1,160 @@
+"""Starting, updating and closing a work log."""
+
+from collections.abc import Sequence
+
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import Action, Change, RefusedError
+from worklog_lsp.text.document import Edit
+from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
+
+from ...common.rule import MANUAL
+from .. import queries
+from ..files import link_in, path_for, require_included
+from ..model import template
+from ..model.reader import read_worklog
+from ..model.status_line import format_status_line
+from .draft import WorkLogDraft
+from .edits import insert_decision, restore_section, set_counter, write_cells
+
+
+def require_free(project: Project, slug: str) -> None:
+    path = path_for(project, slug)
+    if link := link_in(project, path):
+        raise RefusedError(f"{link} is a symbolic link; a work log must be a regular file")
+    require_included(project, path)
+    if project.exists(path):
+        raise RefusedError(f"{project.relative(path)} exists already, and is never overwritten")
+
+
+def new(
+    project: Project,
+    slug: str,
+    title: str = "",
+    goal: str = "",
+    done_when: str = "",
+    parts: Sequence[str] = (),
+    admission_rule: str = "",
+) -> Change:
+    require_free(project, slug)
+    path, draft = path_for(project, slug), Draft(project)
+    title = draft.fit(title) or slug.replace("-", " ").capitalize()
+    lines = [format_status_line(slug, project.today), "", f"# Work log: {title}"]
+    fields = {
+        "Goal": draft.fit(goal) or title,
+        "Done when": draft.fit(done_when) or "Every part is done or dropped, and no item is open.",
+        "Admission rule": draft.fit(admission_rule) or template.DEFAULT_ADMISSION_RULE,
+    }
+    lines += [line for label, text in fields.items() for line in ("", f"**{label}:** {text}")]
+    for section in template.SECTIONS:
+        lines += ["", *template.section_lines(section)]
+        if section == template.PARTS:
+            names = enumerate(filter(None, (for_cell(draft.fit(each)) for each in parts)), 1)
+            lines += [
+                template.table_row([str(n), name, template.NOT_STARTED, "", "", ""])
+                for n, name in names
+            ]
+        elif section == template.ITEMS:
+            lines += ["", f"{template.COUNTER}: 1"]
+    document = draft.write(path, lines)
+    draft.edit(path, set_counter(document, read_worklog(document).next_item))
+    draft.show(path, 2)
+    draft.summary = "It is not committed yet. `worklog-lsp status` lists it from now on."
+    draft.warn_if_ignored(path, "`git add` leaves it out")
+    return draft.change()
+
+
+def update(project: Project, slug: str | None = None) -> Change:
+    work = WorkLogDraft(project, slug)
+    for name in template.SECTIONS:
+        section = work.log.sections.get(name)
+        if section is None or section.is_misspelt:
+            work.edit([restore_section(work.document, name)[0]])
+            work.note(
+                f'Corrected the heading "{section.heading.text}" to "{name}".'
+                if section
+                else f'Added the heading "{name}".'
+            )
+    counter, value = work.log.counter, work.log.next_item
+    if counter is None or counter.value is None:
+        work.note(
+            f"Rebuilt `{template.COUNTER}: {value}`. That is a lower bound, because a fixed item "
+            "leaves no number behind: please confirm it."
+        )
+    elif counter.value != value:
+        work.note(f"Raised `{template.COUNTER}` to {value}.")
+    work.raise_counter(value)
+    _fill_commits(work)
+    change = work.finish()
+    if change.files:
+        return change
+    return Change(notes=(*change.notes, f"{work.path.stem} is up to date."))
+
+
+def _fill_commits(work: WorkLogDraft) -> None:
+    # A filled cell takes its commit out of the candidates for the parts below it.
+    for index in range(len(work.log.parts)):
+        source, part = work.draft.source(work.path), work.log.parts[index]
+        if not part.lacks_commit:
+            continue
+        try:
+            found = queries.candidates(source, part)
+        except GitFailedError as failure:
+            work.note(f"No Commit cell was filled in: {failure}.")
+            break
+        best = found.likely[0] if found.likely else None
+        if best and found.certain:
+            work.edit(write_cells(source.document, part, {"Commit": best.short}))
+            work.note(
+                f"Part {part.id}: filled in the commit {best.short} ({shorten(best.subject)})."
+            )
+        elif best:
+            work.note(
+                f"Part {part.id}: its Commit cell stays empty. It may be {best.short} "
+                f"({shorten(best.subject)}), but that is not certain."
+            )
+        elif source.project.git.repository:
+            work.note(
+                f"Part {part.id}: its Commit cell stays empty, as no commit clearly belongs to it."
+            )
+
+
+def close(project: Project, slug: str | None = None, anyway: bool = False) -> Change:
+    work = WorkLogDraft(project, slug)
+    log = work.log
+    if log.remaining_work and not anyway:
+        rows = [
+            f"part {p.id} ({p.written_status or 'no status'}): {p.name}" for p in log.unfinished
+        ]
+        rows += [f"item #{item.id}: {item.name}" for item in log.items]
+        rows += [note.title for note in log.loose_items]
+        raise RefusedError(
+            f"the work log {work.path.stem} has {listed(log.remaining_work)}; if that is meant, "
+            'use `--anyway` or the action "Close work log anyway"'
+            + "".join(f"\n  {row}" for row in rows)
+        )
+    if log.remaining_work:
+        left = [f"part {part.id} {part.status or 'unfinished'}" for part in log.unfinished]
+        left += [f"item #{item.id} open" for item in log.items]
+        left += [f"{quoted(note.title)} open" for note in log.loose_items]
+        work.retire(log.items, "open at closing")
+        title = f"Closed with {listed(log.remaining_work)}"
+        shown = [*left[:100], f"{len(left) - 100} more"] if len(left) > 100 else left
+        decision = f"The user closed this work log with {listed(shown)}."
+        work.edit([insert_decision(work.document, work.today, title, decision)])
+    _fill_commits(work)
+    work.raise_counter()
+    line = format_status_line(work.path.stem, log.status.values["created"], work.today)
+    work.edit([Edit(work.document.line_span(0), line)])
+    work.draft.summary = f"Closed {work.path.stem}."
+    work.draft.reveal = None
+    return work.finish()
+
+
+def close_action(source: Source) -> Action:
+    left = read_worklog(source.document).remaining_work
+    title = f"Close work log anyway ({listed(left)})" if left else "Close work log"
+    return Action(
+        title, MANUAL, lambda: close(source.project, source.path.stem, anyway=True), "close"
+    )

@@ -1,0 +1,201 @@
+"""The operations that keep an active work log true while the work goes on."""
+
+import re
+
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.dates import DATE_LIKE
+from worklog_lsp.text.edits import insert_lines
+from worklog_lsp.text.escape import for_bullet, listed, quoted, shorten
+from worklog_lsp.text.words import key
+
+from .. import queries
+from ..model import template
+from ..model.worklog import HASH, Item, Part, is_blank_value, part_references
+from .draft import WorkLogDraft
+from .edits import (
+    add_bullets,
+    add_row,
+    follow_up_lines,
+    insert_decision,
+    require_section,
+    write_cells,
+)
+
+
+def _known_status(text: str) -> str:
+    status = " ".join(re.split(r"[\s_-]+", text.strip().lower()))
+    if status not in template.STATUSES:
+        raise RefusedError(
+            f"{quoted(text)} is not a status; use {listed([*template.STATUSES], 'or')}"
+        )
+    return status
+
+
+def add_part(project: Project, slug: str | None, name: str = "", note: str = "") -> Change:
+    work = WorkLogDraft(project, slug)
+    number, name, note = work.log.next_part, work.draft.fit(name), work.draft.fit(note)
+    values = {"#": str(number), "Part": name, "Status": template.NOT_STARTED, "Note": note}
+    work.edit([add_row(work.document, template.PARTS, values)])
+    _show_cell(work, work.part(number), "Part")
+    work.draft.summary = f"Added part {number}."
+    return work.finish()
+
+
+def _show_cell(work: WorkLogDraft, record: Part | Item, column: str) -> None:
+    if cell := record.cell(column):
+        work.draft.show(work.path, *cell.span.end)
+
+
+def set_part(
+    project: Project,
+    slug: str | None,
+    number: int,
+    status: str,
+    note: str | None = None,
+    commit: str = "",
+    reason: str = "",
+) -> Change:
+    work, status = WorkLogDraft(project, slug), _known_status(status)
+    require_section(work.log, template.PARTS)
+    part = work.part(number)
+    if reason and (status != template.DROPPED or part.status == status):
+        raise RefusedError("a reason is recorded only as a part is dropped; use `--note` instead")
+    values = {} if note is None else {"Note": work.draft.fit(note)}
+    reason = work.draft.fit(reason)
+    remarks = []
+    if part.status != status:
+        values |= {"Status": status, "Since": str(work.today)}
+        remarks += [part.written_status] if part.status is None else []
+        remarks.append(re.sub(DATE_LIKE, "", part.text("Since")).strip(" ()*_`"))
+    if part.hash and status != template.DONE:
+        values["Commit"] = ""
+        remarks.append(f"was done in {part.text('Commit')}")
+    # Words in a cell that is overwritten move to the note.
+    if remarks := [each for each in remarks if not is_blank_value(each)]:
+        kept = values.get("Note", part.text("Note"))
+        values["Note"] = "; ".join(([kept] if not is_blank_value(kept) else []) + remarks)
+    if commit:
+        values["Commit"] = _commit_for(project, part, status, commit)
+    work.edit(write_cells(work.document, part, values))
+    if status == template.DROPPED and part.status != status:
+        decision = f"Part {number} ({part.name}) is dropped."
+        work.insert(
+            insert_decision(work.document, work.today, f"Drop part {number}", decision, reason)
+        )
+    for item in work.log.items if status == template.DONE else ():
+        if _blocks(item, part):
+            work.note(f"Item #{item.id} is still open and blocks it: {shorten(item.name, 100)}")
+    work.draft.summary = f"Part {number} is {status}."
+    return work.finish()
+
+
+def _blocks(item: Item, part: Part) -> bool:
+    numbers = [number for number, _ in part_references(item, "Blocks")]
+    return part.id in numbers or key(item.text("Blocks")) == key(part.name) != ""
+
+
+def _commit_for(project: Project, part: Part, status: str, revision: str) -> str:
+    if status != template.DONE:
+        raise RefusedError("only a done part has a commit")
+    found = project.git.ask(Repository.commit, revision)
+    if found is None and (
+        project.git.ask(Repository.resolve, "HEAD") is not None or not HASH.fullmatch(revision)
+    ):
+        raise RefusedError(f"{quoted(revision)} is not a commit of this repository")
+    short = found.short if found else revision
+    if part.hash and not (found.id if found else short).startswith(part.hash):
+        if queries.is_unreachable(project, part.hash):
+            return short
+        raise RefusedError(f"part {part.id} has its commit already, {part.hash}; it is filled once")
+    return part.hash or short
+
+
+def add_item(
+    project: Project, slug: str | None, text: str = "", part: int | None = None, blocks: str = ""
+) -> Change:
+    work = WorkLogDraft(project, slug)
+    found_in = work.part(part) if part is not None else work.log.current_part
+    blocks = " ".join(blocks.lower().replace("-", " ").split())
+    if blocks.isascii() and blocks.isdigit():
+        work.part(int(blocks[:18]))
+    elif blocks not in ("", template.WHOLE_WORK):
+        raise RefusedError(
+            f"an item blocks a part's number or `{template.WHOLE_WORK}`, not {quoted(blocks)}"
+        )
+    number, part_id = work.log.next_item, found_in.id if found_in else ""
+    values = {
+        "#": str(number),
+        "Item": work.draft.fit(text),
+        "Part": part_id,
+        "Found": str(work.today),
+    }
+    values["Blocks"] = blocks or part_id or template.WHOLE_WORK
+    work.edit([add_row(work.document, template.ITEMS, values)])
+    work.raise_counter(number + 1)
+    _show_cell(work, work.item(number), "Item")
+    work.draft.summary = f"Added item #{number}."
+    return work.finish()
+
+
+def resolve_item(project: Project, slug: str | None, number: int) -> Change:
+    work = WorkLogDraft(project, slug)
+    require_section(work.log, template.ITEMS)
+    item = work.item(number)
+    work.retire([item], None)
+    work.draft.summary = f"Resolved item #{number}: {item.name}"
+    return work.finish()
+
+
+def accept_item(project: Project, slug: str | None, number: int, reason: str = "") -> Change:
+    work = WorkLogDraft(project, slug)
+    require_section(work.log, template.ITEMS)
+    work.retire([work.item(number)], work.draft.fit(reason) or "will not be fixed")
+    work.draft.summary = f"Item #{number} is now an accepted limit."
+    return work.finish()
+
+
+def add_limit(project: Project, slug: str | None, text: str = "") -> Change:
+    work = WorkLogDraft(project, slug)
+    limit = f"{work.today} {work.draft.fit(text)}"
+    work.insert(add_bullets(work.document, template.LIMITS, [limit]))
+    return work.finish()
+
+
+def add_rule(project: Project, slug: str | None, text: str = "", part: int | None = None) -> Change:
+    work = WorkLogDraft(project, slug)
+    origin = work.part(part) if part is not None else work.log.current_part
+    source = f"(from part {origin.id}, {work.today})" if origin else f"({work.today})"
+    rule = f"{work.draft.fit(text, for_bullet)} {source}"
+    work.insert(add_bullets(work.document, template.RULES, [rule], numbered=True))
+    if reveal := work.draft.reveal:
+        work.draft.show(work.path, reveal.span.line, reveal.span.column - len(source) - 1)
+    return work.finish()
+
+
+def add_decision(
+    project: Project,
+    slug: str | None,
+    title: str = "",
+    decision: str = "",
+    reason: str = "",
+    rejected: str = "",
+) -> Change:
+    work = WorkLogDraft(project, slug)
+    title, decision, reason, rejected = map(work.draft.fit, (title, decision, reason, rejected))
+    fields = (title, decision or title, reason, rejected)
+    work.insert(insert_decision(work.document, work.today, *fields))
+    return work.finish()
+
+
+def add_follow_up(project: Project, slug: str | None, decision: int, text: str = "") -> Change:
+    """`decision` counts the work log's decisions from 1."""
+    work = WorkLogDraft(project, slug)
+    decisions = work.log.decisions
+    if not 1 <= decision <= len(decisions):
+        raise RefusedError(f"there is no decision {decision}; this work log has {len(decisions)}")
+    old = decisions[decision - 1]
+    lines = follow_up_lines(work.document, old, work.today, work.draft.fit(text))
+    work.insert(insert_lines(work.document, old.stop, lines))
+    return work.finish()

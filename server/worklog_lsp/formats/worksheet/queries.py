@@ -1,0 +1,225 @@
+"""Questions about worksheets: what awaits someone, where a text is, and what has changed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import RefusedError, UsageError
+from worklog_lsp.text import words
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import counted, quoted, shorten
+from worklog_lsp.text.markdown import joined, read_structure
+from worklog_lsp.text.words import normal
+
+from . import files
+from .model import RESPONSE, Comment, Task, read_worksheet
+
+
+def _replies(document: Document) -> list[str]:
+    structure = read_structure(document)
+    blocks = [(item.line, item.stop) for item in structure.items if not item.depth]
+    sheet = read_worksheet(document)
+    return [
+        joined(document.lines[start:stop])
+        for start, stop in [*blocks, *structure.paragraphs, *structure.quotes]
+        if sheet.section_at(start) == RESPONSE
+    ]
+
+
+def unanswered(source: Source) -> list[Comment]:
+    """A reply is to a comment if it quotes its opening, or they share most words of the shorter."""
+    comments = read_worksheet(source.document).comments
+    replies = _replies(source.document) if comments else []
+    quotable, said = words.key(" ".join(replies)), [{*words.terms(each)} for each in replies]
+
+    def is_answered(comment: Comment) -> bool:
+        asked = {*words.terms(comment.text)}
+        shorter = ((min(len(asked), len(each)), len(asked & each)) for each in said)
+        return words.key(shorten(comment.text)) in quotable or any(
+            2 * shared > size for size, shared in shorter
+        )
+
+    return [each for each in comments if not is_answered(each)]
+
+
+def newly_ticked(source: Source) -> list[Task]:
+    ticked = [todo for todo in read_worksheet(source.document).todos if todo.is_ticked]
+    old = source.committed() if ticked else None
+    before = {todo.key for todo in read_worksheet(old).todos if todo.is_ticked} if old else set()
+    return [todo for todo in ticked if old and todo.key not in before]
+
+
+def summary(source: Source) -> str:
+    sheet = read_worksheet(source.document)
+    return ", ".join(
+        [
+            counted(len(sheet.open_todos), "open todo"),
+            counted(len(sheet.open_questions), "open question"),
+            counted(len(unanswered(source)), "unanswered comment"),
+        ]
+    )
+
+
+@dataclass(frozen=True)
+class Overview:
+    path: Path
+    title: str
+    open_todos: list[str]
+    open_questions: list[str]
+    unanswered_comments: list[str]
+
+
+@dataclass(frozen=True)
+class Match:
+    path: Path
+    line: int
+    section: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Changes:
+    path: Path
+    sections_touched: list[str]
+    todos_completed: list[str]
+    todos_reopened: list[str]
+    todos_added: list[str]
+    todos_deleted: list[str]
+    questions_closed: list[str]
+    questions_reopened: list[str]
+    questions_added: list[str]
+    questions_deleted: list[str]
+    new_comments: list[str]
+
+
+def overviews(project: Project) -> list[Overview]:
+    return [
+        Overview(
+            source.path,
+            sheet.title,
+            [task.wording for task in sheet.open_todos],
+            [task.wording for task in sheet.open_questions],
+            [comment.text for comment in unanswered(source)],
+        )
+        for source in files.sources(project)
+        for sheet in [read_worksheet(source.document)]
+    ]
+
+
+def search(project: Project, text: str) -> list[Match]:
+    """The lines that hold the text, whatever its letter case and spacing."""
+
+    def plain(line: str) -> str:
+        return " ".join(normal(line).casefold().split())
+
+    wanted = plain(text)
+    return [
+        Match(
+            source.path,
+            number + 1,
+            read_worksheet(source.document).section_at(number),
+            line.strip(),
+        )
+        for source in files.sources(project)
+        for number, line in enumerate(source.document.lines)
+        if wanted and wanted in plain(line)
+    ]
+
+
+def changes(project: Project, name: str | None = None, since: str = "HEAD") -> list[Changes]:
+    """`name` is a worksheet's path, or a piece of its name. With none, all of them are compared."""
+    sources = files.sources(project)
+    if name is not None:
+        exact = [each for each in sources if each.path == Path(name).resolve()]
+        sources = exact or [each for each in sources if name in each.relative]
+        if not sources:
+            raise UsageError(f"no worksheet is called {quoted(name)}; `worksheet list` shows them")
+    if project.git.ask(Repository.resolve, "HEAD") is None:
+        raise RefusedError(
+            "changes are found with git, and there is no commit here to compare with"
+        )
+    commit = project.git.ask(Repository.resolve, since)
+    if commit is None:
+        raise UsageError(f"{quoted(since)} is not a revision of this repository")
+    found = [
+        _compare(
+            source,
+            project.git.ask(Repository.document_at, commit, source.relative) or Document.of(""),
+        )
+        for source in sources
+    ]
+    return [each for each in found if each.sections_touched]
+
+
+def _by_section(document: Document) -> dict[str, list[str]]:
+    sheet, structure = read_worksheet(document), read_structure(document)
+    texts: dict[str, list[str]] = {}
+    for number, line in enumerate(document.lines):
+        if line.strip():
+            heading = structure.heading_above(number)
+            own = heading.text if heading and heading.text != sheet.title else "(top)"
+            texts.setdefault(sheet.section_at(number) or own, []).extend(line.split())
+    return texts
+
+
+def _flips(old: Iterable[Task], new: Iterable[Task]) -> tuple[list[str], ...]:
+    """Those ticked, those unticked, those added and those deleted."""
+    left = Counter((task.key, task.is_ticked) for task in old)
+    texts = {task.key: task.wording for task in old}
+    differing = []
+    for task in new:
+        if left[task.key, task.is_ticked]:
+            left[task.key, task.is_ticked] -= 1
+        else:
+            differing.append(task)
+    ticked: list[str] = []
+    unticked: list[str] = []
+    added: list[str] = []
+    for task in differing:
+        was_there = left[task.key, not task.is_ticked] > 0
+        left[task.key, not task.is_ticked] -= was_there
+        (ticked if task.is_ticked else unticked if was_there else added).append(task.wording)
+    return ticked, unticked, added, [texts[key] for key, _ in left.elements()]
+
+
+def _recognised(old: list[Task], new: list[Task]) -> list[Task]:
+    """A question with its answer after it, or a todo flipped with a remark, is still itself."""
+    known, present = ({task.key for task in each} for each in (old, new))
+    gone = {task.key: task for task in old if task.key not in present}
+
+    def recognise(task: Task) -> Task:
+        ends = [found.start() for found in re.finditer(r"\W|(?<=？)", task.key)]
+        for end in () if task.key in known else reversed(ends):
+            was = gone.get(task.key[:end])
+            if was and (was.is_question or was.is_ticked != task.is_ticked):
+                del gone[was.key]
+                return replace(task, text=was.text, is_question=was.is_question)
+        return task
+
+    return [*map(recognise, new)]
+
+
+def _compare(source: Source, before: Document) -> Changes:
+    old, new = read_worksheet(before), read_worksheet(source.document)
+    then, now = _by_section(before), _by_section(source.document)
+    tasks = old.tasks, _recognised(old.tasks, new.tasks)
+    todos = _flips(*([task for task in each if not task.is_question] for each in tasks))
+    questions = _flips(*([task for task in each if task.is_question] for each in tasks))
+    known = {line.strip() for line in before.lines}
+    comments = [
+        " ".join(fresh)
+        for comment in new.comments
+        if (
+            fresh := [
+                line.strip(" \t>")
+                for line in source.document.lines[slice(*comment.block)]
+                if line.strip() not in known
+            ]
+        )
+    ]
+    touched = [name for name in {**now, **then} if then.get(name) != now.get(name)]
+    return Changes(source.path, touched, *todos, *questions, comments)  # type: ignore[call-arg]

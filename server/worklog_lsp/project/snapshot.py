@@ -1,0 +1,167 @@
+"""The files as one request or command sees them. Each is read once."""
+
+import os
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from worklog_lsp.project import clock, disk
+from worklog_lsp.project.disk import Content, FaultKind
+from worklog_lsp.project.git import Repository, has_blob_id
+from worklog_lsp.project.git_view import GitView
+from worklog_lsp.project.settings import Settings, matches
+from worklog_lsp.project.workspace import RootState, Workspace
+from worklog_lsp.results import Location
+from worklog_lsp.text.document import Document, Span
+
+
+@dataclass
+class Snapshot:
+    workspace: Workspace
+    #: The editor's text of the files that it has open.
+    buffers: Mapping[Path, Document] = field(default_factory=dict)
+    #: An answer that git has not given yet, or cannot give, counts as no repository.
+    skips_git: bool = False
+    #: Each file as it was first seen. A change is made from, and compared with, these very texts.
+    _files: dict[Path, Content | None] = field(default_factory=dict)
+    _projects: dict[Path, "Project"] = field(default_factory=dict)
+
+    def project(self, root: Path) -> "Project":
+        if root not in self._projects:
+            state = self.workspace.state_of(real := Path(os.path.realpath(root)))
+            git = state.git.pinned(self.skips_git)
+            project = Project(self, real, state, state.settings, clock.today(), git)
+            self._projects[root] = self._projects.setdefault(real, project)
+        return self._projects[root]
+
+    def content(self, path: Path) -> Content | None:
+        if path not in self._files:
+            self._files[path] = self._read(path)
+        return self._files[path]
+
+    def _read(self, path: Path) -> Content | None:
+        saved = self.workspace.on_disk(path)
+        if (buffer := self.buffers.get(path)) is None:
+            return saved
+        if buffer.size > disk.MAX_FILE_BYTES:
+            return Content(buffer, disk.TOO_LARGE)
+        # An editor decodes what we cannot, but other readers of the file still meet the fault.
+        fault = saved.fault if saved else None
+        return Content(buffer, None if fault and fault.kind is FaultKind.UNREADABLE else fault)
+
+    def exists(self, path: Path) -> bool:
+        is_there = path in self.buffers or self.workspace.is_on_disk(path)
+        if path in self._files or not is_there:
+            return self._files.setdefault(path, None) is not None
+        return True
+
+
+@dataclass(frozen=True)
+class Project:
+    snapshot: Snapshot
+    root: Path
+    state: RootState
+    settings: Settings
+    today: date
+    git: GitView
+    #: Documents as a change that is being drafted would leave them.
+    drafts: Mapping[Path, Document] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.snapshot.workspace
+
+    @property
+    def base(self) -> str | None:
+        """What `--base` names. A repository nested in that one has revisions of its own."""
+        return self.workspace.base if self.git.top == self.workspace.base_top else None
+
+    def with_drafts(self, drafts: Mapping[Path, Document]) -> "Project":
+        return replace(self, drafts={**self.drafts, **drafts}, memo={})
+
+    def afresh(self, skips_git: bool = False) -> "Project":
+        """The project in a new snapshot."""
+        return Snapshot(self.workspace, self.snapshot.buffers, skips_git).project(self.root)
+
+    def content(self, path: Path) -> Content | None:
+        return Content(self.drafts[path]) if path in self.drafts else self.snapshot.content(path)
+
+    def source(self, path: Path) -> "Source | None":
+        content = self.content(path)
+        return Source(self, path, content) if content else None
+
+    def readable(self, path: Path) -> "Source | None":
+        source = self.source(path)
+        return source if source and source.content.readable else None
+
+    def exists(self, path: Path) -> bool:
+        return path in self.drafts or self.snapshot.exists(path)
+
+    def is_left_out(self, path: Path) -> bool:
+        """Whether git has this file or folder, and a sparse checkout keeps it off the disk."""
+        if not self.git.is_sparse or self.exists(path):
+            return False
+        name, files = self.relative(path), self.git.ask(Repository.sparse_files) or ()
+        return name in files or any(each.startswith(f"{name}/") for each in files)
+
+    def has(self, path: Path) -> bool:
+        """Whether the file would be there in a full checkout."""
+        return self.exists(path) or self.is_left_out(path)
+
+    def is_excluded(self, path: Path) -> bool:
+        return matches(self.relative(path), self.settings.exclude)
+
+    def relative(self, path: Path) -> str:
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def contains(self, path: Path) -> bool:
+        """Whether the path is inside the root, also once links are followed."""
+        try:
+            return Path(os.path.realpath(path)).is_relative_to(self.root)
+        except ValueError:
+            return False
+
+    def markdown_in(self, folder: Path) -> list[Path]:
+        unsaved = (path for path in self.snapshot.buffers if path.parent == folder)
+        return sorted({*disk.markdown_in(folder), *unsaved}, key=lambda path: path.name)
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of a project: what a rule is given."""
+
+    project: Project
+    path: Path
+    content: Content
+    memo: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def document(self) -> Document:
+        return self.content.document
+
+    @property
+    def relative(self) -> str:
+        return self.project.relative(self.path)
+
+    def committed(self) -> Document | None:
+        """The file at the last commit: empty if it is newer than that, None without git.
+
+        One question serves a whole folder, and a file that has not changed needs no second.
+        """
+        git, name = self.project.git, self.relative
+        ids = git.ask(Repository.blob_ids, posixpath.dirname(name) or ".")
+        if ids is None or name not in ids:
+            return None if ids is None else Document.of("")
+        if has_blob_id(self.document, ids[name]):
+            return self.document
+        return git.ask(Repository.document_at, "HEAD", name)
+
+    def at(self, span: Span) -> Location:
+        return Location(self.path, span)
+
+    def at_line(self, line: int) -> Location:
+        return Location(self.path, self.document.line_span(line))
