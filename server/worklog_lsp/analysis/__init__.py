@@ -3,37 +3,6 @@
 The language server and the command line hold no rule, so they cannot disagree.
 """
 
-from worklog_lsp.analysis.assists import (
-    Offer,
-    completions,
-    lenses,
-    links,
-    marks,
-    offers,
-    symbols,
-    target,
-)
-from worklog_lsp.analysis.catalogue import RULES, SCOPES
-from worklog_lsp.analysis.checking import Unchecked, findings, git_failure, has_faults
-from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
-from worklog_lsp.analysis.files import (
-    File,
-    file_at,
-    file_in,
-    files_of,
-    is_ours,
-    open_snapshot,
-    open_workspace,
-    paths_of,
-)
-from worklog_lsp.analysis.fixing import build, fix_all
-from worklog_lsp.analysis.selecting import (
-    apply_git_options,
-    checked,
-    placeholder_log,
-    selection,
-    unchecked_absences,
-)
 from worklog_lsp.formats.common.rule import Rule
 from worklog_lsp.project.clock import validate_today
 from worklog_lsp.project.disk import encoding_of, stamp
@@ -43,3 +12,20 @@ from worklog_lsp.project.layout import candidate_roots, is_root
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import Workspace
+
+from .assists import Offer, completions, lenses, links, marks, offers, symbols, target
+from .catalogue import RULES, SCOPES
+from .checking import Unchecked, findings, git_failure, has_faults
+from .discovery import is_project, nested_roots, project_root
+from .files import (
+    File,
+    file_at,
+    file_in,
+    files_of,
+    is_ours,
+    open_snapshot,
+    open_workspace,
+    paths_of,
+)
+from .fixing import build, fix_all
+from .selecting import apply_git_options, checked, placeholder_log, selection, unchecked_absences

@@ -2,17 +2,9 @@
 
 from worklog_lsp.formats.common.file_rules import RULES as FILE_RULES
 from worklog_lsp.formats.common.file_rules import limit_exceeded
+from worklog_lsp.formats.common.fixes import UNSAFE, replace_fix
 from worklog_lsp.formats.common.ignores import read_ignores
-from worklog_lsp.formats.common.rule import (
-    INFORMATION,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rule,
-    Rules,
-    replace_fix,
-)
+from worklog_lsp.formats.common.rule import INFORMATION, WARNING, Problem, Problems, Rule, Rules
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.words import nearest

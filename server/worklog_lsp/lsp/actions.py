@@ -101,9 +101,8 @@ def _list(
             action.data = _action_data(session, file, span, offer.id)
         else:
             try:
-                _complete(
-                    session, action, _build(session, file, offer.action), params.text_document.uri
-                )
+                change = _build(session, file, offer.action)
+                _complete(session, action, change, params.text_document.uri)
             except (RefusedError, UsageError):
                 continue
         actions.append(action)
@@ -114,21 +113,14 @@ def _lenses(
     session: Session, snapshot: Snapshot, params: types.CodeLensParams
 ) -> list[types.CodeLens]:
     file = session.file(snapshot, params.text_document.uri)
-    return (
-        [
-            types.CodeLens(
-                session.positions(file.path, file.document).range(Span.at(lens.line)),
-                types.Command(
-                    lens.title,
-                    RUN_ACTION,
-                    arguments=[_action_data(session, file, Span.at(lens.line), lens.action.id)],
-                ),
-            )
-            for lens in analysis.lenses(file)
-        ]
-        if file
-        else []
-    )
+    if file is None:
+        return []
+    positions, lenses = session.positions(file.path, file.document), []
+    for lens in analysis.lenses(file):
+        data = _action_data(session, file, Span.at(lens.line), lens.action.id)
+        command = types.Command(lens.title, RUN_ACTION, arguments=[data])
+        lenses.append(types.CodeLens(positions.range(Span.at(lens.line)), command))
+    return lenses
 
 
 def register(session: Session) -> None:

@@ -69,11 +69,9 @@ def _hover(
 ) -> types.Hover | None:
     target = analysis.target(file, positions.read(params.position))
     text = target.describe() if target else ""
-    return (
-        types.Hover(_markup(session, text, "hover.content_format"), positions.range(target.span))
-        if target and text
-        else None
-    )
+    if target is None or not text:
+        return None
+    return types.Hover(_markup(session, text, "hover.content_format"), positions.range(target.span))
 
 
 def _definition(
@@ -174,11 +172,9 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     ) -> None:
         def compute(snapshot: analysis.Snapshot, params: Any) -> T | None:
             file = session.file(snapshot, params.text_document.uri)
-            return (
-                answer(session, file, session.positions(file.path, file.document), params)
-                if file
-                else None
-            )
+            if file is None:
+                return None
+            return answer(session, file, session.positions(file.path, file.document), params)
 
         @session.server.feature(method, options)
         async def handler(params: Any) -> T | None:

@@ -5,8 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from worklog_lsp.formats import history, plan, worklog, worksheet
+from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
-from worklog_lsp.formats.common.rule import INFORMATION, MANUAL, Problem, Problems, Rules
+from worklog_lsp.formats.common.rule import INFORMATION, Problem, Problems, Rules
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log

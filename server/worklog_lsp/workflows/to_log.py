@@ -7,8 +7,8 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from worklog_lsp.formats import worklog, worksheet
+from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
-from worklog_lsp.formats.common.rule import MANUAL
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.operations.append import add_entry
 from worklog_lsp.formats.history.operations.init import init

@@ -8,7 +8,8 @@ from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.memo import memoized
 
-from .rule import ERROR, MANUAL, SAFE, WARNING, Problem, Problems, Rules, replace_fix
+from .fixes import MANUAL, SAFE, replace_fix
+from .rule import ERROR, WARNING, Problem, Problems, Rules
 
 
 def date_rules(fields: Callable[[Source], Iterable[Span]]) -> Rules:

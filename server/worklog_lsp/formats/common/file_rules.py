@@ -7,7 +7,8 @@ from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.markdown import MAX_NESTING_COLUMN, read_structure
 from worklog_lsp.text.secrets import REDACTED, find_secrets
 
-from .rule import ERROR, INFORMATION, UNSAFE, WARNING, Problem, Problems, Rules, edit_fix
+from .fixes import UNSAFE, edit_fix
+from .rule import ERROR, INFORMATION, WARNING, Problem, Problems, Rules
 
 RULES = Rules()
 

@@ -7,11 +7,10 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from worklog_lsp.project.snapshot import Source
-from worklog_lsp.results import Action, Finding, Related, Safety, Severity
-from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.results import Action, Finding, Related, Severity
+from worklog_lsp.text.document import Span
 
 ERROR, WARNING, INFORMATION, HINT = Severity
-SAFE, UNSAFE, MANUAL = Safety
 
 
 class Problem(NamedTuple):
@@ -84,11 +83,3 @@ class Rules(list[Rule]):
 
 #: A finding, with the rule that raised it.
 Raised = tuple[Rule, Finding]
-
-
-def edit_fix(title: str, safety: Safety, *edits: Edit) -> Action:
-    return Action(title, safety, lambda: edits)
-
-
-def replace_fix(span: Span, text: str, safety: Safety) -> Action:
-    return edit_fix(f"Change to `{text}`", safety, Edit(span, text))

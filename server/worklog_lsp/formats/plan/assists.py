@@ -11,7 +11,7 @@ from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import code_spans, read_structure
 
 from ..common import completing
-from ..common.rule import MANUAL
+from ..common.fixes import MANUAL
 from .model.generated_doc import doc_for, linked_path, read_generated
 from .model.plan import VALUES, read_fields, read_plan
 from .operations.write_doc import document_action, refusal_reason, write_doc

@@ -9,19 +9,8 @@ from worklog_lsp.text.escape import as_code, for_cell, shorten
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.patterns import lazy_pattern
 
-from ..common.rule import (
-    HINT,
-    INFORMATION,
-    MANUAL,
-    SAFE,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-    replace_fix,
-)
+from ..common.fixes import MANUAL, SAFE, UNSAFE, edit_fix, replace_fix
+from ..common.rule import HINT, INFORMATION, WARNING, Problem, Problems, Rules
 from . import files
 from .model.generated_doc import (
     END,

@@ -9,7 +9,7 @@ from worklog_lsp.results import Action, Change, Completion, Lens, LineHint, Symb
 from worklog_lsp.text.document import Position, Span
 
 from ..common import completing
-from ..common.rule import MANUAL
+from ..common.fixes import MANUAL
 from . import operations, queries
 from .model import HUMAN, RESPONSE, SECTIONS, Task, read_worksheet
 from .operations import tick_action

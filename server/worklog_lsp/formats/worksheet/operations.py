@@ -14,7 +14,7 @@ from worklog_lsp.text.escape import for_bullet, inline, shorten
 from worklog_lsp.text.lists import extend_list
 from worklog_lsp.text.words import slugify
 
-from ..common.rule import MANUAL
+from ..common.fixes import MANUAL
 from .files import FOLDER
 from .model import DECISIONS, HUMAN, RESPONSE, SECTIONS, TASK, Task, read_worksheet
 

@@ -11,17 +11,8 @@ from worklog_lsp.text.markdown import read_structure
 from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
 from worklog_lsp.text.words import key
 
-from ..common.rule import (
-    HINT,
-    INFORMATION,
-    MANUAL,
-    SAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-)
+from ..common.fixes import MANUAL, SAFE, edit_fix
+from ..common.rule import HINT, INFORMATION, WARNING, Problem, Problems, Rules
 from . import operations, queries
 from .model import HUMAN, RESPONSE, SECTIONS, WATCHED, Task, read_worksheet, section_lines
 from .operations import tick_action

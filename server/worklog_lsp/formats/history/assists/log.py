@@ -26,7 +26,7 @@ from worklog_lsp.text.escape import as_code, counted, for_hover
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ...common import completing
-from ...common.rule import MANUAL, SAFE, UNSAFE, edit_fix
+from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ..files import BRIEF_PATH, LOG_PATH
 from ..model.entry import ARROW, Entry
 from ..model.heading import TYPES, read_heading, starts_entry

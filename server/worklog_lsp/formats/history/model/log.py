@@ -95,11 +95,9 @@ class Log:
     @property
     def irregular(self) -> list[Entry]:
         found = self._having("irregular")
-        return (
-            sorted({*found, *self._mid_line}, key=attrgetter("line", "column"))
-            if self._mid_line
-            else found
-        )
+        if self._mid_line:
+            return sorted({*found, *self._mid_line}, key=attrgetter("line", "column"))
+        return found
 
     @cached_property
     def undated(self) -> list[Entry]:

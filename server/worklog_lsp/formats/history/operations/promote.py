@@ -89,11 +89,8 @@ def _globs(document: Document) -> list[str]:
         return []
     if isinstance(value, str):
         value = [each.strip("[]\"' ") for each in re.split(r",(?![^{]*\})", value)]
-    return (
-        [each for each in value if each and isinstance(each, str)]
-        if isinstance(value, list)
-        else []
-    )
+    globs = value if isinstance(value, list) else []
+    return [each for each in globs if each and isinstance(each, str)]
 
 
 def _names(entry: Entry) -> Iterator[str]:

@@ -13,7 +13,8 @@ from worklog_lsp.text.edits import append_block, delete_block, delete_lines, ins
 from worklog_lsp.text.escape import counted
 from worklog_lsp.text.secrets import REDACTED, lines_without_secrets, without_secrets
 
-from ...common.rule import ERROR, MANUAL, SAFE, UNSAFE, WARNING, Problem, Problems, Rules
+from ...common.fixes import MANUAL, SAFE, UNSAFE
+from ...common.rule import ERROR, WARNING, Problem, Problems, Rules
 from ..model.entry import Entry
 from ..model.heading import PROMOTED, format_heading, split_tag
 from ..model.reader import log_of

@@ -11,17 +11,8 @@ from worklog_lsp.text.escape import counted, listed, quoted
 from worklog_lsp.text.memo import memoized
 
 from ...common.date_rules import date_rules
-from ...common.rule import (
-    ERROR,
-    INFORMATION,
-    MANUAL,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-)
+from ...common.fixes import MANUAL, UNSAFE, edit_fix
+from ...common.rule import ERROR, INFORMATION, WARNING, Problem, Problems, Rules
 from ..files import LOG_PATH
 from ..model.brief import DEAD_ENDS, RECENT, RECENT_DAYS, SECTIONS, Brief, Claim, read_brief
 from ..model.entry import Entry

@@ -11,19 +11,8 @@ from worklog_lsp.text.escape import listed, shorten
 from worklog_lsp.text.words import nearest
 
 from ...common.date_rules import date_rules
-from ...common.rule import (
-    ERROR,
-    HINT,
-    MANUAL,
-    SAFE,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-    replace_fix,
-)
+from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix, replace_fix
+from ...common.rule import ERROR, HINT, WARNING, Problem, Problems, Rules
 from ..model.attempts import attempted_entries
 from ..model.entry import Entry
 from ..model.heading import FORM, OLD_TYPES, PROMOTED, TYPES, format_heading
@@ -229,7 +218,8 @@ def entry_style(source: Source) -> Problems:
 def entry_file_missing(source: Source) -> Problems:
     """A `→` path of a new entry does not exist.
 
-    A misspelt path cannot be corrected after the commit. Write `(removed)` after a file that is gone on purpose.
+    A misspelt path cannot be corrected after the commit.
+    Write `(removed)` after a file that is gone on purpose.
     Wrong:
         #### 2026-12-01 | `gotcha` | a slip
 

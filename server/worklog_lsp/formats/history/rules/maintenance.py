@@ -4,7 +4,8 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Related
 
-from ...common.rule import HINT, INFORMATION, MANUAL, SAFE, Problem, Problems, Rules
+from ...common.fixes import MANUAL, SAFE
+from ...common.rule import HINT, INFORMATION, Problem, Problems, Rules
 from ..files import AGENTS_PATH, ATTRIBUTES_PATH, LOG_PATH
 from ..model.reader import log_of
 from ..operations.init import merge_attribute_change

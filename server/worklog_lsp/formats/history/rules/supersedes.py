@@ -11,7 +11,8 @@ from worklog_lsp.text.document import Edit
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.memo import memoized
 
-from ...common.rule import ERROR, INFORMATION, MANUAL, UNSAFE, Problem, Problems, Rules, edit_fix
+from ...common.fixes import MANUAL, UNSAFE, edit_fix
+from ...common.rule import ERROR, INFORMATION, Problem, Problems, Rules
 from ..model.entry import Entry
 from ..model.log import Log, Outcome, Supersession, chain_after
 from ..model.reader import log_of

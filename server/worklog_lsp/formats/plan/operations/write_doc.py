@@ -14,7 +14,7 @@ from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.secrets import lines_without_secrets
 
-from ...common.rule import MANUAL
+from ...common.fixes import MANUAL
 from .. import files
 from ..model.generated_doc import doc_for, linked_path, read_markers
 from ..model.plan import COMPLETED, read_plan

@@ -98,16 +98,6 @@ def file_rows(source: Source) -> Iterator[tuple[Row, Span, str, int | None]]:
                         row.line, cell.span.column + code.start(), cell.span.column + code.end()
                     )
                     is_last = titles[-1] == "status" and len(row.cells) >= len(titles)
-                    status = (
-                        len(row.cells) - 1
-                        if is_last
-                        else titles.index("status")
-                        if "status" in titles
-                        else None
-                    )
-                    yield (
-                        row,
-                        span,
-                        path,
-                        status if status is not None and status < len(row.cells) else None,
-                    )
+                    named = titles.index("status") if "status" in titles else len(row.cells)
+                    status = len(row.cells) - 1 if is_last else named
+                    yield row, span, path, status if status < len(row.cells) else None

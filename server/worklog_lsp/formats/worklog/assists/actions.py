@@ -7,7 +7,7 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change, Lens
 from worklog_lsp.text.document import Span
 
-from ...common.rule import MANUAL
+from ...common.fixes import MANUAL
 from ..files import write_refusal
 from ..model import template
 from ..model.reader import read_worklog

@@ -66,13 +66,8 @@ def format_status_line(name: str, created: object, closed: object = None) -> str
 
 
 def read_status_line(line: str) -> StatusLine:
-    verdict: Verdict = (
-        "active"
-        if _ACTIVE.fullmatch(line)
-        else "closed"
-        if _CLOSED.fullmatch(line)
-        else "malformed"
-    )
+    forms: dict[Verdict, re.Pattern[str]] = {"active": _ACTIVE, "closed": _CLOSED}
+    verdict: Verdict = next((name for name in forms if forms[name].fullmatch(line)), "malformed")
     mark = _MARK.match(line)
     if mark is None or (len(line) > 1000 and verdict == "malformed"):
         return StatusLine(verdict, False, {}, {})

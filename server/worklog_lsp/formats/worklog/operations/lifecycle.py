@@ -9,7 +9,7 @@ from worklog_lsp.results import Action, Change, RefusedError
 from worklog_lsp.text.document import Edit
 from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
 
-from ...common.rule import MANUAL
+from ...common.fixes import MANUAL
 from .. import queries
 from ..files import link_in, path_for, require_included
 from ..model import template

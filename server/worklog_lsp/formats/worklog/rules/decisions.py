@@ -15,7 +15,8 @@ from worklog_lsp.text.markdown import joined
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
 
-from ...common.rule import INFORMATION, MANUAL, WARNING, Problem, Problems, Rules
+from ...common.fixes import MANUAL
+from ...common.rule import INFORMATION, WARNING, Problem, Problems, Rules
 from ..model import template
 from ..model.reader import read_worklog
 from ..model.worklog import Part, TextBlock

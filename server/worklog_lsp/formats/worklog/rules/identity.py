@@ -14,19 +14,8 @@ from worklog_lsp.text.escape import quoted, shorten
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.words import is_typo, nearest, slugify
 
-from ...common.rule import (
-    ERROR,
-    HINT,
-    INFORMATION,
-    MANUAL,
-    SAFE,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-)
+from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
+from ...common.rule import ERROR, HINT, INFORMATION, WARNING, Problem, Problems, Rules
 from .. import files
 from ..model.reader import read_worklog
 from ..model.status_line import (

@@ -11,7 +11,8 @@ from worklog_lsp.text.markdown import read_structure, without_code
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ...common.date_rules import date_rules
-from ...common.rule import INFORMATION, SAFE, UNSAFE, WARNING, Problem, Problems, Rules, edit_fix
+from ...common.fixes import SAFE, UNSAFE, edit_fix
+from ...common.rule import INFORMATION, WARNING, Problem, Problems, Rules
 from ..model import template
 from ..model.reader import read_worklog
 from ..model.worklog import is_blank_value

@@ -14,18 +14,8 @@ from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.text.markdown import heading_key
 from worklog_lsp.text.words import key, nearest
 
-from ...common.rule import (
-    ERROR,
-    INFORMATION,
-    MANUAL,
-    SAFE,
-    UNSAFE,
-    WARNING,
-    Problem,
-    Problems,
-    Rules,
-    edit_fix,
-)
+from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
+from ...common.rule import ERROR, INFORMATION, WARNING, Problem, Problems, Rules
 from .. import queries
 from ..model import template
 from ..model.reader import read_worklog
