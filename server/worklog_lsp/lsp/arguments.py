@@ -51,7 +51,8 @@ def _strings(value: Any, _: object) -> Strings:
 
 
 _CONVERTER = cattrs.Converter()
-_CONVERTER.register_structure_hook_func(lambda each: each in (str, int, bool), _exactly)
+for _plain in (str, int, bool):
+    _CONVERTER.register_structure_hook(_plain, _exactly)
 _CONVERTER.register_structure_hook_func(lambda each: each == Strings, _strings)
 
 
