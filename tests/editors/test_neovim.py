@@ -1,11 +1,10 @@
 import contextlib
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
-from tests.editors import attaching, neovim
+from tests.editors import neovim
 from tests.editors.tools import (
     BRIEF,
     CHECKOUT,
@@ -224,13 +223,20 @@ def test_lenses_and_hints_are_on_in_our_buffers_and_a_readme_is_left_alone(examp
     assert (nvim.servers(), nvim.marks(), nvim.lua(hints_are_on)) == ([], [], False)
 
 
-def test_which_files_are_attached(project, start):
-    attaching.lay_out(project, Path.home())
-    nvim = start()
-    ask = "return require('worklog.project').root_of(...)"
-    names = [*attaching.OURS, *attaching.NOT_OURS]
-    roots = {name: root for name in names if (root := nvim.lua(ask, str(project.root / name)))}
-    assert roots == {name: str(project.root / name.split("/")[0]) for name in attaching.OURS}
+def test_only_a_project_starts_the_server_and_only_its_files_are_attached(project, start):
+    project.write({"plain/docs/a.md": "", "python/notes/a.md": "", "python/other/a.md": ""})
+    project.write({"python/pyproject.toml": '[tool.worklog-lsp]\nworksheets = ["notes"]\n'})
+    clients = "return #vim.lsp.get_clients({_uninitialized = true})"
+    nvim = start("plain/docs/a.md")
+    assert nvim.lua(clients) == 0
+
+    # This buffer is gone before the server has started, let alone answered.
+    nvim.command("edit python/notes/gone.md | bwipeout")
+    nvim.edit("python/other/a.md")
+    nvim.open("python/notes/a.md")
+    attached = "return vim.tbl_keys(vim.lsp.get_clients()[1].attached_buffers)"
+    assert nvim.lua(attached) == [nvim.lua("return vim.fn.bufnr()")]
+    assert nvim.lua(clients) == 1
 
 
 def test_a_worksheet_that_the_settings_name_is_checked(project, start):

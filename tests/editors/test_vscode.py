@@ -2,13 +2,14 @@
 
 import contextlib
 import json
+import re
 import shlex
 import shutil
-from pathlib import Path
+import sys
 
 import pytest
 
-from tests.editors import attaching, vscode
+from tests.editors import vscode
 from tests.editors.tools import (
     BRIEF,
     EXAMPLE_TODAY,
@@ -49,11 +50,11 @@ def start(extensions, browser, project, tmp_path):
         )
 
 
-def plant_server(project, name):
+def plant_server(project, name, input_filter="cat"):
     """Put the real server at this place. Returns the file that gets a copy of all it is sent."""
     heard = project.root.parent / "heard.txt"
     copy, server = shlex.quote(str(heard)), shlex.quote(shutil.which("worklog-lsp"))
-    project.write({name: f'#!/bin/sh\ntee -a {copy} | {server} "$@"\n'})
+    project.write({name: f'#!/bin/sh\ntee -a {copy} | {input_filter} | {server} "$@"\n'})
     (project.root / name).chmod(0o755)
     return heard
 
@@ -186,7 +187,34 @@ def test_an_untrusted_workspace_runs_nothing_and_the_missing_server_is_explained
     until_in("textDocument/didOpen", lambda: heard.read_text() if heard.exists() else "")
 
 
-def test_which_files_are_attached(project, tmp_path):
-    attaching.lay_out(project, Path.home())
-    names = [*attaching.OURS, *attaching.NOT_OURS]
-    assert vscode.which_are_ours(tmp_path, names) == attaching.OURS
+def test_only_our_files_are_sent_with_what_was_typed_while_the_answer_was_pending(project, start):
+    # Holds back the editor's question while the file `hold` exists.
+    gate = """import os, time
+while data := os.read(0, 65536):
+    while b"isOurs" in data and os.path.exists({hold!r}):
+        time.sleep(0.05)
+    os.write(1, data)
+"""
+    hold = project.root / "hold"
+    project.write({"gate.py": gate.format(hold=str(hold)), "hold": ""})
+    heard = plant_server(
+        project, VENV_SERVER, shlex.join([sys.executable, str(project.root / "gate.py")])
+    )
+    project.write({"pyproject.toml": '[tool.worklog-lsp]\nworksheets = ["notes"]\n'})
+    project.write({"notes/a.md": "# A\n\n## Todos\n\n", "other/b.md": "A private thought\n"})
+
+    code = start("other/b.md")
+    code.open("notes/a.md")
+    until_in("notes/a.md", lambda: heard.read_text() if heard.exists() else "")
+    code.press("Control+End")
+    code.page.keyboard.insert_text("- [] early")
+    until_in("early", lambda: code.texts(".view-line"))
+    assert "textDocument/did" not in heard.read_text()
+
+    hold.unlink()
+    until_in("textDocument/didOpen", heard.read_text)
+    code.page.keyboard.insert_text(" late")
+    messages = until_in(" late", heard.read_text)
+    assert re.findall(r"textDocument/(didOpen|didChange)", messages) == ["didOpen", "didChange"]
+    assert "- [] early" in messages
+    assert "private thought" not in messages

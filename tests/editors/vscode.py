@@ -48,27 +48,11 @@ def _code_server(data, extensions):
     return [command, "--config", data / "config.yaml", *folders], environment
 
 
-def _require_toolchain():
-    if not (EXTENSION / "node_modules").is_dir():
-        absent("The extension's toolchain")
-
-
-def which_are_ours(folder, names):
-    """Ask the extension's own code, in Node.js, about files below the current folder."""
-    _require_toolchain()
-    bundle = folder / "project.js"
-    build = ["src/project.ts", "--bundle", "--platform=node", f"--outfile={bundle}"]
-    subprocess.run([EXTENSION / "node_modules/.bin/esbuild", *build], cwd=EXTENSION, check=True)
-    script = """const [, bundle, ...names] = process.argv;
-        names.filter((name) => require(bundle).isOurs(path.resolve(name))).join("\\n")"""
-    command = [program("node"), "--print", script, bundle, *names]
-    return subprocess.check_output(command, text=True).split()
-
-
 def install(folder):
     """Install the package, built again if it is out of date. Returns the extensions' folder."""
     command, environment = _code_server(folder / "data", folder / "extensions")
-    _require_toolchain()
+    if not (EXTENSION / "node_modules").is_dir():
+        absent("The extension's toolchain")
     sources = [EXTENSION / "package.json", *EXTENSION.glob("src/*")]
     if not VSIX.exists() or VSIX.stat().st_mtime < max(each.stat().st_mtime for each in sources):
         subprocess.run([program("npm"), "run", "package"], cwd=EXTENSION, check=True)

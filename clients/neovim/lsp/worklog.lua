@@ -3,12 +3,9 @@ return {
   cmd = { 'worklog-lsp', 'serve' },
   filetypes = { 'markdown' },
   init_options = { plugin = true },
-  -- Not calling `attach` is what leaves other Markdown alone.
-  root_dir = function(buffer, attach)
-    local root = require('worklog.project').root_of(vim.api.nvim_buf_get_name(buffer))
-    if root then
-      attach(root)
-    end
+  -- Neovim's own way to attach is not used, since the server has to be asked first.
+  root_dir = function(buffer)
+    require('worklog.server').attach_if_ours(buffer)
   end,
   handlers = {
     ['worklog/didApply'] = function(_, outcome, context)

@@ -1,55 +1,69 @@
-// No document selector can say "in a project that has…", so other Markdown is held back here.
+// No document selector can say which files are ours, so each is held back until the server says.
 
-import { Uri, workspace } from "vscode";
+import { type TextDocument, workspace } from "vscode";
 import {
   DidCloseTextDocumentNotification as DidClose,
   DidOpenTextDocumentNotification as DidOpen,
   type LanguageClient,
   type Middleware,
 } from "vscode-languageclient/node";
-import { isOurs } from "./project";
 
-export function isOurDocument(uri: Uri): boolean {
-  return uri.scheme === "file" && isOurs(uri.fsPath);
+/** By name, since VS Code gives some agent files a language other than Markdown. */
+export function isMarkdownFile({ uri }: TextDocument): boolean {
+  return uri.scheme === "file" && uri.path.endsWith(".md");
 }
 
 export class Attachment {
-  private readonly uris = new Set<string>();
+  private readonly opened = new Set<string>();
+  private readonly pending = new Map<string, Promise<void>>();
 
   readonly middleware: Middleware = {
+    // A change made while the answer is pending is dropped: didOpen will carry its result.
     sendNotification: async (type, next, params) => {
       const uri = documentOf(params);
+      if (uri !== undefined && !this.opened.has(uri)) return;
       const method = typeof type === "string" ? type : type.method;
-      if (uri === undefined || this.admits(method, uri)) await next(type, params);
+      if (uri !== undefined && method === DidClose.method) this.opened.delete(uri);
+      await next(type, params);
     },
     sendRequest: async (type, params, token, next) => {
       const uri = documentOf(params);
+      if (uri === undefined) return next(type, params, token);
+      // VS Code asks for lenses and hints as a file opens, and would not ask again.
+      if (!this.opened.has(uri)) await this.pending.get(uri);
       // Null is a valid answer to every request about a document.
-      return uri === undefined || this.uris.has(uri) ? next(type, params, token) : (null as never);
+      return this.opened.has(uri) ? next(type, params, token) : (null as never);
     },
   };
 
+  async openIfOurs(client: LanguageClient, document: TextDocument): Promise<void> {
+    const uri = client.code2ProtocolConverter.asUri(document.uri);
+    if (this.opened.has(uri)) return;
+    const asking = this.askAndOpen(client, document, uri).catch((error) =>
+      client.warn(`Asking whether ${uri} is ours failed.`, error, false),
+    );
+    this.pending.set(uri, asking);
+    await asking;
+    if (this.pending.get(uri) === asking) this.pending.delete(uri);
+  }
+
   /** An open document can become ours: a history is started, or a setting now names it. */
   async adopt(client: LanguageClient): Promise<void> {
-    const converter = client.code2ProtocolConverter;
-    for (const document of workspace.textDocuments) {
-      if (!this.uris.has(converter.asUri(document.uri)) && isOurDocument(document.uri)) {
-        await client.sendNotification(DidOpen.type, converter.asOpenTextDocumentParams(document));
-      }
-    }
+    const documents = workspace.textDocuments.filter(isMarkdownFile);
+    await Promise.all(documents.map((document) => this.openIfOurs(client, document)));
   }
 
   /** A server that starts anew has nothing open. */
   clear(): void {
-    this.uris.clear();
+    this.opened.clear();
   }
 
-  private admits(method: string, uri: string): boolean {
-    if (method === DidClose.method) return this.uris.delete(uri);
-    if (method !== DidOpen.method) return this.uris.has(uri);
-    if (this.uris.has(uri) || !isOurDocument(Uri.parse(uri))) return false;
-    this.uris.add(uri);
-    return true;
+  private async askAndOpen(client: LanguageClient, document: TextDocument, uri: string) {
+    const isOurs = await client.sendRequest<boolean>("worklog/isOurs", { uri });
+    if (!isOurs || document.isClosed || this.opened.has(uri) || !client.isRunning()) return;
+    this.opened.add(uri);
+    const withCurrentText = client.code2ProtocolConverter.asOpenTextDocumentParams(document);
+    await client.sendNotification(DidOpen.type, withCurrentText);
   }
 }
 

@@ -1,9 +1,9 @@
-// The entry point. Any Markdown file activates the extension, but only ours start the server.
+// The entry point. Any Markdown file activates the extension, but only a project starts the server.
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
-import { isOurDocument } from "./attachment";
+import { isMarkdownFile } from "./attachment";
 import { registerOperations } from "./palette";
-import { isProject } from "./project";
+import { isInProject, isProject } from "./project";
 import { Server } from "./server";
 
 let running: Server | undefined;
@@ -16,7 +16,7 @@ export function activate(context: ExtensionContext): void {
   const wakeIfNeeded = () => {
     const isNeeded =
       workspace.workspaceFolders?.some((folder) => isProject(folder.uri.fsPath)) ||
-      workspace.textDocuments.some((document) => isOurDocument(document.uri));
+      workspace.textDocuments.some((each) => isMarkdownFile(each) && isInProject(each.uri.fsPath));
     if (isNeeded) void server.wake();
   };
   const lookAgain = () => {

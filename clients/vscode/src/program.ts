@@ -1,9 +1,9 @@
 // Finding the server's program.
 
 import { accessSync, constants, statSync } from "node:fs";
+import { homedir } from "node:os";
 import * as path from "node:path";
 import { workspace } from "vscode";
-import { expandHome } from "./project";
 
 const IS_WINDOWS = process.platform === "win32";
 const NAME = "worklog-lsp";
@@ -45,4 +45,8 @@ function isProgram(file: string): boolean {
   } catch {
     return false;
   }
+}
+
+function expandHome(name: string): string {
+  return name.replace(/^~(?=$|[\\/])/, () => homedir());
 }

@@ -65,16 +65,18 @@ export class Server {
   }
 
   private createClient(command: string): LanguageClient {
-    const client = new LanguageClient(
+    const client: LanguageClient = new LanguageClient(
       "worklog",
       "Worklog",
       // Started in the workspace, a version manager's shim would obey the files there.
       { command, args: ["serve"], options: { cwd: homedir() } },
       {
-        // By name, since VS Code gives some agent files a language other than Markdown.
         documentSelector: [{ scheme: "file", pattern: "**/*.md" }],
         initializationOptions: { plugin: true },
-        middleware: this.attachment.middleware,
+        middleware: {
+          ...this.attachment.middleware,
+          didOpen: (document) => this.attachment.openIfOurs(client, document),
+        },
         outputChannel: this.output,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

@@ -34,7 +34,7 @@ function M.check()
     vim.health.ok('Running in ' .. tostring(client.root_dir))
   end
   if #clients == 0 then
-    vim.health.info('Not running. It starts with the first file of ours: see :help worklog-files.')
+    vim.health.info('Not running. It starts with the first Markdown file in a project: see :help worklog-files.')
   end
 end
 

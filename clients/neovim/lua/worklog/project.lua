@@ -1,16 +1,13 @@
--- Which files the server hears of. What a file is, the server decides.
-local settings = require('worklog.settings')
-
+-- Where to start the server. Which files are ours, the server says.
 local M = {}
 
 local FOLDERS = { 'docs/worklogs', 'docs/plans', '.worklog', '.worksheets' }
 local ROOT_CHILDREN = { docs = true, ['.worklog'] = true, ['.worksheets'] = true }
-
-local STARS = {
-  ['*'] = [[\[^/]\*]],
-  ['*/'] = [[\[^/]\*/]],
-  ['**'] = [[\.\*]],
-  ['**/'] = [[\%(\.\*/\)\=]],
+--- Files that other tools own, and the word that shows a setting of ours may be there.
+local SHARED_SETTINGS = {
+  ['pyproject.toml'] = 'worklog-lsp',
+  ['.claude/settings.json'] = 'plansDirectory',
+  ['.claude/settings.local.json'] = 'plansDirectory',
 }
 
 local function normalize(path)
@@ -18,112 +15,69 @@ local function normalize(path)
 end
 
 local function has(folder, name)
-  return vim.uv.fs_stat(folder .. '/' .. name) ~= nil
+  return vim.uv.fs_stat(vim.fs.joinpath(folder, name)) ~= nil
 end
 
-local function is_top(folder)
-  return has(folder, '.git') and not ROOT_CHILDREN[vim.fs.basename(folder)]
+local function is_below(folder, path)
+  return vim.startswith(path, (folder:gsub('/$', '')) .. '/')
 end
 
---- The rest of a path that lies below a folder.
-local function below(folder, path)
-  local prefix = folder:gsub('/$', '') .. '/'
-  return vim.startswith(path, prefix) and path:sub(#prefix + 1) or nil
+local function mentions(path, word)
+  local stat = vim.uv.fs_stat(path)
+  local file = stat and stat.type == 'file' and io.open(path, 'rb')
+  if not file then
+    return false
+  end
+  local text = file:read('*a') or ''
+  file:close()
+  return text:find(word, 1, true) ~= nil
 end
 
 local function is_project(folder)
-  return vim.iter(FOLDERS):any(function(name)
-    return has(folder, name)
-  end) or settings.table(folder) ~= nil or settings.plans_directory(folder) ~= nil
+  return has(folder, '.worklog-lsp.toml')
+    or vim.iter(FOLDERS):any(function(name)
+      return has(folder, name)
+    end)
+    or vim.iter(SHARED_SETTINGS):any(function(name, word)
+      return mentions(vim.fs.joinpath(folder, name), word)
+    end)
 end
 
---- `vim.glob` in Neovim 0.11 knows no `[abc]`, and its `a*.md` misses `a.md`.
-local function to_regex(glob)
-  return (
-    glob
-      :gsub('%[(!?)', { [''] = [[\[]], ['!'] = [[\[^]] })
-      :gsub('%*%*?/?', STARS)
-      :gsub('%?', [=[\[^/]]=])
-      :gsub('{([^{}]*)}', function(choices)
-        return [[\%(]] .. choices:gsub(',', [[\|]]) .. [[\)]]
-      end)
-  )
-end
-
---- As in the server: a glob also matches by a folder above, and at any depth if it has no `/`.
-local function is_worksheet(root, relative)
-  for _, written in ipairs(settings.worksheets(root)) do
-    local bare = written:gsub('^%./', ''):gsub('/+$', '')
-    local glob = bare:find('/') and bare:gsub('^/+', '') or '**/' .. bare
-    local ok, regex = pcall(vim.regex, [[\C\V\^]] .. to_regex(glob) .. [[\%(/\|\$\)]])
-    if ok and regex:match_str(relative) then
-      return true
+--- The nearest project above a path. Or nil, and the top of the repository if there is one.
+local function find_root(path, ignored)
+  for folder in vim.fs.parents(path) do
+    -- A new file's folder need not exist yet.
+    local is_in_our_folder = vim.iter(FOLDERS):any(function(name)
+      return is_below(vim.fs.joinpath(folder, name), path)
+    end)
+    if is_in_our_folder or (folder ~= ignored and is_project(folder)) then
+      return folder
+    elseif has(folder, '.git') and not ROOT_CHILDREN[vim.fs.basename(folder)] then
+      return nil, folder
     end
   end
-  return false
 end
 
-local function is_plan(root, path)
-  local named = settings.plans_directory(root) or settings.plans_directory(normalize('~'))
-  local folder = normalize(named or '.')
-  if not folder:match('^/') and not folder:match('^%a:/') then
-    folder = normalize(root .. '/' .. folder)
-  end
-  return below(root, folder) and below(folder, path)
-end
-
-local function claims(root, path, relative)
-  -- The server says nothing in AGENTS.md, but must see its unsaved text to place a rule there.
-  return (relative == 'AGENTS.md' and has(root, '.worklog'))
-    or (below('docs', relative) and is_project(root))
-    or is_worksheet(root, relative)
-    or is_plan(root, path)
-end
-
---- The root of the project whose file this is; nil for a file that is not ours.
-function M.root_of(path)
+local function file_of(buffer)
+  local name = vim.api.nvim_buf_get_name(buffer)
   -- A name such as `fugitive://…` is a view of a file, not the file.
-  if not vim.endswith(path, '.md') or path:match('^%a[%w+.-]+://') then
-    return nil
-  end
-  path = normalize(path)
-  for root in vim.fs.parents(path) do
-    local relative = below(root, path) or ''
-    for _, folder in ipairs(FOLDERS) do
-      if below(folder, relative) then
-        return root
-      end
-    end
-    if is_project(root) or has(root, '.git') then
-      if relative == 'README.md' then
-        return nil
-      elseif claims(root, path, relative) then
-        return root
-      end
-    end
-    if is_top(root) then
-      return nil
-    end
-  end
+  local is_file = vim.bo[buffer].buftype == '' and name ~= '' and not name:find('://', 1, true)
+  return is_file and normalize(name) or nil
+end
+
+--- The root of the project that a Markdown buffer is in, if it is in one.
+function M.root_of(buffer)
+  local path = vim.bo[buffer].filetype == 'markdown' and file_of(buffer)
+  return path and find_root(path) or nil
 end
 
 --- Where the user is: the current file or folder, and the root that a command there acts on.
 function M.here()
-  local name, cwd = vim.api.nvim_buf_get_name(0), normalize(vim.fn.getcwd())
-  local is_file = vim.bo.buftype == '' and name ~= '' and not name:find('://', 1, true)
-  local path = is_file and normalize(name) or cwd
-  local root = M.root_of(path)
-  if root then
-    return path, root
-  end
-  local home = normalize('~')
-  for folder in vim.fs.parents(is_file and path or cwd .. '/any') do
-    -- What other tools keep in the home folder does not make it this file's project.
-    if is_top(folder) or (folder ~= home and is_project(folder)) then
-      return path, folder
-    end
-  end
-  return path, (path == cwd or below(cwd, path)) and cwd or vim.fs.dirname(path)
+  local file, cwd = file_of(0), normalize(vim.fn.getcwd())
+  -- What other tools keep in the home folder does not make it this file's project.
+  local root, repository = find_root(file or vim.fs.joinpath(cwd, 'any'), normalize('~'))
+  local folder = (not file or is_below(cwd, file)) and cwd or vim.fs.dirname(file)
+  return file or cwd, root or repository or folder
 end
 
 return M

@@ -1,9 +1,10 @@
--- Starting the server where `vim.lsp.enable` does not, and saying when it is missing.
+-- Starting the server, attaching it to the files that it says are ours, and saying when it is missing.
 local project = require('worklog.project')
 
 local M = {}
 
 local START_MS = 15000
+local POLL_MS = 20
 
 --- Why the server cannot start, if it cannot.
 function M.problem()
@@ -14,23 +15,52 @@ function M.problem()
   end
 end
 
-local function root_of(buffer)
-  local is_file = vim.bo[buffer].buftype == '' and vim.bo[buffer].filetype == 'markdown'
-  return is_file and project.root_of(vim.api.nvim_buf_get_name(buffer)) or nil
-end
-
 function M.explain_if_missing(buffer)
   local problem = M.problem()
-  if problem and root_of(buffer) then
+  -- There is no server to ask, and a README is left alone even by this warning.
+  local is_readme = vim.fs.basename(vim.api.nvim_buf_get_name(buffer)) == 'README.md'
+  if problem and not is_readme and project.root_of(buffer) then
     vim.schedule(function()
       vim.notify_once(problem, vim.log.levels.WARN)
     end)
   end
 end
 
-local function start(root, options)
+--- A project's client, attached to no new buffer. It may still be starting.
+local function start(root)
   local config = vim.tbl_extend('force', vim.deepcopy(vim.lsp.config.worklog), { root_dir = root })
-  return vim.lsp.start(config, options)
+  local id = vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
+  return id and vim.lsp.get_client_by_id(id)
+end
+
+--- Polls, since an `on_init` in the configuration would displace the user's.
+local function when_ready(client, callback)
+  if client:is_stopped() then
+    return
+  elseif client.initialized then
+    return callback()
+  end
+  vim.defer_fn(function()
+    when_ready(client, callback)
+  end, POLL_MS)
+end
+
+function M.attach_if_ours(buffer)
+  local root = not M.problem() and project.root_of(buffer)
+  local client = root and #vim.lsp.get_clients({ name = 'worklog', bufnr = buffer }) == 0 and start(root)
+  if not client then
+    return
+  end
+  local uri = vim.uri_from_bufnr(buffer)
+  when_ready(client, function()
+    client:request('worklog/isOurs', { uri = uri }, function(_, is_ours)
+      -- The buffer may have been closed or renamed in the meantime.
+      local is_same_file = vim.api.nvim_buf_is_loaded(buffer) and vim.uri_from_bufnr(buffer) == uri
+      if is_ours and is_same_file and not client:is_stopped() then
+        vim.lsp.buf_attach_client(buffer, client.id)
+      end
+    end)
+  end)
 end
 
 --- A running client for a project, which need not have a file of ours yet. Or nil and the reason.
@@ -38,8 +68,7 @@ function M.client_for(root)
   if M.problem() then
     return nil, M.problem()
   end
-  local id = start(root, { attach = false })
-  local client = id and vim.lsp.get_client_by_id(id)
+  local client = start(root)
   if client then
     vim.wait(START_MS, function()
       return client.initialized or client:is_stopped()
@@ -54,9 +83,8 @@ end
 --- An open buffer can become ours: a history is started, or a setting now names it.
 function M.adopt_buffers()
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    local root = vim.api.nvim_buf_is_loaded(buffer) and root_of(buffer)
-    if root and #vim.lsp.get_clients({ name = 'worklog', bufnr = buffer }) == 0 then
-      start(root, { bufnr = buffer })
+    if vim.api.nvim_buf_is_loaded(buffer) then
+      M.attach_if_ours(buffer)
     end
   end
 end

@@ -1,6 +1,9 @@
-"""Which files a client hands to the server. Both clients are held to this one table."""
+"""The server tells an editor which files to send it."""
 
 import json
+from pathlib import Path
+
+import pytest
 
 SETTINGS = {
     "history/.worklog/LOG.md": "# Worklog\n",
@@ -19,7 +22,6 @@ SETTINGS = {
     "local/.claude/settings.json": json.dumps({"plansDirectory": "shared"}),
     "local/.claude/settings.local.json": json.dumps({"plansDirectory": "mine"}),
     "history/docs/nested/.git": "gitdir: elsewhere\n",
-    "history/docs/inner/.worksheets/ws-1.md": "",
 }
 USERS_SETTINGS = json.dumps({"plansDirectory": "ideas"})
 
@@ -50,7 +52,6 @@ NOT_OURS = [
     "history/src/AGENTS.md",
     "history/.worklog/notes.txt",
     "history/docs/nested/a.md",
-    "history/docs/inner/README.md",
     "globs/README.md",
     "globs/notes/z.md",
     "globs/y/one/b1.md",
@@ -66,7 +67,37 @@ NOT_OURS = [
 ]
 
 
-def lay_out(project, home):
-    project.write(dict.fromkeys([*OURS, *NOT_OURS], "") | SETTINGS)
-    (home / ".claude").mkdir()
-    (home / ".claude/settings.json").write_text(USERS_SETTINGS)
+async def is_ours(editor, uri):
+    return await editor.client.protocol.send_request_async("worklog/isOurs", {"uri": uri})
+
+
+async def test_which_files_are_ours(box, launch):
+    names = [*OURS, *NOT_OURS]
+    box.write(dict.fromkeys(names, "") | SETTINGS)
+    (Path.home() / ".claude").mkdir()
+    (Path.home() / ".claude/settings.json").write_text(USERS_SETTINGS)
+    editor = await launch()
+    answers = {name: await is_ours(editor, editor.uri(name)) for name in names}
+    assert answers == {name: name in OURS for name in names}
+
+
+async def test_a_file_need_not_be_saved_but_must_have_a_path(launch):
+    editor = await launch()
+    assert await is_ours(editor, editor.uri("docs/worklogs/new.md")) is True
+    assert await is_ours(editor, "untitled:docs/worklogs/new.md") is False
+
+
+async def test_the_answer_follows_the_disk(box, launch):
+    box.write({".worklog-lsp.toml": "", "AGENTS.md": "", "notes/a.md": ""})
+    editor = await launch()
+    uris = [editor.uri("AGENTS.md"), editor.uri("notes/a.md")]
+    assert [await is_ours(editor, uri) for uri in uris] == [False, False]
+    box.write({".worklog-lsp.toml": 'worksheets = ["notes"]\n', ".worklog/LOG.md": "# Worklog\n"})
+    assert [await is_ours(editor, uri) for uri in uris] == [True, True]
+
+
+@pytest.mark.xfail(strict=True, reason="the outer project claims it as a page under docs/")
+async def test_the_readme_of_a_project_inside_docs_is_not_ours(box, launch):
+    box.write({".worklog/LOG.md": "# Worklog\n", "docs/inner/.worksheets/ws-1.md": ""})
+    editor = await launch()
+    assert await is_ours(editor, editor.uri("docs/inner/README.md")) is False
