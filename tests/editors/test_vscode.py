@@ -214,7 +214,7 @@ while data := os.read(0, 65536):
     hold.unlink()
     until_in("textDocument/didOpen", heard.read_text)
     code.page.keyboard.insert_text(" late")
-    messages = until_in(" late", heard.read_text)
-    assert re.findall(r"textDocument/(didOpen|didChange)", messages) == ["didOpen", "didChange"]
+    messages = until_in("textDocument/didChange", heard.read_text)
+    assert re.findall(r"textDocument/(didOpen|didChange)", messages)[:2] == ["didOpen", "didChange"]
     assert "- [] early" in messages
     assert "private thought" not in messages

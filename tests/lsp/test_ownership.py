@@ -96,7 +96,6 @@ async def test_the_answer_follows_the_disk(box, launch):
     assert [await is_ours(editor, uri) for uri in uris] == [True, True]
 
 
-@pytest.mark.xfail(strict=True, reason="the outer project claims it as a page under docs/")
 async def test_the_readme_of_a_project_inside_docs_is_not_ours(box, launch):
     box.write({".worklog/LOG.md": "# Worklog\n", "docs/inner/.worksheets/ws-1.md": ""})
     editor = await launch()

@@ -70,11 +70,10 @@ def file_at(snapshot: Snapshot, path: Path) -> File | None:
 def is_ours(snapshot: Snapshot, path: Path) -> bool:
     """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
     absolute = os.path.abspath(path)
-    for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
+    roots = [*candidate_roots(absolute)] if absolute.endswith(".md") else []
+    for root in () if absolute in (os.path.join(each, "README.md") for each in roots) else roots:
         project = snapshot.project(Path(root))
         relative = Path(os.path.relpath(absolute, root)).as_posix()
-        if relative == "README.md":
-            return False
         # We say nothing in AGENTS.md, but must see its unsaved text to place a rule there.
         if relative == AGENTS_PATH and project.exists(project.root / ".worklog"):
             return True
