@@ -1,6 +1,6 @@
 """The plain types that the analysis returns to the language server and the command line."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from pathlib import Path
@@ -9,8 +9,35 @@ from typing import NamedTuple
 from worklog_lsp.text.document import Document, Edit, Span
 
 
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    #: What choosing it adds to the command's arguments.
+    arguments: Mapping[str, object]
+    detail: str = ""
+    follow_up: "Question | None" = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """What an editor asks the user: one of `choices`, or else a text for `argument`."""
+
+    prompt: str
+    choices: Sequence[Choice] = ()
+    argument: str = ""
+    example: str = ""
+    #: It is asked again until the answer is empty, and the argument is the list of answers.
+    repeats: bool = False
+
+
 class RefusedError(Exception):
     """An operation cannot be done. The message names the cause, and nothing was changed."""
+
+    def __init__(self, reason: str, in_shell: str = "", question: Question | None = None) -> None:
+        """Each face offers its own way on: a shell gets `in_shell`, an editor asks `question`."""
+        super().__init__(reason)
+        self.in_shell = f"{reason}; {in_shell}" if in_shell else reason
+        self.question = question
 
 
 class UsageError(Exception):
@@ -52,6 +79,20 @@ class FileChange:
     renamed_to: Path | None = None
     #: Others append to this file without our lock, so the new text must be appended too.
     append: bool = False
+    #: The file goes, and `after` is empty.
+    is_deleted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A row of a list or a tree, which leads somewhere."""
+
+    label: str
+    location: Location
+    detail: str = ""
+    #: What it is, for an icon.
+    kind: str = ""
+    children: Sequence["Place"] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +105,12 @@ class Change:
     reveal: Location | None = None
     #: What was done, for a user who does not see the text change.
     summary: str = ""
+    #: The rest of the report, for which only a terminal has room.
+    details: tuple[str, ...] = ()
+    #: The text at `reveal` is left for the user to write, or to write over.
+    awaits_typing: bool = False
+    #: What a search has found, for the user to pick from.
+    places: tuple[Place, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +154,8 @@ class Completion:
     #: `text` with tab stops, for the editors that know them.
     snippet: str = ""
     filter_text: str = ""
+    #: Accepting it leads to further completions.
+    continues: bool = False
 
 
 @dataclass(frozen=True, slots=True)

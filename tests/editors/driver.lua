@@ -4,6 +4,10 @@ vim.notify = function(message)
   table.insert(notices, message)
 end
 
+vim.ui.input = function(options, confirm)
+  _G.prompt = { text = options.prompt, default = options.default, confirm = confirm }
+end
+
 vim.ui.select = function(items, options, choose)
   _G.menu = { titles = vim.tbl_map(options.format_item, items), items = items, choose = choose }
 end

@@ -70,10 +70,28 @@ class Neovim:
         before = self.text()
         self.go_to(at)
         self.lua("menu = nil; vim.lsp.buf.code_action()")
-        titles = until(lambda: self.lua("return menu and menu.titles"))
-        assert title in titles
-        self.lua("menu.choose(menu.items[...], ...)", titles.index(title) + 1)
+        self.choose(title)
         until(self.text, lambda text: text != before)
+
+    def choose(self, title):
+        """The first row of the menu that has this text."""
+        titles = until(lambda: self.lua("return menu and menu.titles"))
+        index = next((n for n, each in enumerate(titles, 1) if title in each), None)
+        assert index, titles
+        self.lua("local old = menu; menu = nil; old.choose(old.items[...], ...)", index)
+
+    def answer(self, prompt, text):
+        """Returns what the prompt was filled in with. A text of None cancels it."""
+        until_in(prompt, lambda: self.lua("return prompt and prompt.text or ''"))
+        reply = "local old = prompt; prompt = nil; old.confirm(... or nil); return old.default"
+        return self.lua(reply, False if text is None else text)
+
+    def type_at_cursor(self, text):
+        """Once an action has left the editor ready for it."""
+        until(lambda: self.lua("return vim.fn.mode()"), lambda mode: mode in "is")
+        self.press(f"{text}<Esc>")
+        until(lambda: self.lua("return vim.fn.mode()"), lambda mode: mode == "n")
+        return until_in(text, lambda: self.lua("return vim.fn.getline('.')"))
 
     def text(self):
         return "\n".join(self.lua("return vim.fn.getline(1, '$')"))

@@ -10,13 +10,16 @@ from tests.editors.tools import (
     CHECKOUT,
     EXAMPLE_TODAY,
     FINISHED,
+    INSERTIONS,
     LOG,
+    MINE,
     MISNAMED,
     REFUND_ENTRY,
     RELAY,
     absent,
     documented,
     in_windows_style,
+    on_a_topic_branch,
     path_without_server,
     program,
     until,
@@ -129,7 +132,7 @@ def test_going_to_a_result_does_not_hide_a_modified_buffer(nvim):
     nvim.open(MISNAMED)
     nvim.command("call append('$', 'Half a thought')")
     nvim.command("Worklog recall ship positions")
-    until_in("transponders go silent", nvim.notices)
+    nvim.choose("transponders go silent")
     assert nvim.name() == LOG
     assert "guessing delays" in nvim.lua("return vim.fn.getline('.')")
     assert nvim.unsaved() == {MISNAMED: True}
@@ -159,9 +162,9 @@ def test_commands_start_a_project_that_has_none_of_our_files(project, start):
     assert nvim.lua("return #vim.lsp.get_clients()") == 1
 
 
-def test_a_refusal_is_shown_and_a_bang_overrides_it(example, nvim):
+def test_closing_unfinished_work_asks_and_a_bang_answers(example, nvim):
     nvim.command("Worklog close offline-timetable")
-    until_in("offline-timetable has", nvim.notices)
+    assert "Close anyway" in until(lambda: nvim.lua("return menu and menu.titles[1]"))
     assert "status=active" in example.read(MISNAMED)
     nvim.command("Worklog! close offline-timetable")
     until_saved(example, MISNAMED, "status=closed")
@@ -301,3 +304,78 @@ def test_the_lines_for_vim_pack(example, start, tmp_path):
     agree = "vim.fn.confirm = function() return 1 end\n"
     nvim = start(LOG, configuration=agree + neovim.install_line(clone, "vim.pack"))
     assert "entry-type-unknown" in until(nvim.codes)
+
+
+def test_typing_right_after_each_inserting_action_gives_a_right_line(nvim):
+    for name, at, title, line in INSERTIONS:
+        nvim.open(name)
+        nvim.act(at, title)
+        assert line in nvim.type_at_cursor("Typed"), title
+        nvim.command("wall")
+
+
+def test_typing_is_quiet_and_one_completion_leads_to_the_next(example, nvim):
+    example.ok("check", "--fix", "--unsafe-fixes", "--exit-zero")
+    nvim.open(LOG)
+    before = until(nvim.codes)
+    nvim.press(f"Go<CR>{MINE}<CR>supers<C-x><C-o>")
+    until_in("supersedes:", lambda: nvim.lua("return vim.fn.getline('.')"))
+    nvim.press("<C-y>")
+    until_in("guessing delays", lambda: str(nvim.lua("return vim.fn.complete_info().items")))
+    assert "supersedes-malformed" not in [*before, *nvim.codes()]
+
+
+@pytest.mark.parametrize("change", ["append", "switch"])
+def test_unsaved_typing_beside_an_outside_change(example, start, change):
+    on_a_topic_branch(example)
+    nvim = start(LOG)
+    until(nvim.codes)
+    nvim.press(f"Go<CR>{MINE}<Esc>")
+    until_in(MINE, nvim.text)
+    if change == "append":
+        example.append(LOG, REFUND_ENTRY).commit()
+    else:
+        example.git("checkout", "-q", "main")
+    assert not {"entry-edited", "entry-not-at-end"} & {*until_in("changed-on-disk", nvim.codes)}
+    nvim.act("my own words", "Bring in the changes")
+    assert nvim.text() == f"{example.read(LOG)}\n{MINE}"
+    until(nvim.codes, lambda codes: "changed-on-disk" not in codes)
+
+
+def test_a_lens_that_is_run_twice_acts_once(nvim):
+    nvim.open(FINISHED)
+    nvim.lua(
+        """local client = vim.lsp.get_clients({bufnr = 0})[1]
+        local document = {textDocument = vim.lsp.util.make_text_document_params()}
+        local lens = client:request_sync('textDocument/codeLens', document, 30000).result[2]
+        answers = 0
+        for _ = 1, 2 do client:exec_cmd(lens.command, {}, function() answers = answers + 1 end) end"""
+    )
+    until(lambda: nvim.lua("return answers") == 2)
+    assert nvim.text().count("closed=") == 1
+
+
+def test_the_status_leads_to_each_thing_and_keeps_itself_current(example, nvim):
+    nvim.command("Worklog status")
+    until_in("Dead ends", nvim.text)
+    example.append(LOG, "\n#### 2026-11-20 | `question` | do dogs need a ticket?\n")
+    until_in("do dogs need", nvim.text)
+    nvim.go_to("do dogs need")
+    nvim.press("<CR>")
+    until_in(LOG, nvim.name)
+    assert "do dogs need" in nvim.lua("return vim.fn.getline('.')")
+
+
+def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_path):
+    (tmp_path / "elsewhere.md").write_text("")
+    nvim = start(tmp_path / "elsewhere.md")
+    nvim.command("Worklog new")
+    nvim.answer("file name", "Bad Slug")
+    assert nvim.answer("not a valid slug", None) == "Bad Slug"
+    nvim.command("Worklog append")
+    nvim.choose("gotcha")
+    for prompt, text in [("headline", "tea"), ("Reasons", "hot; very"), ("Reasons", "")]:
+        nvim.answer(prompt, text)
+    nvim.choose("Start a history")
+    assert "\n- hot; very\n" in until_saved(project, LOG, "tea")
+    assert len(until(lambda: nvim.lua("return notices"))) == 1

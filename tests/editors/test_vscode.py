@@ -14,11 +14,13 @@ from tests.editors.tools import (
     BRIEF,
     EXAMPLE_TODAY,
     FINISHED,
+    INSERTIONS,
     LOG,
     MISNAMED,
     REFUND_ENTRY,
     RELAY,
     in_windows_style,
+    on_a_topic_branch,
     path_without_server,
     until,
     until_in,
@@ -133,26 +135,42 @@ def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, st
     code.run("Worklog: Append LOG Entry")
     code.pick("gotcha")
     code.answer("The headline", "see [the café](https://example.invalid) 🚢")
-    code.answer("Reasons", "one; two")
-    assert "\n- one\n- two\n" in until_saved(project, LOG, "café")
+    for bullet in ("one; two", "three", ""):
+        code.answer("Reasons", bullet)
+    assert "\n- one; two\n- three\n" in until_saved(project, LOG, "café")
+    until_in("example.invalid", code.notices)
+    assert code.texts(".notification-list-item-message a") == ""
     until_in("Project brief", lambda: code.texts(".view-line"))
     until(code.unsaved, lambda unsaved: unsaved == {"BRIEF.md", "README.md"})
     assert project.read(BRIEF) == brief
 
     code.run("Worklog: Search History")
     code.answer("What to look for", "café")
-    until_in("example.invalid", code.notices)
-    assert code.texts(".notification-list-item-message a") == ""
+    until_in("one; two; three", lambda: code.texts(".quick-input-list"))
+    code.screenshot("search")
+    code.press("Escape")
 
     code.run("Worklog: Restart Server")
     until(lambda: heard.read_text().count('"method":"initialized"') == 2)
     code.run("Worklog: New Work Log")
-    for prompt in ("file name", "goal", "When is it done", "Its parts"):
+    code.page.locator(".quick-input-message", has_text="file name").wait_for()
+    code.page.keyboard.type("First steps")
+    until_in("not a valid slug", lambda: code.texts(".quick-input-message"))
+    code.screenshot("prompt")
+    code.press("Escape")
+    code.run("Worklog: New Work Log")
+    until_in("not a valid slug", lambda: code.texts(".quick-input-message"))
+    code.page.locator(".quick-input-box input").fill("first-steps")
+    for prompt in ("file name", "title", "goal", "When is it done", "Its parts"):
         code.answer(prompt, "first-steps")
+    code.answer("Its parts", "")
     until_saved(project, "docs/worklogs/first-steps.md", "| 1 | first-steps | not started |")
     code.wait_for_tab("first-steps.md")
     code.run("Worklog: Close Work Log")
-    until_in("first-steps has 1 unfinished part", code.notices)
+    until_in("first-steps has 1 unfinished part", lambda: code.texts(".quick-input-title"))
+    code.screenshot("close-anyway")
+    code.pick("Close anyway")
+    until_saved(project, "docs/worklogs/first-steps.md", "status=closed")
 
     messages = heard.read_text()
     # The restarted server was given the BRIEF's unsaved text.
@@ -218,3 +236,79 @@ while data := os.read(0, 65536):
     assert re.findall(r"textDocument/(didOpen|didChange)", messages)[:2] == ["didOpen", "didChange"]
     assert "- [] early" in messages
     assert "private thought" not in messages
+
+
+def test_typing_right_after_each_inserting_action_gives_a_right_line(example, start):
+    code = start(MISNAMED)
+    until(lambda: code.squiggles("warning"))
+    for number, (name, at, title, line) in enumerate(INSERTIONS):
+        code.open(name)
+        code.go_to(name, at)
+        place = code.texts("[id='status.editor.selection']")
+        code.act(title)
+        until(lambda: code.texts("[id='status.editor.selection']"), place.__ne__)
+        if "Promote" in title:
+            name = "AGENTS.md"
+            code.wait_for_tab(name)
+            until_in("selected", lambda: code.texts("[id='status.editor.selection']"))
+            code.screenshot("promote")
+        # The edit moves the cursor too, a moment before the server's word on where it belongs.
+        code.page.wait_for_timeout(700)
+        code.page.keyboard.type(f"Typed{number}")
+        code.save()
+        assert line.replace("Typed", f"Typed{number}") in example.read(name), title
+
+
+def test_an_outside_append_a_branch_switch_and_quiet_typing(example, start):
+    example.ok("check", "--fix", "--unsafe-fixes", "--exit-zero")
+    on_a_topic_branch(example)
+    code = start(LOG)
+    until_in("superseded", lambda: code.texts(".view-line"))
+    code.press("Control+End")
+    code.page.keyboard.type(f"\n#### {EXAMPLE_TODAY} | ")
+    code.press("Escape")
+    code.page.keyboard.insert_text("`gotcha` | my own words\nsupers")
+    code.press("Control+Space")
+    until_in("supersedes:", lambda: code.texts(".suggest-widget.visible"))
+    code.press("Enter")
+    until_in("topic branch", lambda: code.texts(".suggest-widget.visible"))
+    code.screenshot("completion")
+    assert code.squiggles("error") == code.squiggles("warning") == 0
+    code.press("Escape", "Shift+Home", "Delete")
+
+    changes = {
+        "append": lambda: example.append(LOG, REFUND_ENTRY).commit(),
+        "switch": lambda: example.git("checkout", "-q", "main"),
+    }
+    for name, change in changes.items():
+        change()
+        until(lambda: (code.squiggles("warning"), code.squiggles("error")) == (1, 0))
+        code.screenshot(name)
+        code.act("Bring in the changes")
+        until(lambda: code.squiggles("warning") == code.squiggles("error") == 0)
+        shown = code.texts(".view-line")
+        assert "my own words" in shown
+        assert ("refunded" in shown) == ("topic branch" in shown) == (name == "append")
+
+
+def test_the_overview_a_double_click_and_a_rename(example, start):
+    code = start(FINISHED)
+    code.page.locator(".codelens-decoration a", has_text="Close work log").dblclick()
+    until_in("Closed:", lambda: code.texts(".codelens-decoration"))
+    code.save()
+    assert (example.read(FINISHED).count("closed="), code.notices()) == (1, "")
+
+    code.run("Worklog: Show Overview")
+    example.append(LOG, "\n#### 2026-11-20 | `question` | do dogs need a ticket?\n")
+    code.overview_row("do dogs need").click()
+    until_in("do dogs need", lambda: code.texts(".view-line"))
+    code.screenshot("overview")
+
+    code.open(MISNAMED)
+    code.run("File: Reveal Active File in Explorer View")
+    code.page.locator(".explorer-folders-view .monaco-list-row.focused").wait_for()
+    code.press("F2")
+    code.page.locator(".explorer-folders-view input").fill("cached-times.md")
+    code.press("Enter")
+    code.page.get_by_role("button", name="OK").click()
+    until_in("slug=cached-times ", lambda: code.texts(".view-line"))

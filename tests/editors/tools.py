@@ -69,3 +69,25 @@ def documented(language, having):
 
 def in_windows_style(project, *names):
     project.write({name: "\ufeff" + project.read(name).replace("\n", "\r\n") for name in names})
+
+
+WORKSHEET = ".worksheets/ws-1792400000000-5f3a9c1e-empty-cache.md"
+MINE = f"#### {EXAMPLE_TODAY} | `gotcha` | my own words"
+#: A file of the example, a place in it, an action there, and its line once "Typed" is typed.
+INSERTIONS = [
+    (MISNAMED, "## Decisions", "Add a decision", f"### {EXAMPLE_TODAY} Typed"),
+    (MISNAMED, "**Decision", "Add a follow-up", f"**Follow-up** {EXAMPLE_TODAY}: Typed"),
+    (MISNAMED, "## Accepted", "Add a limit", f"- {EXAMPLE_TODAY} Typed"),
+    (MISNAMED, "## Open items", "Add an item", "| Typed"),
+    (MISNAMED, "## Rules", "Add a rule", ". Typed (from part"),
+    (MISNAMED, "## Parts", "Add a part", "| Typed"),
+    (WORKSHEET, "## Todos", "Add a todo", "- [ ] Typed"),
+    (LOG, "guessing delays", "Supersede this entry", "`decision` | Typed"),
+    (LOG, RELAY, "Promote to AGENTS.md", "- Typed (2026-10-05)"),
+]
+
+
+def on_a_topic_branch(example):
+    example.commit()
+    example.git("checkout", "-qb", "topic")
+    example.append(LOG, "\n#### 2026-11-01 | `gotcha` | only on the topic branch\n").commit()

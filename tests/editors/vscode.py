@@ -145,8 +145,11 @@ class VSCode:
 
     def answer(self, prompt, text):
         self.page.locator(".quick-input-message", has_text=prompt).wait_for()
-        self.page.locator(".quick-input-box input").fill(text)
+        field = self.page.locator(".quick-input-box input")
+        field.fill(text)
         self.press("Enter")
+        # The next prompt may have the same words.
+        until(lambda: not text or not field.is_visible() or field.input_value() != text)
 
     def pick(self, label):
         self.page.locator(".quick-input-list .label-name").get_by_text(label, exact=True).click()
@@ -172,6 +175,14 @@ class VSCode:
         focused = self.page.locator(f"{rows}.focused")
         until(lambda: title in focused.inner_text() or self.press("ArrowDown"))
         self.press("Enter")
+
+    def overview_row(self, text):
+        return self.page.locator(".customview-tree .monaco-list-row", has_text=text).first
+
+    def screenshot(self, name):
+        """For a person to look at, if SCREENSHOTS names a folder."""
+        if folder := os.environ.get("SCREENSHOTS"):
+            self.page.screenshot(path=Path(folder, f"{name}.png"))
 
     def save(self):
         self._group.locator(".tab.active.dirty").wait_for()

@@ -31,13 +31,19 @@ class Editor:
             record(params)
 
         client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = published
+        #: What our own plugins are told once a change is in.
+        self.outcomes = []
+        client.feature("worklog/didApply")(lambda outcome: self.outcomes.append(outcome))
+        for method in ("worklog/didChangeStatus", "worklog/didChangeOnDisk"):
+            client.feature(method)(lambda _: None)
         for method in (types.WORKSPACE_CODE_LENS_REFRESH, types.WORKSPACE_INLAY_HINT_REFRESH):
             client.protocol.fm.features[method] = lambda _: None
 
-    async def start(self, capabilities, folders):
+    async def start(self, capabilities, folders, options):
         result = await self.client.initialize_session(
             types.InitializeParams(
                 CONVERTER.structure(capabilities, types.ClientCapabilities),
+                initialization_options=options,
                 workspace_folders=[
                     types.WorkspaceFolder(each.as_uri(), each.name) for each in folders
                 ],
@@ -77,6 +83,12 @@ class Editor:
 
     def save(self):
         self.box.write(self.texts)
+        for name in self.texts:
+            self.stop_typing(name)
+
+    def stop_typing(self, name):
+        document = types.TextDocumentIdentifier(self.uri(name))
+        self.client.text_document_did_save(types.DidSaveTextDocumentParams(document))
 
     def place(self, name, needle):
         text = self.texts[name]
@@ -133,6 +145,8 @@ class Editor:
         for step in edit.get("documentChanges", plain):
             if step.get("kind") == "create":
                 self.box.write({self.name(step["uri"]): ""})
+            elif step.get("kind") == "delete":
+                (self.box.root / self.name(step["uri"])).unlink()
             elif step.get("kind") == "rename":
                 old = self.name(step["oldUri"])
                 self.box.write({self.name(step["newUri"]): self.texts.pop(old)})
@@ -169,10 +183,12 @@ class Editor:
 async def launch(box):
     clients = []
 
-    async def launch(capabilities=EDITORS["vscode"], folders=None):
+    async def launch(capabilities=EDITORS["vscode"], folders=None, plugin=False):
         clients.append(await ClientServerConfig([*PROGRAM, "serve"]).start())
         editor = Editor(clients[-1], box)
-        await editor.start(capabilities, [box.root] if folders is None else folders)
+        await editor.start(
+            capabilities, [box.root] if folders is None else folders, {"plugin": plugin}
+        )
         return editor
 
     yield launch

@@ -37,6 +37,7 @@ async def test_diagnostics_as_one_types_and_their_fixes(editor):
         if name not in editor.texts:
             editor.open(name)
         editor.type(name, old, new)
+        editor.stop_typing(name)
         (diagnostic,) = await editor.sees(name, code)
         text = editor.text_in(name, diagnostic["range"])
         assert (diagnostic["source"], text) == ("worklog", marked or text)
@@ -233,6 +234,7 @@ async def test_promote_is_one_change_that_the_server_does_not_write(editor):
         "uri": editor.uri("AGENTS.md"),
         "line": 2,
         "character": 2,
+        "typeUpTo": {"line": 2, "character": 42},
     }
 
 

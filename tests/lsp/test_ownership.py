@@ -3,8 +3,6 @@
 import json
 from pathlib import Path
 
-import pytest
-
 SETTINGS = {
     "history/.worklog/LOG.md": "# Worklog\n",
     "globs/.worklog-lsp.toml": (

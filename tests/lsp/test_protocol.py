@@ -13,7 +13,7 @@ from tests.support.buffers import to_offset, to_position
 from tests.support.capabilities import EDITORS
 from tests.support.sandbox import PROGRAM, position_of
 from tests.support.texts import LOG, LOG_PATH, WORKLOG, WORKLOG_PATH
-from tests.support.wire import Wire, change
+from tests.support.wire import Wire, change, saved
 
 SERVE = [*PROGRAM, "serve"]
 START = {"line": 0, "character": 0}
@@ -104,7 +104,7 @@ def test_a_burst_of_edits_is_coalesced(wire, uri):
 
 def test_a_column_past_the_end_stays_on_its_line(wire, uri):
     far = {"line": 1, "character": 500}
-    wire.send(change(uri, 2, far, far, texts.STATUS_LINE))
+    wire.send(change(uri, 2, far, far, texts.STATUS_LINE), saved(uri))
     (diagnostic,) = wire.diagnostics(uri, lambda params: params["version"] == 2)
     assert diagnostic["range"]["start"] == {"line": 1, "character": 0}
 
@@ -174,7 +174,7 @@ def test_after_random_edits_the_diagnostics_are_those_of_a_fresh_check(box, enco
         for splice in splices:
             start, end = strategies.ends_of(text, splice)
             places = [to_position(text, offset, encoding) for offset in (start, end)]
-            wire.send(change(uri, version := next(versions), *places, splice.text))
+            wire.send(change(uri, version := next(versions), *places, splice.text), saved(uri))
             text = text[:start] + splice.text + text[end:]
         shown = []
         for each in wire.diagnostics(uri, lambda params: params.get("version") == version):

@@ -127,7 +127,7 @@ async def test_an_agents_entry_counts_before_the_open_log_is_reloaded(box, launc
     assert "reload" in editor.client.messages[-1].message
     await editor.command("worklog.regenerateBrief", {"uri": editor.uri(LOG_PATH)})
     assert [*editor.texts] == [LOG_PATH]
-    await editor.sees(LOG_PATH)
+    await editor.sees(LOG_PATH, *["changed-on-disk"] * is_modified)
     await editor.sees(BRIEF_PATH)
 
 

@@ -11,6 +11,7 @@ def _editor(encodings, workspace_edit, *, decorations):
             "workspaceFolders": True,
             "workspaceEdit": {"resourceOperations": ["create", "rename", "delete"]}
             | workspace_edit,
+            "fileOperations": {"willRename": True},
             "codeLens": refresh,
             "inlayHint": refresh,
         },
@@ -22,6 +23,7 @@ def _editor(encodings, workspace_edit, *, decorations):
             "completion": {
                 "completionItem": {
                     "snippetSupport": True,
+                    "labelDetailsSupport": decorations,
                     "documentationFormat": ["markdown"] * decorations,
                 }
             },

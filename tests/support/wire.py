@@ -102,3 +102,7 @@ def change(uri, version, start, end, text):
     edit = {"range": {"start": start, "end": end}, "text": text}
     params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [edit]}
     return {"method": "textDocument/didChange", "params": params}
+
+
+def saved(uri):
+    return {"method": "textDocument/didSave", "params": {"textDocument": {"uri": uri}}}

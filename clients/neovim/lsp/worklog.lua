@@ -7,11 +7,21 @@ return {
   root_dir = function(buffer)
     require('worklog.server').attach_if_ours(buffer)
   end,
+  commands = {
+    ['editor.action.triggerSuggest'] = function()
+      if vim.fn.mode() == 'i' and vim.bo.omnifunc == 'v:lua.vim.lsp.omnifunc' then
+        vim.api.nvim_feedkeys(vim.keycode('<C-x><C-o>'), 'in', false)
+      end
+    end,
+  },
   handlers = {
     ['worklog/didApply'] = function(_, outcome, context)
       local client = vim.lsp.get_client_by_id(context.client_id)
-      require('worklog.outcome').conclude(outcome, client and client.offset_encoding or 'utf-8')
+      require('worklog.outcome').conclude(outcome, assert(client))
       require('worklog.server').adopt_buffers()
+    end,
+    ['worklog/didChangeStatus'] = function(_, _, context)
+      require('worklog.commands').refresh_status(context.client_id)
     end,
     ['worklog/didChangeOnDisk'] = function(_, params)
       for _, uri in ipairs(params.uris) do

@@ -26,6 +26,8 @@ vim.api.nvim_create_autocmd('LspAttach', {
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == 'worklog' then
       require('worklog.decorations').enable(event.buf)
+      -- Without this, accepting a completion neither expands its snippet nor leads to the next.
+      vim.lsp.completion.enable(true, client.id, event.buf)
     end
   end,
 })

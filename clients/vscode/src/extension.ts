@@ -2,6 +2,7 @@
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { isMarkdownFile } from "./attachment";
+import { Overview } from "./overview";
 import { registerOperations } from "./palette";
 import { isInProject, isProject } from "./project";
 import { Server } from "./server";
@@ -11,6 +12,7 @@ let running: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Worklog", { log: true });
   const server = new Server(output);
+  const overview = new Overview(server);
   running = server;
 
   const wakeIfNeeded = () => {
@@ -26,6 +28,11 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     output,
     ...registerOperations(server),
+    window.registerTreeDataProvider("worklog.overview", overview),
+    server.onDidChangeStatus(() => overview.refresh()),
+    commands.registerCommand("worklog.palette.status", async () => {
+      if (await server.require()) await commands.executeCommand("worklog.overview.focus");
+    }),
     commands.registerCommand("worklog.restart", async () => void (await server.restart())),
     commands.registerCommand("worklog.showOutput", () => output.show(true)),
     window.onDidChangeActiveTextEditor(wakeIfNeeded),

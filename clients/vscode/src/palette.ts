@@ -1,102 +1,68 @@
-// The palette's commands: each asks for its input, then runs one of the server's commands.
+// The palette's commands: each asks the server's questions, then runs one of its commands.
 
 import { commands, type Disposable, type Uri, window, workspace } from "vscode";
-import { ExecuteCommandRequest } from "vscode-languageclient/node";
+import { ResponseError } from "vscode-languageclient/node";
 import { showFailure } from "./messages";
+import { type Answers, ask, Cancelled, given, type Question } from "./prompts";
 import type { Server } from "./server";
 
-const ENTRY_TYPES = [
-  { label: "decision", description: "A choice between alternatives" },
-  { label: "failure", description: "Something that was tried and did not work" },
-  { label: "gotcha", description: "A fact that is easy to miss" },
-  { label: "question", description: "Something that is not settled yet" },
-];
-const FOR_AGENTS = [
-  {
-    label: "Tell coding agents about it",
-    description: "Adds a few lines to AGENTS.md",
-    agents: true,
-  },
-  { label: "Only create .worklog", agents: false },
-];
-
 /** The ids differ from the server's, which the client library registers itself. */
-const OPERATIONS: Record<string, [command: string, input?: () => Promise<object>]> = {
-  new: [
-    "worklog.newWorkLog",
-    async () => ({
-      slug: await ask("The work log's file name, in lower case with hyphens", "offline-timetable"),
-      goal: await ask("What is the goal? (optional)"),
-      doneWhen: await ask("When is it done? (optional)"),
-      parts: split(await ask("Its parts, separated by semicolons (optional)")),
-    }),
-  ],
-  update: ["worklog.updateWorkLog"],
-  close: ["worklog.closeWorkLog"],
-  init: [
-    "worklog.init",
-    async () => ({
-      agents: given(
-        await window.showQuickPick(FOR_AGENTS, { placeHolder: "Start a project history" }),
-      ).agents,
-    }),
-  ],
-  append: [
-    "worklog.appendEntry",
-    async () => ({
-      type: given(await window.showQuickPick(ENTRY_TYPES, { placeHolder: "The entry's type" }))
-        .label,
-      headline: await ask("The headline: what happened, in one line"),
-      bullets: split(await ask("Reasons and details, separated by semicolons (optional)")),
-    }),
-  ],
-  brief: ["worklog.regenerateBrief"],
-  recall: ["worklog.recall", async () => ({ text: await ask("What to look for in the LOG") })],
-  worksheet: [
-    "worklog.newWorksheet",
-    async () => ({ name: await ask("The worksheet's name", "empty-cache") }),
-  ],
+const OPERATIONS = {
+  new: "worklog.newWorkLog",
+  update: "worklog.updateWorkLog",
+  close: "worklog.closeWorkLog",
+  init: "worklog.init",
+  append: "worklog.appendEntry",
+  brief: "worklog.regenerateBrief",
+  recall: "worklog.recall",
+  worksheet: "worklog.newWorksheet",
 };
 
-class Cancelled extends Error {}
+/** What was typed for each command that has not been carried out. */
+const drafts = new Map<string, Answers>();
 
 export function registerOperations(server: Server): Disposable[] {
-  return Object.entries(OPERATIONS).map(([name, [command, input]]) =>
-    commands.registerCommand(`worklog.palette.${name}`, async () => {
-      try {
-        const uri = (await whereabouts()).toString();
-        const client = await server.require();
-        if (client === undefined) return;
-        const argument = { uri, ...(await input?.()) };
-        await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] });
-      } catch (error) {
-        if (!(error instanceof Cancelled)) showFailure(error);
-      }
-    }),
+  return Object.entries(OPERATIONS).map(([name, command]) =>
+    commands.registerCommand(`worklog.palette.${name}`, () =>
+      reportingFailure(async () => {
+        const uri = (await projectPlace()).toString();
+        if ((await server.require()) === undefined) return;
+        const questions = await server.execute<Question[]>("worklog.questions", command);
+        await run(server, command, uri, questions ?? []);
+      }),
+    ),
   );
 }
 
-/** A file or folder of the project that the user means. */
-async function whereabouts(): Promise<Uri> {
+export async function reportingFailure(work: () => Promise<void>): Promise<void> {
+  await work().catch((error) => error instanceof Cancelled || showFailure(error));
+}
+
+/** A refusal may come with a further question, and then the command is tried again. */
+export async function run(server: Server, command: string, uri: string, questions: Question[]) {
+  const answers: Answers = { uri };
+  const draft = drafts.get(command) ?? {};
+  drafts.set(command, draft);
+  const check = async (tried: Answers) =>
+    (await server.execute<string | null>("worklog.checkAnswers", command, tried)) ?? null;
+  for (let open = questions; ; ) {
+    for (const question of open) await ask(question, answers, draft, check);
+    try {
+      await server.execute(command, answers);
+      drafts.delete(command);
+      return;
+    } catch (error) {
+      if (!(error instanceof ResponseError && error.data?.question)) throw error;
+      open = [error.data.question];
+    }
+  }
+}
+
+/** A file or folder of the workspace's project. A file from elsewhere does not count. */
+async function projectPlace(): Promise<Uri> {
   const active = window.activeTextEditor?.document.uri;
-  if (active?.scheme === "file") return active;
   const [first, ...others] = workspace.workspaceFolders ?? [];
+  if (active?.scheme === "file" && (!first || workspace.getWorkspaceFolder(active))) return active;
   if (first === undefined) throw new Error("open a project's folder first.");
   return others.length ? given(await window.showWorkspaceFolderPick()).uri : first.uri;
-}
-
-async function ask(prompt: string, placeHolder?: string): Promise<string> {
-  return given(await window.showInputBox({ prompt, placeHolder, ignoreFocusOut: true })).trim();
-}
-
-function given<T>(answer: T | undefined): T {
-  if (answer === undefined) throw new Cancelled();
-  return answer;
-}
-
-function split(text: string): string[] {
-  return text
-    .split(";")
-    .map((each) => each.trim())
-    .filter(Boolean);
 }

@@ -1,8 +1,9 @@
 // The life of the one server that a window has.
 
 import { homedir } from "node:os";
-import { commands, type LogOutputChannel, window } from "vscode";
+import { commands, EventEmitter, type LogOutputChannel, window } from "vscode";
 import {
+  ExecuteCommandRequest,
   LanguageClient,
   MessageType,
   RevealOutputChannelOn,
@@ -10,13 +11,17 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { Attachment } from "./attachment";
-import { plain, showFailure } from "./messages";
+import { withOwnCommand } from "./follow-up";
+import { plain } from "./messages";
 import { conclude, type Outcome } from "./outcome";
+import { reportingFailure, run } from "./palette";
 import { findProgram, whyMissing } from "./program";
 
 export class Server {
   private starting: Promise<LanguageClient | undefined> | undefined;
   private readonly attachment = new Attachment();
+  private readonly statusChanged = new EventEmitter<void>();
+  readonly onDidChangeStatus = this.statusChanged.event;
 
   constructor(private readonly output: LogOutputChannel) {}
 
@@ -31,6 +36,13 @@ export class Server {
   async require(): Promise<LanguageClient | undefined> {
     const client = await this.starting;
     return client?.isRunning() ? client : this.restart();
+  }
+
+  /** Undefined if the server is not running. */
+  async execute<T>(command: string, ...args: unknown[]): Promise<T | undefined> {
+    const client = await this.starting;
+    if (!client?.isRunning()) return undefined;
+    return client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
   }
 
   restart(): Promise<LanguageClient | undefined> {
@@ -57,6 +69,7 @@ export class Server {
     const client = this.createClient(command);
     try {
       await client.start();
+      await commands.executeCommand("setContext", "worklog.hasStarted", true);
       return client;
     } catch {
       // The client library has shown the reason.
@@ -76,6 +89,8 @@ export class Server {
         middleware: {
           ...this.attachment.middleware,
           didOpen: (document) => this.attachment.openIfOurs(client, document),
+          resolveCodeAction: async (action, token, next) =>
+            withOwnCommand((await next(action, token)) ?? action),
         },
         outputChannel: this.output,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
@@ -85,10 +100,14 @@ export class Server {
       if (newState === State.Starting) this.attachment.clear();
     });
     client.onNotification("worklog/didApply", (outcome: Outcome) => {
-      conclude(outcome)
-        .then(() => this.wake())
-        .catch(showFailure);
+      const { ask } = outcome;
+      void reportingFailure(async () => {
+        if (ask) return run(this, ask.command, ask.uri, [ask.question]);
+        await conclude(outcome, this.output);
+        await this.wake();
+      });
     });
+    client.onNotification("worklog/didChangeStatus", () => this.statusChanged.fire());
     client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       if (type <= MessageType.Warning) void window.showWarningMessage(plain(message));
       else void window.showInformationMessage(plain(message));

@@ -14,9 +14,10 @@ from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import Workspace
 
 from .assists import Offer, completions, lenses, links, marks, offers, symbols, target
-from .catalogue import RULES, SCOPES
+from .catalogue import CHANGED_ON_DISK, RULES, SCOPES
 from .checking import Unchecked, findings, git_failure, has_faults
 from .discovery import is_project, nested_roots, project_root
+from .editing import Editing, disk_findings, findings_in_editor
 from .files import (
     File,
     file_at,

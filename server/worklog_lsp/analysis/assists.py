@@ -65,8 +65,10 @@ def marks(file: File) -> list[LineHint]:
     return [*file.kind.marks(file.source)] if file.source.content.readable else []
 
 
-def lenses(file: File) -> list[Lens]:
+def lenses(file: File, within: Span | None = None) -> list[Lens]:
     found = [] if file.source.content.fault else [*file.kind.lenses(file.source)]
+    if within:
+        return [lens for lens in found if within.shares_line(Span.at(lens.line))]
     if any(lens.title_if_faulty for lens in found) and has_faults(file):
         return [lens._replace(title=lens.title_if_faulty or lens.title) for lens in found]
     return found
@@ -76,15 +78,22 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
     """The actions for a place: fixes first, then operations, then ways to ignore a finding."""
     if file.source.content.fault:
         return []
-    here = [each for each in findings if each.span.shares_line(span)][:_MOST_FINDINGS_WITH_ACTIONS]
+    here = sorted(
+        (each for each in findings if each.span.shares_line(span)),
+        key=lambda each: (each.severity, not each.span.contains(span.start)),
+    )[:_MOST_FINDINGS_WITH_ACTIONS]
+    # Beside an error or a warning, a nudge's actions must not bury the fix.
+    urgent = [each for each in here if each.severity.fails] or here
     operations = [
         *file.kind.actions(file.source, span),
-        *(lens.action for lens in lenses(file) if span.line <= lens.line <= span.end_line),
+        *(lens.action for lens in lenses(file, span)),
     ]
-    found = [offer for each in here for offer in _offers_for(each, each.fixes, "fix")]
+    found = [offer for each in urgent for offer in _offers_for(each, each.fixes, "fix")]
+    nudges = (o for each in here[len(urgent) :] for o in _offers_for(each, each.fixes, "fix"))
+    found += [offer._replace(findings=()) for offer in nudges]
     found += [Offer(action.id, action) for action in operations]
     if not file.kind.write_refusal(file.source):
-        found += [o for each in here for o in _offers_for(each, _ignoring(file, each), "ignore")]
+        found += [o for each in urgent for o in _offers_for(each, _ignoring(file, each), "ignore")]
     if any(finding.fix is Safety.SAFE for finding in findings):
         title = "Apply all safe fixes in this file"
         action = Action(title, Safety.SAFE, lambda: fix_all(file.project, [file.path])[0])

@@ -32,7 +32,7 @@ def ignore_unknown(source: Source) -> Problems:
                 yield Problem(span, message, [replace_fix(span, best, UNSAFE)] if best else [])
 
 
-# The analysis raises these two itself, in place of the rules that could not run.
+# The analysis raises these three itself, in place of what could not be checked as it is.
 @_OWN_RULES.define("git-failed", INFORMATION, no_ignore_action=True)
 def git_failed(_: Source) -> Problems:
     """There is a repository, but git could not answer, so some rules were not checked.
@@ -55,11 +55,24 @@ def rule_failed(_: Source) -> Problems:
     return ()
 
 
+@_OWN_RULES.define("changed-on-disk", WARNING, no_ignore_action=True)
+def changed_on_disk(_: Source) -> Problems:
+    """In an editor, someone else has changed a file in which you have unsaved typing.
+
+    Saving would drop their words. Meanwhile the file is checked as if it had both changes. If a
+    save does drop them, the warning stays until they are back or the file is closed.
+    Wrong: (a buffer that lacks the entry which an agent has just appended)
+    Right: (the buffer with that entry and your own typing)
+    Fix: Bring their changes into the buffer (manual).
+    """
+    return ()
+
+
 #: The rules for any file. They run after a kind's own, which has read the file by then.
 COMMON_RULES = [*FILE_RULES, *_OWN_RULES]
-GIT_FAILED, RULE_FAILED, LIMIT_EXCEEDED = (
+GIT_FAILED, RULE_FAILED, LIMIT_EXCEEDED, CHANGED_ON_DISK = (
     next(rule for rule in COMMON_RULES if rule.check is check)
-    for check in (git_failed, rule_failed, limit_exceeded)
+    for check in (git_failed, rule_failed, limit_exceeded, changed_on_disk)
 )
 
 

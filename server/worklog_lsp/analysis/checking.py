@@ -49,7 +49,7 @@ def has_faults(file: File) -> bool:
 def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) -> list[Finding]:
     """The one finding that says what was not checked, if anything was not."""
     code, project = GIT_FAILED.code, file.project
-    if not unchecked or code in _turned_off(file, ignore):
+    if not unchecked or code in turned_off(file, ignore):
         return []
     reasons = "; ".join([*dict.fromkeys(unchecked.values())][:3])
     severity = project.settings.severity.get(code, GIT_FAILED.severity)
@@ -58,7 +58,7 @@ def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) 
     return [Finding(code, Severity.ERROR if project.base else severity, span, message)]
 
 
-def _turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
+def turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
     settings = file.project.settings
     optional = (r.code for r in file.kind.rules if r.optional and r.code not in settings.severity)
     return settings.ignored_in(file.source.relative).union(
@@ -67,7 +67,7 @@ def _turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
 
 
 def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> list[Finding]:
-    source, off = file.source, _turned_off(file, ignore)
+    source, off = file.source, turned_off(file, ignore)
     raised = [
         (rule, finding)
         for rule in [*file.kind.rules, *COMMON_RULES]

@@ -47,7 +47,7 @@ def fix_all(
                 break
             draft.include(trial.change())
             found, count = left, count + applied
-    draft.reveal = None
+    draft.reveal, draft.summary = None, ""
     return draft.change(), count
 
 

@@ -7,7 +7,7 @@ from worklog_lsp.formats.history.files import BRIEF_PATH, LOG_PATH
 from worklog_lsp.formats.history.model.heading import TYPES as ENTRY_TYPES
 from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.operations.append import add_entry
-from worklog_lsp.formats.history.operations.init import init
+from worklog_lsp.formats.history.operations.init import init, with_history
 from worklog_lsp.formats.history.operations.migrate import migrate
 from worklog_lsp.formats.history.operations.promote import PROMOTION_TARGETS
 from worklog_lsp.formats.history.operations.promote import promote_by_text as promote
@@ -17,7 +17,13 @@ from worklog_lsp.formats.history.queries.status import has_the_right_entries
 from worklog_lsp.formats.plan.operations.write_doc import document_plan
 from worklog_lsp.formats.worklog.files import active_slugs, path_for
 from worklog_lsp.formats.worklog.model.template import DEFAULT_ADMISSION_RULE, STATUSES
-from worklog_lsp.formats.worklog.operations.lifecycle import close, new, require_free, update
+from worklog_lsp.formats.worklog.operations.lifecycle import (
+    close,
+    follow_rename,
+    new,
+    require_free,
+    update,
+)
 from worklog_lsp.formats.worklog.operations.records import (
     accept_item,
     add_decision,
@@ -41,6 +47,7 @@ from worklog_lsp.workflows.merge_drivers import (
     driver_installation,
     set_git_setting,
 )
+from worklog_lsp.workflows.overview import overview
 from worklog_lsp.workflows.related import related_history
 from worklog_lsp.workflows.status import Status, status, work_logs
 

@@ -126,7 +126,7 @@ def run(arguments: Sequence[str]) -> int:
         terminal.warn("Stopped.")
         return 130
     except RefusedError as refusal:
-        terminal.warn(f"{NAME}: {refusal}")
+        terminal.warn(f"{NAME}: {refusal.in_shell}")
         return 1
     except UsageError as error:
         terminal.warn(f"{NAME}: {error}")

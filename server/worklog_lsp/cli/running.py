@@ -70,7 +70,7 @@ def perform(
     if diff:
         change = operation(project)
         show_diff(change)
-        for note in change.notes:
+        for note in (*change.details, *change.notes):
             terminal.warn(note)
         return change
     change = commit(project, operation)
@@ -78,7 +78,7 @@ def perform(
         f"{'Updated' if file.before else 'Created'} {terminal.shown(file.path)}"
         for file in change.files
     ]
-    lines += filter(None, [change.summary, *change.notes])
+    lines += filter(None, [change.summary, *change.details, *change.notes])
     terminal.say("\n".join(lines) or "Nothing to change.")
     return change
 

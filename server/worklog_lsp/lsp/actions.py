@@ -1,16 +1,19 @@
 """Code actions and lenses. An action is built only once the user has chosen it."""
 
+from dataclasses import replace
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot
+from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot, operations
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.diagnostics import to_diagnostic
+from worklog_lsp.lsp.outcomes import conclude, outcome_of, told
+from worklog_lsp.lsp.questions import plain_question
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Action, Change, RefusedError, Safety, UsageError
+from worklog_lsp.results import Change, FileChange, RefusedError, Safety, UsageError
 from worklog_lsp.text.document import Span
 
 RUN_ACTION = "worklog.runAction"
@@ -19,6 +22,11 @@ CONCLUDE = "worklog.concludeAction"
 _FIX_ALL = "source.fixAll.worklog"
 _KINDS = ["quickfix", "refactor.rewrite", "source.fixAll", _FIX_ALL]
 _LISTING_SECONDS = 0.3
+#: The command that goes on with an action once its question is answered.
+_COMMAND_OF_ACTION = {"document-plan": "worklog.documentPlan"}
+_RENAMED_FILES = types.FileOperationRegistrationOptions(
+    [types.FileOperationFilter(types.FileOperationPattern("**/docs/worklogs/*.md"), "file")]
+)
 
 
 def _kind(offer: analysis.Offer) -> str:
@@ -36,15 +44,28 @@ def _action_data(
     return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "id": offer_id}
 
 
-def _build(session: Session, file: analysis.File, action: Action) -> Change:
-    change = analysis.build(file, action)
-    # An outdated buffer must not decide what stands in other files.
-    if any(each.path != file.path for each in change.files):
+def _offers(session: Session, file: analysis.File, span: Span) -> list[analysis.Offer]:
+    """Catching up with the disk is offered first and on every line, since all else needs it."""
+    buffer = session.by_path.get(file.path)
+    editing = replace(buffer.editing, has_unsaved_typing=True) if buffer else analysis.Editing()
+    catching_up = [
+        analysis.Offer(fix.id, fix, (finding,))
+        for finding in analysis.disk_findings(file, editing)
+        for fix in finding.fixes
+    ]
+    found = [] if editing.merged else analysis.findings(file)
+    return [*catching_up, *analysis.offers(file, span, found)]
+
+
+def _build(session: Session, file: analysis.File, offer: analysis.Offer) -> Change:
+    change = analysis.build(file, offer.action)
+    if change.files and offer.id != analysis.CHANGED_ON_DISK.code:
         session.require_current(file.path)
     return change
 
 
 def _resolve_action(session: Session, snapshot: Snapshot, data: Any) -> Change:
+    """A lens outlives the text that it was made for, and means what its id says."""
     try:
         uri, version, offer_id = str(data["uri"]), data.get("version"), data["id"]
         span = Span(*map(int, data["span"]))
@@ -52,27 +73,44 @@ def _resolve_action(session: Session, snapshot: Snapshot, data: Any) -> Change:
         raise JsonRpcInvalidParams("This is not one of this server's actions.") from None
     file = session.file(snapshot, uri)
     buffer = session.by_path.get(file.path) if file else None
-    if file and version == (buffer.version if buffer else None):
-        for offer in analysis.offers(file, span, analysis.findings(file)):
-            if offer.id == offer_id:
-                return _build(session, file, offer.action)
+    offers = []
+    if file and data.get("isLens"):
+        offers = [analysis.Offer(each.action.id, each.action) for each in analysis.lenses(file)]
+    elif file and version == (buffer.version if buffer else None):
+        offers = _offers(session, file, span)
+    for offer in offers:
+        if file and offer.id == offer_id:
+            return _build(session, file, offer)
     raise JsonRpcContentModified("The document has changed since this action was offered.")
 
 
+def _uri_in(data: Any) -> str | None:
+    return str(data.get("uri")) if isinstance(data, dict) else None
+
+
 async def _chosen(session: Session, data: Any) -> Change:
-    uri = str(data.get("uri")) if isinstance(data, dict) else None
-    return await session.with_git(
-        uri, lambda now: _resolve_action(session, now, data), TIMEOUT_SECONDS + 1, writes=True
-    )
+    def build(now: Snapshot) -> Change:
+        return _resolve_action(session, now, data)
+
+    return await session.with_git(_uri_in(data), build, TIMEOUT_SECONDS + 1, writes=True)
 
 
-def _refusal_note(refusal: Exception) -> str:
-    return f"Not done: {refusal}."
+def _refused(refusal: Exception, data: Any) -> dict[str, Any]:
+    """The outcome of an action that was refused. Our own plugins ask its question instead."""
+    outcome: dict[str, Any] = {"files": [], **told([f"Not done: {refusal}."])}
+    question = refusal.question if isinstance(refusal, RefusedError) else None
+    if question and (command := _COMMAND_OF_ACTION.get(data["id"])):
+        outcome["ask"] = {
+            "command": command,
+            "uri": data["uri"],
+            "question": plain_question(question),
+        }
+    return outcome
 
 
 def _complete(session: Session, action: types.CodeAction, change: Change, uri: str) -> None:
     action.edit = changes.workspace_edit(session, change)
-    outcome = changes.outcome_of(session, change, uri)
+    outcome = outcome_of(session, change, uri)
     if any(outcome.values()):
         action.command = types.Command(action.title, CONCLUDE, arguments=[outcome])
 
@@ -87,7 +125,7 @@ def _list(
     wanted = [getattr(each, "value", each) for each in params.context.only or ()]
     is_lazy = session.supports("text_document.code_action.resolve_support")
     actions = []
-    for offer in analysis.offers(file, span, analysis.findings(file)):
+    for offer in _offers(session, file, span):
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
         if wanted and not any(f"{kind}.".startswith(f"{each}.") for each in wanted):
             continue
@@ -101,7 +139,7 @@ def _list(
             action.data = _action_data(session, file, span, offer.id)
         else:
             try:
-                change = _build(session, file, offer.action)
+                change = _build(session, file, offer)
                 _complete(session, action, change, params.text_document.uri)
             except (RefusedError, UsageError):
                 continue
@@ -117,7 +155,7 @@ def _lenses(
         return []
     positions, lenses = session.positions(file.path, file.document), []
     for lens in analysis.lenses(file):
-        data = _action_data(session, file, Span.at(lens.line), lens.action.id)
+        data = _action_data(session, file, Span.at(lens.line), lens.action.id) | {"isLens": True}
         command = types.Command(lens.title, RUN_ACTION, arguments=[data])
         lenses.append(types.CodeLens(positions.range(Span.at(lens.line)), command))
     return lenses
@@ -145,7 +183,8 @@ def register(session: Session) -> None:
             change = await _chosen(session, action.data)
             _complete(session, action, change, action.data["uri"])
         except (RefusedError, UsageError) as refusal:
-            _complete(session, action, Change(notes=(_refusal_note(refusal),)), action.data["uri"])
+            outcome = _refused(refusal, action.data)
+            action.command = types.Command(action.title, CONCLUDE, arguments=[outcome])
         return action
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
@@ -158,11 +197,28 @@ def register(session: Session) -> None:
     @server.command(RUN_ACTION)
     async def run_action(data: Any) -> None:
         try:
-            change = await _chosen(session, data)
-            await changes.apply(session, change, "Worklog", data["uri"])
+            await changes.apply(session, lambda: _chosen(session, data), _uri_in(data))
         except (RefusedError, UsageError) as refusal:
-            changes.conclude(session, {"files": [], "notes": [_refusal_note(refusal)]})
+            conclude(session, _refused(refusal, data))
+        except JsonRpcContentModified:
+            # The second click of a double click, on a lens that the first has taken away.
+            if not data.get("isLens"):
+                raise
 
     @server.command(CONCLUDE)
-    def conclude(outcome: Any) -> None:
-        changes.conclude(session, outcome)
+    def conclude_action(outcome: Any) -> None:
+        conclude(session, outcome)
+
+    @server.feature(types.WORKSPACE_WILL_RENAME_FILES, _RENAMED_FILES)
+    def renaming(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
+        snapshot = session.snapshot(skips_git=True)
+        files: list[FileChange] = []
+        for each in params.files:
+            file, new = session.file(snapshot, each.old_uri), session.path_of(each.new_uri)
+            if file and new:
+                files += operations.follow_rename(file.source, new).files
+        try:
+            return changes.workspace_edit(session, Change(tuple(files)))
+        except RefusedError:
+            # `slug-mismatch` will offer the same fix.
+            return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeVar, dataclass_transform
 
 import cattrs
@@ -26,7 +26,18 @@ class Arguments:
 
     def run(self, project: Project) -> Change:
         """The fields go to the operation in their order, so its own names are free to change."""
-        return type(self).operation(project, *astuple(self)[1:])
+        values = (getattr(self, f.name) for f in fields(self) if f.name not in ("uri", "start"))
+        return type(self).operation(project, *values)
+
+
+@dataclass(kw_only=True)
+class OnHistory(Arguments):
+    #: Start a history first, if there is none.
+    start: bool = False
+
+    def run(self, project: Project) -> Change:
+        run = super().run
+        return operations.with_history(project, run) if self.start else run(project)
 
 
 @dataclass(kw_only=True)
@@ -166,7 +177,7 @@ class Init(Arguments):
 
 
 @_command("worklog.appendEntry", operations.add_entry)
-class AppendEntry(Arguments):
+class AppendEntry(OnHistory):
     type: str
     headline: str
     bullets: Strings = ()
@@ -176,20 +187,20 @@ class AppendEntry(Arguments):
 
 
 @_command("worklog.promote", operations.promote)
-class Promote(Arguments):
+class Promote(OnHistory):
     text: str
     to: str = "agents"
     rule: str = ""
 
 
 @_command("worklog.regenerateBrief", lambda project, _: operations.regenerate_brief(project))
-class RegenerateBrief(Arguments):
+class RegenerateBrief(OnHistory):
     #: It changes nothing, since no wording is ever kept.
     fresh: bool = False
 
 
 @_command("worklog.recall", operations.related_history)
-class Recall(Arguments):
+class Recall(OnHistory):
     text: str
 
 

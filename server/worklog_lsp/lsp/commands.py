@@ -1,16 +1,28 @@
 """The operations that need input, as commands that any client can offer."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import TIMEOUT_SECONDS, Project, Snapshot
+from worklog_lsp.analysis import TIMEOUT_SECONDS, Project, Snapshot, operations
 from worklog_lsp.lsp import changes
-from worklog_lsp.lsp.arguments import COMMANDS, Arguments, OnWorkLog, read_arguments
+from worklog_lsp.lsp.arguments import (
+    COMMANDS,
+    Arguments,
+    OnHistory,
+    OnWorkLog,
+    Recall,
+    read_arguments,
+)
+from worklog_lsp.lsp.outcomes import plain_place
+from worklog_lsp.lsp.questions import QUESTIONS, plain_question
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Change, RefusedError, UsageError
+from worklog_lsp.results import Change, Place, RefusedError, UsageError
 
 
 def _project(
@@ -24,6 +36,9 @@ def _project(
     if file := analysis.file_at(snapshot, path):
         return file.project, file
     root = analysis.project_root(path if path.is_dir() else path.parent)
+    is_elsewhere = session.folders and not any(map(path.is_relative_to, session.folders))
+    if is_elsewhere and not analysis.is_root(str(root)):
+        return _project(session, snapshot, None)
     # With no repository and none of our files yet, the folder that the user opened is the project.
     if not analysis.is_project(root):
         root = max((each for each in session.folders if path.is_relative_to(each)), default=root)
@@ -37,26 +52,76 @@ def _run(session: Session, snapshot: Snapshot, arguments: Arguments) -> Change:
     return arguments.run(project)
 
 
-def register(session: Session) -> None:
+async def _build(session: Session, arguments: Arguments) -> Change:
+    return await session.with_git(
+        None, lambda now: _run(session, now, arguments), TIMEOUT_SECONDS + 1, writes=True
+    )
+
+
+def _given(arguments: Sequence[Any]) -> dict[str, Any]:
+    # Lua cannot tell an empty object from an empty list.
+    given = (arguments[0] if arguments else None) or {}
+    if not isinstance(given, dict) or len(arguments) > 1:
+        raise JsonRpcInvalidParams("The command takes one argument, an object.")
+    return given
+
+
+def _failure(refusal: Exception) -> JsonRpcException:
+    question = refusal.question if isinstance(refusal, RefusedError) else None
+    data = {"question": plain_question(question)} if question else None
+    return JsonRpcException(str(refusal), types.LSPErrorCodes.RequestFailed.value, data)
+
+
+def register(session: Session, roots: Callable[[], list[Path]]) -> None:
+    server = session.server
+
     def add(name: str, kind: type[Arguments]) -> None:
-        @session.server.command(name)
+        @server.command(name)
         async def command(*arguments: Any) -> dict[str, Any]:
-            # Lua cannot tell an empty object from an empty list.
-            given = (arguments[0] if arguments else None) or {}
-            if not isinstance(given, dict) or len(arguments) > 1:
-                raise JsonRpcInvalidParams("The command takes one argument, an object.")
+            build = partial(_build, session, read_arguments(kind, _given(arguments)))
             try:
-                change = await session.with_git(
-                    None,
-                    lambda now: _run(session, now, read_arguments(kind, given)),
-                    TIMEOUT_SECONDS + 1,
-                    writes=True,
-                )
-                return await changes.apply(session, change, "Worklog")
+                change = await changes.apply(session, build)
             except (RefusedError, UsageError) as refusal:
-                raise JsonRpcException(
-                    str(refusal), types.LSPErrorCodes.RequestFailed.value
-                ) from None
+                raise _failure(refusal) from None
+            files = [session.uri_of(each.path) for each in change.files]
+            result = {"files": files, "notes": [*change.details, *change.notes]}
+            hits = [plain_place(session, each) for each in change.places]
+            return result | ({"hits": hits} if kind is Recall else {})
 
     for name, kind in COMMANDS.items():
         add(name, kind)
+
+    @server.command("worklog.questions")
+    def questions(name: Any) -> list[dict[str, Any]]:
+        return [*map(plain_question, QUESTIONS.get(str(name), ()))]
+
+    @server.command("worklog.checkAnswers")
+    def check_answers(name: Any, given: Any) -> str | None:
+        """Why the command would refuse these arguments. What it would only ask about is left."""
+        if str(name) not in COMMANDS:
+            raise JsonRpcInvalidParams(f"There is no command `{name}`.")
+        arguments = read_arguments(COMMANDS[name], _given([given]))
+        if isinstance(arguments, OnHistory):
+            arguments.start = True
+        try:
+            _run(session, session.snapshot(skips_git=True), arguments)
+        except (RefusedError, UsageError) as refusal:
+            return str(refusal)
+        return None
+
+    @server.command("worklog.status")
+    async def status(*arguments: Any) -> dict[str, Any]:
+        uri = read_arguments(Arguments, _given(arguments)).uri
+        places = await session.with_git(None, lambda now: _overview(session, now, uri, roots()), 1)
+        return {"places": [plain_place(session, each) for each in places]}
+
+
+def _overview(
+    session: Session, snapshot: Snapshot, uri: str | None, roots: list[Path]
+) -> list[Place]:
+    """Of several projects, each is a row of its own."""
+    projects = [_project(session, snapshot, uri)[0]] if uri else map(snapshot.project, roots)
+    trees = [(each.root, rows) for each in projects if (rows := operations.overview(each))]
+    if len(trees) == 1:
+        return trees[0][1]
+    return [Place(root.name, rows[0].location, "", "group", rows) for root, rows in trees]

@@ -3,18 +3,18 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from lsprotocol import types
 
 from worklog_lsp import analysis
-from worklog_lsp.lsp.session import Session, begins_with
+from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Finding
 
 SOURCE = "worklog"
 CHANGED_ON_DISK = "worklog/didChangeOnDisk"
 
+STATUS_CHANGED = "worklog/didChangeStatus"
 _log = logging.getLogger(__name__)
 _SWEEP_DELAY_SECONDS = 0.1
 _POLL_SECONDS = 1
@@ -35,13 +35,13 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
     )
 
 
-def _diagnostics(session: Session, file: analysis.File) -> Iterator[types.Diagnostic]:
-    buffer = session.by_path.get(file.path)
-    shown = buffer.document if buffer else file.document
-    # That git failed is worth saying in the files at hand, and not in every other too.
-    for finding in analysis.findings(file, unchecked=None if buffer else {}):
-        if shown is file.document or finding.span.end_line < shown.line_count:
-            yield to_diagnostic(session, file, finding)
+def _diagnostics(session: Session, file: analysis.File) -> list[types.Diagnostic]:
+    if buffer := session.by_path.get(file.path):
+        found = analysis.findings_in_editor(file, buffer.editing)
+    else:
+        # That git failed is worth saying in the files at hand, and not in every other too.
+        found = analysis.findings(file, unchecked={})
+    return [to_diagnostic(session, file, finding) for finding in found]
 
 
 class Publisher:
@@ -121,6 +121,8 @@ class Publisher:
                 await asyncio.sleep(0)
         if self._session.by_path.keys() - self._current:
             self._refresh_decorations()
+        if self._session.has_plugin:
+            self._server.protocol.notify(STATUS_CHANGED, {})
 
     def _refresh_decorations(self) -> None:
         if self._session.supports("workspace.code_lens.refresh_support"):
@@ -131,11 +133,10 @@ class Publisher:
     def _publish(self, snapshot: analysis.Snapshot, path: Path, always: bool = False) -> None:
         session = self._session
         try:
-            file, buffer = analysis.file_at(snapshot, path), session.by_path.get(path)
-            # Positions in the buffer hold only if the lines from the disk come after its own.
-            if file and buffer and not begins_with(file.document, buffer.document):
-                file = analysis.file_at(session.snapshot(path), path)
-            found = [*_diagnostics(session, file)] if file else None
+            buffer = session.by_path.get(path)
+            is_outdated = buffer and snapshot.buffers.get(path) is not buffer.document
+            file = analysis.file_at(session.snapshot(path) if is_outdated else snapshot, path)
+            found = _diagnostics(session, file) if file else None
         except Exception:
             _log.exception("Cannot check %s", path)
             # Old diagnostics would point at text that has moved.
@@ -189,6 +190,6 @@ class Publisher:
 
     def _name_outdated_buffers(self) -> None:
         session = self._session
-        uris = [each.uri for each in session.by_path.values() if session.newer_on_disk(each)]
+        uris = [b.uri for b in session.by_path.values() if b.merged and not b.has_unsaved_typing]
         if uris and session.has_plugin:
             self._server.protocol.notify(CHANGED_ON_DISK, {"uris": uris})

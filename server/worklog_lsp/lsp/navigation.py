@@ -19,6 +19,8 @@ T = TypeVar("T")
 # VS Code opens no completion while a Markdown word is typed, only after one of these.
 _TRIGGERS = ["`", "#", "|", ":", " ", "/", "[", "="]
 _DOCUMENTATION = "completion.completion_item.documentation_format"
+# VS Code's name for it, which other clients that know snippets have adopted or ignore.
+_SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest")
 _GIT_SECONDS = 0.5
 _MOST_WORKSPACE_SYMBOLS = 500
 _SYMBOL_KINDS = {
@@ -41,6 +43,9 @@ def _completion(
 ) -> types.CompletionList:
     knows_snippets = session.supports("text_document.completion.completion_item.snippet_support")
     documents = session.supports(f"text_document.{_DOCUMENTATION}")
+    shows_details = session.supports(
+        "text_document.completion.completion_item.label_details_support"
+    )
     items = []
     for rank, each in enumerate(analysis.completions(file, positions.read(params.position))):
         snippet = each.snippet if knows_snippets else ""
@@ -51,6 +56,10 @@ def _completion(
                 if each.snippet
                 else types.CompletionItemKind.Value,
                 detail=each.detail or None,
+                label_details=types.CompletionItemLabelDetails(description=each.detail)
+                if each.detail and shows_details
+                else None,
+                command=_SUGGEST_AGAIN if each.continues and knows_snippets else None,
                 documentation=_markup(session, each.documentation, _DOCUMENTATION)
                 if documents and each.documentation
                 else None,

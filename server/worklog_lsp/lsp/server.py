@@ -43,7 +43,7 @@ def build_server(editor: "asyncio.Future[int]") -> _Server:
     _register_documents(session, publisher)
     navigation.register(session, publisher.roots)
     actions.register(session)
-    commands.register(session)
+    commands.register(session, publisher.roots)
     return server
 
 
@@ -100,8 +100,16 @@ def _register_documents(session: Session, publisher: Publisher) -> None:
         if buffer := session.change(document.uri, document.version, params.content_changes):
             publisher.edited(buffer.path)
 
+    @server.feature(types.TEXT_DOCUMENT_WILL_SAVE)
+    def saving(params: types.WillSaveTextDocumentParams) -> None:
+        if buffer := session.buffers.get(params.text_document.uri):
+            session.look_at_disk(buffer)
+
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-    def saved(_: types.DidSaveTextDocumentParams) -> None:
+    def saved(params: types.DidSaveTextDocumentParams) -> None:
+        if buffer := session.buffers.get(params.text_document.uri):
+            buffer.cursor = None
+            publisher.edited(buffer.path)
         publisher.refresh()
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)

@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,21 +13,12 @@ from pygls.uris import from_fs_path, to_fs_path
 
 from worklog_lsp import analysis
 from worklog_lsp.analysis import GitFailedError, GitPendingError, Snapshot, Workspace
+from worklog_lsp.lsp.buffer import Buffer, fingerprint
 from worklog_lsp.lsp.positions import Positions
 from worklog_lsp.results import Location, RefusedError
 from worklog_lsp.text.document import Document, Edit
 
 T = TypeVar("T")
-
-
-@dataclass
-class Buffer:
-    uri: str
-    path: Path
-    version: int
-    document: Document
-    #: The file on disk when the two last agreed.
-    saved: Document | None
 
 
 class Session:
@@ -44,6 +34,10 @@ class Session:
         self.has_plugin = False
         self._spellings: dict[Path, Path] = {}
         self._edits = 0
+        #: Changes are built and applied one at a time.
+        self.applying = asyncio.Lock()
+        #: When each file was last edited for us, and its text before that.
+        self.edited_for_us: dict[Path, tuple[float, Document | None]] = {}
 
     def capability(self, dotted_name: str) -> Any:
         value: object = self.server.client_capabilities
@@ -93,14 +87,14 @@ class Session:
         buffer = self.buffers.get(uri)
         if buffer is None:
             return None
-        self.newer_on_disk(buffer)
+        self.look_at_disk(buffer)
         for change in changes:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 span = Positions(buffer.document, self.encoding, True).read_range(change.range)
-                buffer.document = buffer.document.apply([Edit(span, change.text)])
+                buffer.apply(Edit(span, change.text))
             else:
-                buffer.document = Document.of(change.text)
-        buffer.version = version
+                buffer.replace(Document.of(change.text))
+        buffer.finish_edit(version)
         self._register(buffer)
         return buffer
 
@@ -118,45 +112,33 @@ class Session:
 
     def _on_disk(self, path: Path) -> Document | None:
         content = self.workspace.on_disk(path)
-        return content.document if content else None
+        return content.document if content and content.readable else None
 
-    def _changed_on_disk(self, buffer: Buffer) -> Document | None:
-        """The file, if it has changed since it last agreed with its buffer."""
-        on_disk = self._on_disk(buffer.path)
-        if on_disk is None or on_disk is buffer.saved:
-            return None
-        if _same_lines(on_disk, buffer.document):
-            buffer.saved = on_disk
-            return None
-        return on_disk
+    def text_of(self, path: Path) -> Document | None:
+        """The file as the user sees it."""
+        buffer = self.by_path.get(path)
+        return buffer.document if buffer else self._on_disk(path)
 
-    def newer_on_disk(self, buffer: Buffer) -> Document | None:
-        """What someone else has written to a file whose buffer holds nothing of the user's."""
-        on_disk, saved = self._changed_on_disk(buffer), buffer.saved
-        return on_disk if on_disk and saved and _same_lines(saved, buffer.document) else None
-
-    def merged_with_disk(self, buffer: Buffer) -> Document | None:
-        """If a buffer lags behind its file: the file, or the user's text and what was appended."""
-        on_disk, saved, own = self._changed_on_disk(buffer), buffer.saved, buffer.document
-        if not on_disk or not saved:
-            return None
-        if _same_lines(saved, own):
-            return on_disk
-        if not begins_with(on_disk, saved):
-            return None
-        added = on_disk.lines[saved.line_count : on_disk.line_count]
-        # A save can reach the disk after the next keystroke has reached us.
-        if "\n".join(added).strip() in "\n".join(own.lines[max(saved.line_count - 1, 0) :]):
-            return None
-        return Document.of(own.newline.join([*own.lines[: own.line_count], *added, ""]))
+    def look_at_disk(self, buffer: Buffer) -> Buffer:
+        if buffer.look_at(self._on_disk(buffer.path)):
+            message = (
+                f"Saving {buffer.path.name} dropped what someone else had written to it. "
+                'The quick fix "Put back what the save dropped" brings it back.'
+            )
+            self.server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Warning, message)
+            )
+        return buffer
 
     def require_current(self, path: Path) -> None:
-        if (buffer := self.by_path.get(path)) and self.merged_with_disk(buffer):
+        if (buffer := self.by_path.get(path)) and self.look_at_disk(buffer).merged:
             raise out_of_date(path)
 
     def is_saved(self, path: Path, document: Document | None) -> bool:
         on_disk = self._on_disk(path)
-        return _same_lines(on_disk, document) if on_disk and document else on_disk is document
+        if on_disk and document:
+            return fingerprint(on_disk) == fingerprint(document)
+        return on_disk is document
 
     def snapshot(self, shown: Path | None = None, skips_git: bool = False) -> Snapshot:
         """With what agents wrote to files that the editor has not reloaded yet.
@@ -164,15 +146,14 @@ class Session:
         The file `shown` is as the user sees it, because positions in it will be exchanged.
         """
         texts = {
-            path: (None if path == shown else self.merged_with_disk(buffer)) or buffer.document
+            path: (None if path == shown else buffer.merged) or buffer.document
             for path, buffer in self.by_path.items()
+            if self.look_at_disk(buffer)
         }
         return Snapshot(self.workspace, texts, skips_git)
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:
-        if document is None:
-            buffer = self.by_path.get(path)
-            document = buffer.document if buffer else self._on_disk(path) or Document.of("")
+        document = document or self.text_of(path) or Document.of("")
         return Positions(document, self.encoding, path in self.by_path)
 
     def location(self, location: Location) -> types.Location:
@@ -202,7 +183,8 @@ class Session:
             except GitPendingError as pending:
                 answer = asyncio.wrap_future(pending.answer)
             await asyncio.wait([answer], timeout=left)
-            if self._edits != edits:
+            # Only a request about one document has positions that an edit would outdate.
+            if uri and self._edits != edits:
                 raise JsonRpcContentModified
         if writes:
             raise GitFailedError(f"git gave no answer in {seconds:.0f} s")
@@ -214,13 +196,6 @@ class Session:
 
 
 def out_of_date(path: Path) -> RefusedError:
-    return RefusedError(f"{path.name} has changed on disk; reload it in the editor first")
-
-
-def begins_with(document: Document, start: Document) -> bool:
-    return document.lines[: start.line_count] == start.lines[: start.line_count]
-
-
-def _same_lines(one: Document, other: Document) -> bool:
-    """Editors add a final newline and convert line ends as they load a file."""
-    return one.lines[: one.line_count] == other.lines[: other.line_count]
+    return RefusedError(
+        f"{path.name} has changed on disk; reload it, or bring those changes in with its quick fix"
+    )

@@ -20,7 +20,9 @@ class Draft:
         self.project = project
         self.notes: list[str] = []
         self.reveal: Location | None = None
+        self.awaits_typing = False
         self.summary = ""
+        self.details: list[str] = []
         self._changed: dict[Path, Document] = {}
         self._has_given_text = False
 
@@ -73,10 +75,19 @@ class Draft:
         for file in change.files:
             self._put(file.path, file.after)
         self.notes += change.notes
-        self.reveal = change.reveal or self.reveal
+        self.summary = change.summary or self.summary
+        if change.reveal:
+            self.reveal, self.awaits_typing = change.reveal, change.awaits_typing
 
     def show(self, path: Path, line: int, column: int = 0) -> None:
-        self.reveal = Location(path, Span.at(line, column))
+        self.reveal, self.awaits_typing = Location(path, Span.at(line, column)), False
+
+    def show_end_of(self, path: Path, line: int) -> None:
+        self.show(path, line, len(self.source(path).document.lines[line]))
+
+    def leave_to_user(self, path: Path, span: Span) -> None:
+        """What the user types next goes here, in place of the span's text."""
+        self.reveal, self.awaits_typing = Location(path, span), True
 
     def _put(self, path: Path, document: Document) -> Document:
         if self._has_given_text and _overlong(Content(document)) > _overlong(
@@ -104,7 +115,8 @@ class Draft:
             before = old.document if old else None
             if before is None or not before.same_as(after):
                 files.append(FileChange(path, before, after, append=path == appending))
-        return Change(tuple(files), tuple(self.notes), self.reveal, self.summary)
+        notes, details = tuple(self.notes), tuple(self.details)
+        return Change(tuple(files), notes, self.reveal, self.summary, details, self.awaits_typing)
 
 
 def _overlong(content: Content | None) -> int:

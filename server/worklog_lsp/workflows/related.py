@@ -10,6 +10,7 @@ from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.common.rule import INFORMATION, Problem, Problems, Rules
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.queries.compare import new_entries
 from worklog_lsp.formats.history.queries.search import outcome, recall, repeated_failure
@@ -18,9 +19,10 @@ from worklog_lsp.formats.plan.queries.completion import is_completed
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import read_worksheet
 from worklog_lsp.project.snapshot import Project, Source
-from worklog_lsp.results import Action, Change, Location, Related
+from worklog_lsp.results import Action, Change, Location, Place, Related
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import quoted, shorten
+from worklog_lsp.text.secrets import without_secrets
 
 _MOST_NEW_ENTRIES = 200
 
@@ -98,15 +100,20 @@ def rules(proposals: Proposals) -> Rules:
     return defined
 
 
+def as_place(project: Project, log: Log, entry: Entry) -> Place:
+    label = without_secrets(f"{entry.day or 'undated'} {entry.type}: {entry.headline}")
+    location = Location(project.root / LOG_PATH, entry.heading_span)
+    return Place(label, location, shorten(outcome(log, entry), 400), entry.type)
+
+
 def related_history(project: Project, text: str, *, own: Entry | None = None) -> Change:
+    """The notes and the place to go are for a client that cannot show a list."""
     log = log_of(require_log(project))
-    found = recall(log, text, 3, but=own)
-    notes = [
-        " — ".join(filter(None, [f"{e.day} {e.type}: {e.headline}", shorten(outcome(log, e), 200)]))
-        for e in found
-    ]
-    reveal = Location(project.root / LOG_PATH, found[0].heading_span) if found else None
-    return Change((), tuple(notes) or ("The LOG has nothing related to this.",), reveal)
+    places = tuple(as_place(project, log, entry) for entry in recall(log, text, None, but=own))
+    if not places:
+        return Change(notes=("The LOG has nothing related to this.",))
+    notes = (" — ".join(filter(None, [p.label, shorten(p.detail, 200)])) for p in places[:3])
+    return Change((), tuple(notes), places[0].location, places=places)
 
 
 def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action]:

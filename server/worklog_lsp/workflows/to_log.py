@@ -9,12 +9,10 @@ from typing import NamedTuple
 from worklog_lsp.formats import worklog, worksheet
 from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
-from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.operations.append import add_entry
-from worklog_lsp.formats.history.operations.init import init
+from worklog_lsp.formats.history.operations.init import with_history
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import DECISIONS, FINDINGS, read_worksheet
-from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change
 from worklog_lsp.text.blocks import scan_blocks
@@ -96,13 +94,11 @@ def promote_to_log(source: Source, record: Record) -> Change:
         end := re.search(r"(?<!\.\w)[.;]\s", without_code(headline))
     ):
         headline, bullets = headline[: end.start()], [headline[end.end() :], *bullets]
-    draft = Draft(source.project)
-    if not source.project.exists(source.project.root / LOG_PATH):
-        draft.include(init(source.project))
-    draft.include(
-        add_entry(draft.project, record.type, headline, bullets, files=[source.relative], code=code)
+    files = [source.relative]
+    return with_history(
+        source.project,
+        lambda project: add_entry(project, record.type, headline, bullets, files=files, code=code),
     )
-    return draft.change()
 
 
 def actions(source: Source, span: Span, records: Records) -> Iterator[Action]:

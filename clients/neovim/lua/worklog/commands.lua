@@ -1,5 +1,7 @@
 -- `:Worklog`: each subcommand turns its words into the argument of one of the server's commands.
+local places = require('worklog.places')
 local project = require('worklog.project')
+local prompts = require('worklog.prompts')
 local server = require('worklog.server')
 
 local M = {}
@@ -17,6 +19,40 @@ local function from(first, words)
   return table.concat(words, ' ', first)
 end
 
+--- The client whose project's status is in the quickfix list.
+local status_client
+
+local function load_status(client, callback)
+  client:request('workspace/executeCommand', { command = 'worklog.status' }, function(refusal, status)
+    if refusal then
+      return prompts.fail(refusal.message)
+    end
+    callback(status.places)
+  end)
+end
+
+local function show_status(client)
+  load_status(client, function(found)
+    if #found == 0 then
+      return vim.notify('Nothing is active or waiting in this project.')
+    end
+    status_client = client
+    places.set_overview(found)
+    vim.cmd('botright copen')
+  end)
+end
+
+function M.refresh_status(client_id)
+  if status_client and status_client.id == client_id and places.shows_overview() then
+    load_status(status_client, function(found)
+      if places.shows_overview() then
+        places.set_overview(found)
+      end
+    end)
+  end
+end
+
+--- With no words, a subcommand that has a `usage` prompts for them.
 --- `usage` has a word in braces for each word that must be given; `choices` completes the first.
 local SUBCOMMANDS = {
   new = {
@@ -67,6 +103,7 @@ local SUBCOMMANDS = {
       return 'worklog.newWorksheet', { name = words[1], title = from(2, words) }
     end,
   },
+  status = { with_client = show_status },
   restart = { run = server.restart },
 }
 
@@ -74,39 +111,28 @@ local function names()
   return vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
 end
 
-local function fail(message)
-  vim.notify('Worklog: ' .. message, vim.log.levels.WARN)
-end
-
-local function send(command, argument)
-  local path, root = project.here()
-  local client, problem = server.client_for(root)
-  if not client then
-    return fail(problem)
-  end
-  argument.uri = vim.uri_from_fname(path)
-  local params = { command = command, arguments = { argument } }
-  client:request('workspace/executeCommand', params, function(refusal)
-    if refusal then
-      fail(refusal.message)
-    end
-  end)
-end
-
 function M.run(words, bang)
   local name = table.remove(words, 1)
   local subcommand = SUBCOMMANDS[name]
   if not subcommand then
-    return fail(('there is no "%s". Use %s.'):format(name, table.concat(names(), ', ')))
+    return prompts.fail(('there is no "%s". Use %s.'):format(name, table.concat(names(), ', ')))
   end
   local _, required = (subcommand.usage or ''):gsub('{', '')
-  if #words < required then
-    fail(('use :Worklog %s %s'):format(name, subcommand.usage))
+  if #words > 0 and #words < required then
+    return prompts.fail(('use :Worklog %s %s'):format(name, subcommand.usage))
   elseif subcommand.run then
-    subcommand.run()
-  else
-    send(subcommand.request(words, bang))
+    return subcommand.run()
   end
+  local path, root = project.here()
+  local client, problem = server.client_for(root)
+  if not client then
+    return prompts.fail(problem)
+  elseif subcommand.with_client then
+    return subcommand.with_client(client, path)
+  end
+  local command, answers = subcommand.request(words, bang)
+  answers.uri = vim.uri_from_fname(path)
+  prompts.run(client, command, answers, #words >= required and {} or nil)
 end
 
 function M.complete(lead, line)

@@ -1,4 +1,6 @@
 -- Neovim leaves the files that an edit changed in hidden, unsaved buffers. This finishes the job.
+local places = require('worklog.places')
+
 local M = {}
 
 local function digest(buffer)
@@ -14,44 +16,48 @@ local function save(buffer)
   end)
 end
 
-local function window_for(buffer)
-  local window = vim.fn.bufwinid(buffer)
-  return window ~= -1 and window or vim.api.nvim_open_win(buffer, false, { split = 'below', win = -1 })
-end
-
-local function go_to(place, encoding)
-  local buffer = vim.uri_to_bufnr(place.uri)
-  vim.fn.bufload(buffer)
-  vim.bo[buffer].buflisted = true
-  vim.cmd("normal! m'")
-  local can_leave = not vim.bo.modified and vim.bo.buftype == '' and not vim.wo.winfixbuf
-  if can_leave and vim.fn.bufwinid(buffer) == -1 then
-    vim.api.nvim_set_current_buf(buffer)
-  elseif buffer ~= vim.api.nvim_get_current_buf() then
-    vim.api.nvim_set_current_win(window_for(buffer))
+--- Insert mode at a point, or Select mode on a text that typing replaces.
+local function begin_typing(from, up_to)
+  if up_to[2] > from[2] then
+    vim.cmd('stopinsert')
+    local last = vim.o.selection == 'exclusive' and up_to[2] or up_to[2] - 1
+    local select = ('<Cmd>call cursor(%d, %d)<CR>v<Cmd>call cursor(%d, %d)<CR><C-g>')
+    vim.api.nvim_feedkeys(vim.keycode('<C-\\><C-n>' .. select:format(from[1], from[2] + 1, up_to[1], last + 1)), 'n', false)
+  else
+    vim.cmd.startinsert({ bang = from[2] >= #vim.fn.getline(from[1]) })
   end
-  local line = math.min(place.line + 1, vim.api.nvim_buf_line_count(buffer))
-  local text = vim.api.nvim_buf_get_lines(buffer, line - 1, line, true)[1]
-  vim.api.nvim_win_set_cursor(0, { line, vim.str_byteindex(text, encoding, place.character, false) })
-  vim.cmd('normal! zv')
 end
 
-function M.conclude(outcome, encoding)
+function M.conclude(outcome, client)
+  local ask, reveal, encoding = outcome.ask, outcome.reveal, client.offset_encoding
+  if ask then
+    return require('worklog.prompts').run(client, ask.command, { uri = ask.uri }, { ask.question })
+  end
+  local unsaved = {}
   for _, file in ipairs(outcome.files) do
     local buffer = vim.uri_to_bufnr(file.uri)
     -- With any other text, the buffer also holds changes that are the user's to save.
-    if vim.bo[buffer].modified and digest(buffer) == file.saveIf then
+    if vim.bo[buffer].modified and digest(buffer) == file.saveIf and not unsaved[file.saveAfter or ''] then
       save(buffer)
     end
     if vim.bo[buffer].modified then
-      window_for(buffer)
+      unsaved[file.uri] = true
+      places.window_for(buffer)
     end
   end
-  if type(outcome.reveal) == 'table' then
-    go_to(outcome.reveal, encoding)
+  if reveal then
+    places.go_to(reveal.uri, reveal, encoding)
+    if reveal.typeUpTo then
+      begin_typing(places.cursor_at(reveal, encoding), places.cursor_at(reveal.typeUpTo, encoding))
+    end
   end
-  if #outcome.notes > 0 then
-    vim.notify(table.concat(outcome.notes, '\n'))
+  -- Neovim has no log to keep the rest in, but it has room for several lines.
+  local said = #(outcome.details or {}) > 0 and outcome.details or outcome.notes
+  if #said > 0 then
+    vim.notify(table.concat(said, '\n'))
+  end
+  if outcome.places then
+    places.pick(outcome.places, encoding)
   end
 end
 

@@ -74,10 +74,18 @@ end
 --- Where the user is: the current file or folder, and the root that a command there acts on.
 function M.here()
   local file, cwd = file_of(0), normalize(vim.fn.getcwd())
-  -- What other tools keep in the home folder does not make it this file's project.
-  local root, repository = find_root(file or vim.fs.joinpath(cwd, 'any'), normalize('~'))
-  local folder = (not file or is_below(cwd, file)) and cwd or vim.fs.dirname(file)
-  return file or cwd, root or repository or folder
+  local function root_above(path)
+    -- What other tools keep in the home folder does not make it this file's project.
+    local root, repository = find_root(path, normalize('~'))
+    return root or repository
+  end
+  local own = root_above(vim.fs.joinpath(cwd, 'any'))
+  local files = file and root_above(file)
+  -- A file from elsewhere counts only if it is in a project and the current folder is in none.
+  if file and (is_below(own or cwd, file) or (files and not own)) then
+    return file, files or cwd
+  end
+  return cwd, own or cwd
 end
 
 return M

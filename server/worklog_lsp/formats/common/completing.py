@@ -64,4 +64,4 @@ def paths(source: Source, position: Position, begun: str) -> Iterator[Completion
     for entry in disk.list_folder(project.root / folder):
         if entry.name != ".git" and entry.name.casefold().startswith(name.casefold()):
             text = entry.name + ("/" if entry.is_dir(follow_symlinks=False) else "")
-            yield Completion(text, span, text)
+            yield Completion(text, span, text, continues=text.endswith("/"))

@@ -54,7 +54,9 @@ def file_unreadable(source: Source) -> Problems:
     return _fault(source, "It is not checked.", FaultKind.UNREADABLE)
 
 
-@RULES.define("conflict-marker", ERROR, about_conflicts=True, no_ignore_action=True)
+@RULES.define(
+    "conflict-marker", ERROR, about_conflicts=True, no_ignore_action=True, even_while_typing=True
+)
 def conflict_marker(source: Source) -> Problems:
     """A merge conflict is left in the file, outside a code fence.
 
@@ -125,7 +127,7 @@ def limit_exceeded(source: Source) -> Problems:
             yield Problem(document.line_span(line), message)
 
 
-@RULES.define("secret-exposed", WARNING, unconditional=True)
+@RULES.define("secret-exposed", WARNING, unconditional=True, even_while_typing=True)
 def secret_exposed(source: Source) -> Problems:
     """The file holds a private key, or a token with a well-known prefix.
 

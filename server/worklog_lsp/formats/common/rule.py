@@ -55,6 +55,10 @@ class Rule:
     about_conflicts: bool = False
     #: An ignore comment would be in the way, or of no use.
     no_ignore_action: bool = False
+    #: More typing cannot put it right, so it is reported on the line that is being typed too.
+    even_while_typing: bool = False
+    #: It is about its whole line, so typing further along that line may still put it right.
+    about_the_line: bool = False
 
 
 def _field(text: str) -> str:

@@ -33,7 +33,8 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
         elif re.fullmatch(r"\w*", typed) and not completing.ahead(source, position).strip():
             present = read_fields(source.document)
             span = completing.span_before(position, len(typed))
-            yield from (Completion(key, span, f"{key}: ") for key in _KEYS if key not in present)
+            for key in (key for key in _KEYS if key not in present):
+                yield Completion(key, span, f"{key}: ", continues=True)
     elif (
         typed.count("`") % 2
         and " " not in (begun := typed.rpartition("`")[2])

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project.snapshot import Project, Source
-from worklog_lsp.results import RefusedError
+from worklog_lsp.results import Choice, Question, RefusedError
 from worklog_lsp.text.escape import listed, quoted
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
@@ -135,7 +135,15 @@ def _only_active(project: Project) -> str:
         raise RefusedError(f"{FOLDER} is a symbolic link; it must be a real folder")
     slugs = active_slugs(project)
     if not slugs:
-        raise RefusedError("no work log is active; `worklog-lsp new` starts one")
+        raise RefusedError("no work log is active", "`worklog-lsp new` starts one")
     if len(slugs) > 1:
-        raise RefusedError(f"several work logs are active; name one: {listed(slugs, 'or')}")
+        choices = [
+            Choice(each.name, {"slug": each.name}, read_worklog(each.source.document).progress)
+            for each in listing(project)
+            if each.source and each.name in slugs
+        ]
+        raise RefusedError(
+            f"several work logs are active; name one: {listed(slugs, 'or')}",
+            question=Question("Which work log?", choices),
+        )
     return slugs[0]

@@ -35,6 +35,8 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
             if not task.is_question and task.section != RESPONSE:
                 title = "Drop this todo (and record that under Decisions)"
                 yield Action(title, MANUAL, partial(operations.drop, source, task), "drop-todo")
+    if read_worksheet(source.document).section_at(span.line) != HUMAN:
+        yield Action("Add a todo", MANUAL, partial(operations.add_todo, source), "add-todo")
 
 
 def lenses(source: Source) -> list[Lens]:

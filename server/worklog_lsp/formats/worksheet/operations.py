@@ -16,7 +16,9 @@ from worklog_lsp.text.words import slugify
 
 from ..common.fixes import MANUAL
 from .files import FOLDER
-from .model import DECISIONS, HUMAN, RESPONSE, SECTIONS, TASK, Task, read_worksheet
+from .model import DECISIONS, HUMAN, RESPONSE, SECTIONS, TASK, TODOS, Task, read_worksheet
+
+_DROPPED = "Dropped the todo"
 
 
 def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
@@ -31,7 +33,7 @@ def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
     for section in SECTIONS:
         lines += ["", f"## {section}", *(["", task] if section == TASK and task else [])]
     draft.write(path, lines)
-    draft.show(path, 3)
+    draft.show(path, 5 if task else 3)
     return draft.change()
 
 
@@ -88,21 +90,31 @@ def drop(source: Source, task: Task) -> Change:
     ]
     draft.edit(source.path, [delete_lines(document, task.line, task.stop)])
     line = _add_bullet(
-        draft, source, DECISIONS, f"{source.project.today} Dropped the todo: {task.text}".rstrip()
+        draft, source, DECISIONS, f"{source.project.today} {_DROPPED}: {task.text}".rstrip()
     )
     document = draft.source(source.path).document
     end = Span.at(line, len(document.lines[line]))
     draft.edit(source.path, [Edit(end, "".join(document.newline + each for each in details))])
-    draft.show(source.path, *end.start)
+    start = document.lines[line].index(_DROPPED)
+    draft.leave_to_user(source.path, Span.on(line, start, start + len(_DROPPED)))
+    return draft.change()
+
+
+def _begin_bullet(source: Source, section: str, opening: str) -> Change:
+    draft = Draft(source.project)
+    line = _add_bullet(draft, source, section, opening)
+    end = len(draft.source(source.path).document.lines[line])
+    draft.leave_to_user(source.path, Span.at(line, end))
     return draft.change()
 
 
 def reply(source: Source, comment: str) -> Change:
-    draft = Draft(source.project)
-    text = f'{source.project.today} On "{inline(shorten(comment))}": '
-    line = _add_bullet(draft, source, RESPONSE, text)
-    draft.show(source.path, line, len(draft.source(source.path).document.lines[line]))
-    return draft.change()
+    opening = f'{source.project.today} On "{inline(shorten(comment))}": '
+    return _begin_bullet(source, RESPONSE, opening)
+
+
+def add_todo(source: Source) -> Change:
+    return _begin_bullet(source, TODOS, "[ ] ")
 
 
 def tick_action(task: Task) -> Action:

@@ -29,12 +29,13 @@ from ...common import completing
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ..files import BRIEF_PATH, LOG_PATH
 from ..model.entry import ARROW, Entry
-from ..model.heading import TYPES, read_heading, starts_entry
+from ..model.heading import HEADLINE_PLACEHOLDER, TYPES, read_heading, starts_entry
 from ..model.log import Log, Outcome
 from ..model.reader import log_of
 from ..operations.append import start_successor
 from ..operations.promote import promote_actions, refusal_reason
 from ..operations.regenerate import regenerate_action
+from ..operations.take_back import take_back_actions
 from ..queries.claims import citations_of
 from ..queries.status import entries_behind
 from .shared import chain, summary, uses_of, whole_entry
@@ -55,13 +56,18 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
         yield from completing.paths(source, position, begun)
     elif re.fullmatch(r"#{0,4}\s?", typed) and not line[position.column :].strip():
         choices = ",".join(TYPES)
-        snippet = f"#### {source.project.today} | `${{1|{choices}|}}` | ${{2:headline}}\n\n- $0"
+        headline = f"${{2:{HEADLINE_PLACEHOLDER}}}"
+        snippet = f"#### {source.project.today} | `${{1|{choices}|}}` | {headline}\n\n- $0"
         span = completing.span_before(position, position.column)
         yield completing.from_snippet("#### new entry", span, snippet, "dated today")
     elif typed.strip() and "supersedes:".startswith(typed.lower()):
         span = completing.span_before(position, position.column)
         yield Completion(
-            "supersedes:", span, "supersedes: ", "name the entry that this one reverses"
+            "supersedes:",
+            span,
+            "supersedes: ",
+            "name the entry that this one reverses",
+            continues=True,
         )
     else:
         yield from completing.today(source, position)
@@ -152,6 +158,7 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
     if entry and span.line < entry.stop and entry.day and entry.headline:
         if not log.is_promoted(entry) and not refusal_reason(log, entry):
             yield from promote_actions(project, entry)
+        yield from take_back_actions(project, log, entry)
         if not log.successor(entry):
             title = "Answer this question" if entry.type == "question" else "Supersede this entry"
             yield Action(title, MANUAL, partial(start_successor, project, entry), "supersede")

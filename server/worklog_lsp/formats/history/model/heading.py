@@ -16,6 +16,7 @@ TYPES = {
 }
 OLD_TYPES = {"learning": "gotcha", "correction": "decision", "change": "decision"}
 PROMOTED = "[promoted]"
+HEADLINE_PLACEHOLDER = "headline"
 FORM = "#### YYYY-MM-DD | `type` | headline"
 
 _TYPE_WORD = "(?i:" + "|".join([*TYPES, *OLD_TYPES]) + ")"

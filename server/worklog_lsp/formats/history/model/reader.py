@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.project.workspace import RootState
-from worklog_lsp.results import RefusedError
+from worklog_lsp.results import Choice, Question, RefusedError
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, line_finder
 from worklog_lsp.text.memo import memoized
@@ -152,15 +152,19 @@ def log_source(project: Project) -> Source | None:
     return project.readable(project.root / LOG_PATH)
 
 
-def require_readable(project: Project, name: str, if_absent: str) -> Source:
+def require_readable(project: Project, name: str, if_absent: RefusedError) -> Source:
     source = project.source(project.root / name)
     if source is None:
-        raise RefusedError(if_absent)
+        raise if_absent
     if reason := source.content.unreadable_reason:
         raise RefusedError(f"{name} {reason}")
     return source
 
 
 def require_log(project: Project) -> Source:
-    absent = f"there is no {LOG_PATH} here; `worklog-lsp log init` starts one"
+    start = Choice("Start a history, and go on", {"start": True}, f"Creates {LOG_PATH}")
+    question = Question("This project has no history yet", [start])
+    absent = RefusedError(
+        f"there is no {LOG_PATH} here", "`worklog-lsp log init` starts one", question
+    )
     return require_readable(project, LOG_PATH, absent)

@@ -7,6 +7,7 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.document import Span
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import as_code, for_bullet, inline, listed, one_line, quoted
 from worklog_lsp.text.secrets import without_secrets
@@ -104,7 +105,7 @@ def add_entry(
         format_heading(project.today, type_, headline), bullets, superseded, files, code
     )
     if not twins:
-        draft.show(source.path, _append(draft, lines))
+        draft.show_end_of(source.path, _append(draft, lines))
         draft.summary = f"Appended: {lines[0]}"
     elif any(twin.text.fingerprint == EntryText(tuple(lines)).fingerprint for twin in twins):
         draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
@@ -137,5 +138,6 @@ def start_successor(project: Project, entry: Entry) -> Change:
     draft = Draft(project)
     line = _append(draft, _entry_lines(heading, (), [entry], ()))
     path = require_log(project).path
-    draft.show(path, line, len(format_heading(project.today, "decision", "")))
+    start = len(format_heading(project.today, "decision", ""))
+    draft.leave_to_user(path, Span.on(line, start, len(heading)))
     return draft.change()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from worklog_lsp.project.draft import Draft
@@ -85,11 +86,12 @@ def init(project: Project, agents: bool = False) -> Change:
         require_untracked(project)
         draft.write(log, PREAMBLE)
         draft.warn_if_ignored(log, "no other clone will have this history")
-        draft.show(log, 0)
+        draft.show(log, len(PREAMBLE))
+        draft.summary = "Started the project's history."
         if project.exists(project.root / LEGACY_LOG_PATH):
             draft.notes.append(
                 f"{LEGACY_LOG_PATH} is not read. To keep its entries, delete the new LOG.md and "
-                "run `worklog-lsp log migrate`."
+                "migrate the old file."
             )
     if not project.exists(project.root / BRIEF_PATH):
         regenerate(draft)
@@ -99,4 +101,13 @@ def init(project: Project, agents: bool = False) -> Change:
         draft.warn_if_ignored(project.root / AGENTS_PATH, "only agents in this clone will read it")
         if project.exists(project.root / "CLAUDE.md"):
             _tell_agents(draft, resolve_link(project, "CLAUDE.md"))
+    return draft.change()
+
+
+def with_history(project: Project, operation: Callable[[Project], Change]) -> Change:
+    """Carry out an operation, in one change with starting the history if there is none."""
+    draft = Draft(project)
+    if not project.exists(project.root / LOG_PATH):
+        draft.include(init(project))
+    draft.include(operation(draft.project))
     return draft.change()

@@ -64,7 +64,7 @@ def _old_entries(document: Document) -> Iterator[_OldEntry]:
 
 def migrate(project: Project) -> Change:
     absent = f"there is no {LEGACY_LOG_PATH} to migrate"
-    source = require_readable(project, LEGACY_LOG_PATH, absent)
+    source = require_readable(project, LEGACY_LOG_PATH, RefusedError(absent))
     if not has_old_layout(source.document):
         raise RefusedError(f"{LEGACY_LOG_PATH} has no entry in the old layout")
     draft = Draft(project)

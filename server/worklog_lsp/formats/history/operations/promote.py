@@ -46,7 +46,9 @@ def _already_there(draft: Draft, path: Path, entry: Entry, rule: str) -> bool:
 def _show(draft: Draft, path: Path, rule: str) -> None:
     lines = draft.source(path).document.lines
     number = next(n for n, line in enumerate(lines) if rule in line)
-    draft.show(path, number, lines[number].index(rule))
+    start = lines[number].index(rule)
+    # The date stays, since it ties the rule to its entry.
+    draft.leave_to_user(path, Span.on(number, start, start + rule.rindex(" (")))
 
 
 def _add_bullet(draft: Draft, path: Path, start: int, stop: int, rule: str) -> None:
@@ -131,21 +133,16 @@ def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
             return
         if not draft.project.exists(path):
             break
+    draft.write(path, skill_lines(entry, name, rule))
+    _show(draft, path, rule)
+
+
+def skill_lines(entry: Entry, name: str, rule: str) -> list[str]:
     steps = lines_without_secrets(entry.text.own_lines)
     files = ", ".join(as_code(each.path) for each in entry.text.paths)
-    lines = [
-        "---",
-        f"name: {name}",
-        f"description: {_yaml(without_secrets(entry.headline)[:1000])}",
-        "---",
-        "",
-        rule,
-    ]
-    draft.write(
-        path,
-        [*lines, *(["", *steps] if steps else []), *(["", f"Files: {files}"] if files else [])],
-    )
-    _show(draft, path, rule)
+    description = _yaml(without_secrets(entry.headline)[:1000])
+    lines = ["---", f"name: {name}", f"description: {description}", "---", "", rule]
+    return [*lines, *(["", *steps] if steps else []), *(["", f"Files: {files}"] if files else [])]
 
 
 def _yaml(text: str) -> str:
@@ -161,6 +158,10 @@ PROMOTION_TARGETS: dict[str, tuple[str, Callable[[Draft, Entry, str], None]]] = 
     "rules": ("Promote to .claude/rules", add_to_rules),
     "skill": ("Promote to a skill", add_skill),
 }
+
+
+def default_wording(entry: Entry) -> str:
+    return f"{_OPENINGS.get(entry.type, '')} {without_secrets(entry.headline)}"
 
 
 def refusal_reason(log: Log, entry: Entry) -> str:
@@ -183,8 +184,7 @@ def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Chan
     if log.is_promoted(entry):
         draft.notes.append(f"{entry.label} is promoted already, so no rule was added.")
     else:
-        default = f"{_OPENINGS[entry.type]} {without_secrets(entry.headline)}"
-        wording = draft.fit(rule, for_bullet) or default
+        wording = draft.fit(rule, for_bullet) or default_wording(entry)
         # The rule comes before the tag: a run that is cut short can then be repeated.
         PROMOTION_TARGETS[target][1](draft, entry, f"{wording} ({entry.day})")
         if draft.reveal:

@@ -27,9 +27,16 @@ _UNDOES = lazy_pattern(
 )
 
 
-def recall(log: Log, text: str, most: int, but: Entry | None = None) -> list[Entry]:
+# In "have we tried caching before?" only one word is the topic.
+_ASKING = (
+    "try tried trying attempt attempted already ever anyone anybody someone anything previously "
+    "earlier versucht probiert jemals"
+)
+
+
+def recall(log: Log, text: str, most: int | None, but: Entry | None = None) -> list[Entry]:
     """Best first. A rare word counts for more than one that many entries have."""
-    asked = sorted(set(words.terms(text)))[:100]
+    asked = sorted({*words.terms(text)} - {*words.terms(_ASKING)})[:100]
     entries = [entry for entry in log.entries if entry is not but]
     said = [{*words.terms(" ".join(entry.text.bullets))} for entry in entries]
     question = Vocabulary(asked)

@@ -17,6 +17,7 @@ from ...common.fixes import MANUAL, SAFE, UNSAFE
 from ...common.rule import ERROR, WARNING, Problem, Problems, Rules
 from ..model.entry import Entry
 from ..model.heading import PROMOTED, format_heading, split_tag
+from ..model.log import chain_after
 from ..model.reader import log_of
 from ..queries.compare import EntryEdit, comparison_of
 
@@ -28,7 +29,7 @@ _ADVICE = (
 )
 
 
-@RULES.define("entry-edited", ERROR)
+@RULES.define("entry-edited", ERROR, even_while_typing=True)
 def entry_edited(source: Source) -> Problems:
     """A committed entry was changed or deleted.
 
@@ -196,7 +197,8 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
         "",
         *([*prose.split("\n"), ""] if prose else []),
     ]
-    lines += [f"supersedes: {without_secrets(old.citation)}", *arrows]
+    newest = [old, *chain_after(log_of(source), now)][-1]
+    lines += [f"supersedes: {without_secrets(newest.citation)}", *arrows]
     restored = _restore(source, now, olds)
     return [*restored, append_block(document, lines)]
 

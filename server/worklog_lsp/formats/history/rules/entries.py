@@ -15,7 +15,7 @@ from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix, replace_fix
 from ...common.rule import ERROR, HINT, WARNING, Problem, Problems, Rules
 from ..model.attempts import attempted_entries
 from ..model.entry import Entry
-from ..model.heading import FORM, OLD_TYPES, PROMOTED, TYPES, format_heading
+from ..model.heading import FORM, HEADLINE_PLACEHOLDER, OLD_TYPES, PROMOTED, TYPES, format_heading
 from ..model.reader import log_of
 from ..queries.compare import comparison_of, new_entries
 
@@ -195,6 +195,20 @@ def entry_fused(source: Source) -> Problems:
                 "second its heading back."
             )
             yield Problem(source.document.line_span(entry.line + entry.text.fused_at), message)
+
+
+@RULES.define("placeholder-left", WARNING)
+def placeholder_left(source: Source) -> Problems:
+    """A placeholder of the template or of a snippet is still there, outside code.
+
+    A reader cannot tell an example from a record.
+    Wrong: #### 2026-12-01 | `gotcha` | headline
+    Right: #### 2026-12-01 | `gotcha` | the cache ignores query strings
+    """
+    for entry in new_entries(source):
+        if entry.headline == HEADLINE_PLACEHOLDER:
+            message = f"`{entry.headline}` is the snippet's placeholder. Say what happened."
+            yield Problem(entry.headline_span, message)
 
 
 @RULES.define("entry-style", HINT)

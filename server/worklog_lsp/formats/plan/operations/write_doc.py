@@ -9,7 +9,7 @@ from pathlib import Path
 from worklog_lsp.project import disk
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
-from worklog_lsp.results import Action, Change, RefusedError, UsageError
+from worklog_lsp.results import Action, Change, Choice, Question, RefusedError, UsageError
 from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.secrets import lines_without_secrets
@@ -99,7 +99,7 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
     if reason := refusal_reason(source):
         raise RefusedError(f"{source.relative} {reason}")
     if os.path.realpath(target) == os.path.realpath(source.path):
-        raise RefusedError(f"{source.relative} would overwrite itself; choose another `--slug`")
+        raise RefusedError(f"{source.relative} would overwrite itself", "choose another `--slug`")
     facts = git_facts.gather(source)
     composer, draft = Composer(source, facts, target), Draft(project)
     if overwrite or not project.exists(target):
@@ -117,7 +117,8 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
         )
     missing = sum(each.status == git_facts.MISSING for each in facts.files)
     window = "in the window {} – {}".format(*facts.window) if facts.window else "in all"
-    draft.notes += [
+    draft.summary = f"Documented {source.path.name} in {project.relative(target)}."
+    draft.details += [
         f"Output: {project.relative(target)}",
         f"Plan: {source.relative}",
         f"Shipped date: {facts.shipped}",
@@ -134,17 +135,22 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
 
 def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
     markers = read_markers(doc.document)
-    advice = "`--overwrite` replaces it, `--slug` names another file"
+    linked, project = linked_path(doc), doc.project
     if not markers:
-        raise RefusedError(f"{doc.relative} exists and has no generated markers; {advice}")
-    if [is_start for _, is_start in markers] != [True, False]:
-        raise RefusedError(f"the markers in {doc.relative} are not one start and one end; {advice}")
-    linked = linked_path(doc)
-    if linked and linked != plan.path and doc.project.exists(linked):
-        raise RefusedError(
-            f"{doc.relative} documents another plan, {doc.project.relative(linked)}; {advice}"
-        )
-    return markers[0][0], markers[1][0]
+        reason = f"{doc.relative} exists and has no generated markers"
+    elif [is_start for _, is_start in markers] != [True, False]:
+        reason = f"the markers in {doc.relative} are not one start and one end"
+    elif linked and linked != plan.path and project.exists(linked):
+        reason = f"{doc.relative} documents another plan, {project.relative(linked)}"
+    else:
+        return markers[0][0], markers[1][0]
+    name = Question("The doc's name in docs/", argument="slug", example=f"{doc.path.stem}-2")
+    choices = [
+        Choice("Write it under another name", {"plan": str(plan.path)}, follow_up=name),
+        Choice(f"Overwrite {doc.relative}", {"plan": str(plan.path), "overwrite": True}),
+    ]
+    advice = "`--overwrite` replaces it, `--slug` names another file"
+    raise RefusedError(reason, advice, Question(reason, choices))
 
 
 def document_action(source: Source, title: str = "Document this plan") -> Action:

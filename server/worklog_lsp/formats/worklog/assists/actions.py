@@ -62,7 +62,9 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
         yield action(*additions[section])
     if section is None:
         yield action("Update work log (repair it, fill in commits)", lifecycle.update)
-    yield close_action(source)
+    # Elsewhere it could be the only action, which Enter would then choose by accident.
+    if line in (0, log.title.line if log.title else 0):
+        yield close_action(source)
 
 
 def lenses(source: Source) -> Iterator[Lens]:

@@ -41,7 +41,7 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
         is_begun = re.fullmatch(r"#{0,3}\s*", source.document.lines[position.line])
         if is_begun and log.section_at(position.line) == template.DECISIONS:
             fields = "**Decision:** $2\n**Reason:** $3\n**Rejected:** $0"
-            snippet = f"### {source.project.today} ${{1:title}}\n\n{fields}"
+            snippet = f"### {source.project.today} ${{1:{template.TITLE_PLACEHOLDER}}}\n\n{fields}"
             yield completing.from_snippet(
                 "### new decision", completing.span_before(position, len(typed)), snippet
             )

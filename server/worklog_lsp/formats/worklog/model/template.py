@@ -22,6 +22,7 @@ STATUSES = {
     DROPPED: "will not be done; a decision says why",
 }
 WHOLE_WORK = "whole work"
+TITLE_PLACEHOLDER = "title"
 COUNTER = "Next item number"
 
 DEFAULT_ADMISSION_RULE = (

@@ -8,7 +8,7 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
-from worklog_lsp.text.document import Document, Edit
+from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import delete_lines
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.patterns import lazy_pattern
@@ -21,6 +21,7 @@ from .edits import add_bullets, require_section, require_well_formed, set_counte
 
 _BOOKKEEPING = lazy_pattern(r"(?:[\d\W]|whole work|parts?|and)*", re.IGNORECASE)
 
+NO_REASON = "will not be fixed"
 R = TypeVar("R", Part, Item)
 
 
@@ -59,12 +60,17 @@ class WorkLogDraft:
     def edit(self, edits: Iterable[Edit]) -> None:
         self.draft.edit(self.path, edits)
 
-    def insert(self, edit: Edit) -> None:
-        """Make an insertion, and leave the cursor at the end of its first line."""
+    def insert(self, edit: Edit, default: str = "") -> None:
+        """Make an insertion. The user can type over `default` in its first line, or finish that."""
         self.edit([edit])
         blank_lines = re.match(r"(?:\r\n|\r|\n)*", edit.text)
         line = edit.span.line + Document.of(blank_lines[0] if blank_lines else "").end.line
-        self.draft.show(self.path, line, len(self.document.lines[line]))
+        text = self.document.lines[line]
+        if default in text and (default or text.endswith(" ")):
+            start = text.rindex(default)
+            self.draft.leave_to_user(self.path, Span.on(line, start, start + len(default)))
+        else:
+            self.draft.show_end_of(self.path, line)
 
     def note(self, text: str) -> None:
         self.draft.notes.append(text)
@@ -104,7 +110,7 @@ class WorkLogDraft:
                 f"{self.today} item #{each.id}: {each.name} — {reason}{_remarks(each)}"
                 for each in items
             ]
-            self.insert(add_bullets(self.document, template.LIMITS, limits))
+            self.insert(add_bullets(self.document, template.LIMITS, limits), NO_REASON)
         self.raise_counter(floor)
 
     def finish(self) -> Change:

@@ -21,7 +21,7 @@ from ..model.worklog import Record, Section, TextBlock, WorkLog
 
 def require_section(log: WorkLog, name: str) -> Section:
     if name not in log.sections:
-        raise RefusedError(f'the section "{name}" is missing; `worklog-lsp update` adds it')
+        raise RefusedError(f'the section "{name}" is missing', "`worklog-lsp update` adds it")
     return log.sections[name]
 
 
@@ -82,13 +82,13 @@ def insert_decision(
         for label, text in fields.items()
         if text or not decision
     ]
-    heading = f"{'#' * min(section.heading.level + 1, 6)} {day} {inline(title)}".rstrip()
+    heading = f"{'#' * min(section.heading.level + 1, 6)} {day} {inline(title)}"
     end = document.content_end(section.heading.line, section.stop)
     return insert_block(document, end, [heading, "", *body])
 
 
 def follow_up_lines(document: Document, decision: TextBlock, day: date, text: str) -> list[str]:
-    line = f"**Follow-up** {day}: {inline(text)}".rstrip()
+    line = f"**Follow-up** {day}: {inline(text)}"
     if decision.is_bullet:
         (item,) = read_structure(document).items_in(decision.line, decision.line + 1)[:1]
         return ["", " " * item.column + line]

@@ -1,20 +1,22 @@
 """Starting, updating and closing a work log."""
 
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Source
-from worklog_lsp.results import Action, Change, RefusedError
+from worklog_lsp.results import Action, Change, Choice, Question, RefusedError
 from worklog_lsp.text.document import Edit
 from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
 
 from ...common.fixes import MANUAL
 from .. import queries
-from ..files import link_in, path_for, require_included
+from ..files import link_in, owns, path_for, require_included, write_refusal
 from ..model import template
 from ..model.reader import read_worklog
-from ..model.status_line import format_status_line
+from ..model.status_line import format_status_line, slug_fault
 from .draft import WorkLogDraft
 from .edits import insert_decision, restore_section, set_counter, write_cells
 
@@ -59,9 +61,25 @@ def new(
             lines += ["", f"{template.COUNTER}: 1"]
     document = draft.write(path, lines)
     draft.edit(path, set_counter(document, read_worklog(document).next_item))
-    draft.show(path, 2)
-    draft.summary = "It is not committed yet. `worklog-lsp status` lists it from now on."
+    draft.show_end_of(path, 2)
+    draft.details.append("It is not committed yet. `worklog-lsp status` lists it from now on.")
     draft.warn_if_ignored(path, "`git add` leaves it out")
+    return draft.change()
+
+
+def follow_rename(source: Source, new_path: Path) -> Change:
+    """Correct the slug of a work log whose file is about to get another name."""
+    draft, span = Draft(source.project), read_worklog(source.document).status.spans.get("slug")
+    stays = new_path.parent == source.path.parent and owns(source.project, source.relative)
+    is_writable = not write_refusal(source) and not source.content.fault
+    if (
+        span
+        and stays
+        and is_writable
+        and new_path.suffix == ".md"
+        and not slug_fault(new_path.stem)
+    ):
+        draft.edit(source.path, [Edit(span, new_path.stem)])
     return draft.change()
 
 
@@ -129,10 +147,13 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
         ]
         rows += [f"item #{item.id}: {item.name}" for item in log.items]
         rows += [note.title for note in log.loose_items]
+        reason = f"the work log {work.path.stem} has {listed(log.remaining_work)}"
+        arguments = {"slug": work.path.stem, "anyway": True}
+        choices = [Choice("Close anyway", arguments, shorten("; ".join(rows), 400))]
         raise RefusedError(
-            f"the work log {work.path.stem} has {listed(log.remaining_work)}; if that is meant, "
-            'use `--anyway` or the action "Close work log anyway"'
-            + "".join(f"\n  {row}" for row in rows)
+            reason,
+            "if that is meant, use `--anyway`" + "".join(f"\n  {row}" for row in rows),
+            Question(f"{work.path.stem} has {listed(log.remaining_work)}", choices),
         )
     if log.remaining_work:
         left = [f"part {part.id} {part.status or 'unfinished'}" for part in log.unfinished]
@@ -155,6 +176,5 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
 def close_action(source: Source) -> Action:
     left = read_worklog(source.document).remaining_work
     title = f"Close work log anyway ({listed(left)})" if left else "Close work log"
-    return Action(
-        title, MANUAL, lambda: close(source.project, source.path.stem, anyway=True), "close"
-    )
+    build = partial(close, source.project, source.path.stem, anyway=bool(left))
+    return Action(title, MANUAL, build, "close-anyway" if left else "close")

@@ -6,6 +6,7 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.dates import DATE_LIKE
+from worklog_lsp.text.document import Span
 from worklog_lsp.text.edits import insert_lines
 from worklog_lsp.text.escape import for_bullet, listed, quoted, shorten
 from worklog_lsp.text.words import key
@@ -13,7 +14,7 @@ from worklog_lsp.text.words import key
 from .. import queries
 from ..model import template
 from ..model.worklog import HASH, Item, Part, is_blank_value, part_references
-from .draft import WorkLogDraft
+from .draft import NO_REASON, WorkLogDraft
 from .edits import (
     add_bullets,
     add_row,
@@ -44,8 +45,10 @@ def add_part(project: Project, slug: str | None, name: str = "", note: str = "")
 
 
 def _show_cell(work: WorkLogDraft, record: Part | Item, column: str) -> None:
-    if cell := record.cell(column):
+    if (cell := record.cell(column)) and cell.raw:
         work.draft.show(work.path, *cell.span.end)
+    elif cell:
+        work.draft.leave_to_user(work.path, cell.span)
 
 
 def set_part(
@@ -61,7 +64,7 @@ def set_part(
     require_section(work.log, template.PARTS)
     part = work.part(number)
     if reason and (status != template.DROPPED or part.status == status):
-        raise RefusedError("a reason is recorded only as a part is dropped; use `--note` instead")
+        raise RefusedError("a reason is recorded only as a part is dropped", "use `--note` instead")
     values = {} if note is None else {"Note": work.draft.fit(note)}
     reason = work.draft.fit(reason)
     remarks = []
@@ -80,15 +83,18 @@ def set_part(
         values["Commit"] = _commit_for(project, part, status, commit)
     work.edit(write_cells(work.document, part, values))
     if status == template.DROPPED and part.status != status:
-        decision = f"Part {number} ({part.name}) is dropped."
-        work.insert(
-            insert_decision(work.document, work.today, f"Drop part {number}", decision, reason)
-        )
+        record_drop(work, part, reason)
     for item in work.log.items if status == template.DONE else ():
         if _blocks(item, part):
             work.note(f"Item #{item.id} is still open and blocks it: {shorten(item.name, 100)}")
     work.draft.summary = f"Part {number} is {status}."
     return work.finish()
+
+
+def record_drop(work: WorkLogDraft, part: Part, reason: str) -> None:
+    title, decision = f"Drop part {part.id}", f"Part {part.id} ({part.name}) is dropped."
+    edit = insert_decision(work.document, work.today, title, decision, reason)
+    work.insert(edit, "" if reason else title)
 
 
 def _blocks(item: Item, part: Part) -> bool:
@@ -151,7 +157,7 @@ def resolve_item(project: Project, slug: str | None, number: int) -> Change:
 def accept_item(project: Project, slug: str | None, number: int, reason: str = "") -> Change:
     work = WorkLogDraft(project, slug)
     require_section(work.log, template.ITEMS)
-    work.retire([work.item(number)], work.draft.fit(reason) or "will not be fixed")
+    work.retire([work.item(number)], work.draft.fit(reason) or NO_REASON)
     work.draft.summary = f"Item #{number} is now an accepted limit."
     return work.finish()
 
@@ -169,8 +175,9 @@ def add_rule(project: Project, slug: str | None, text: str = "", part: int | Non
     source = f"(from part {origin.id}, {work.today})" if origin else f"({work.today})"
     rule = f"{work.draft.fit(text, for_bullet)} {source}"
     work.insert(add_bullets(work.document, template.RULES, [rule], numbered=True))
-    if reveal := work.draft.reveal:
-        work.draft.show(work.path, reveal.span.line, reveal.span.column - len(source) - 1)
+    if not text and (reveal := work.draft.reveal):
+        before_source = Span.at(reveal.span.line, reveal.span.column - len(source) - 1)
+        work.draft.leave_to_user(work.path, before_source)
     return work.finish()
 
 

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import pairwise
 
 from worklog_lsp.project.snapshot import Source
-from worklog_lsp.results import Action
+from worklog_lsp.results import Action, Change
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import DATE_LIKE, parse_iso
-from worklog_lsp.text.document import Document, Edit
+from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import insert_block, replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.markdown import joined
@@ -20,7 +20,9 @@ from ...common.rule import INFORMATION, WARNING, Problem, Problems, Rules
 from ..model import template
 from ..model.reader import read_worklog
 from ..model.worklog import Part, TextBlock
-from ..operations.edits import follow_up_lines, insert_decision
+from ..operations.draft import WorkLogDraft
+from ..operations.edits import follow_up_lines
+from ..operations.records import record_drop
 
 RULES = Rules()
 
@@ -52,9 +54,10 @@ def dropped_part_undecided(source: Source) -> Problems:
     numbers = {m.number for m in log.mentions if m.noun == "part" and m.span.line in lines}
     text = words.key(document.raw(lines.start, lines.stop))
 
-    def decide(part: Part) -> list[Edit]:
-        decision = f"Part {part.id} ({part.name}) is dropped."
-        return [insert_decision(document, source.project.today, f"Drop part {part.id}", decision)]
+    def decide(part: Part) -> Change:
+        work = WorkLogDraft(source.project, source.path.stem)
+        record_drop(work, part, "")
+        return work.finish()
 
     for part in dropped:
         by_name = words.key(part.name) or f"part{words.key(part.id)}"
@@ -105,7 +108,7 @@ def _lines(document: Document, note: TextBlock) -> list[str]:
     return document.lines[note.line : note.stop]
 
 
-@RULES.define("decision-rewritten", WARNING, about_absence=True)
+@RULES.define("decision-rewritten", WARNING, about_absence=True, even_while_typing=True)
 def decision_rewritten(source: Source) -> Problems:
     """The words of a committed decision have changed or gone.
 

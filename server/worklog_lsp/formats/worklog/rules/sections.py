@@ -69,7 +69,7 @@ def section_missing(source: Source) -> Problems:
 
 @RULES.define("placeholder-left", WARNING)
 def placeholder_left(source: Source) -> Problems:
-    """One of the template's own placeholders is still there, outside code.
+    """A placeholder of the template or of a snippet is still there, outside code.
 
     A reader cannot tell an example from a record.
     Wrong: # Work log: <title>
@@ -86,6 +86,11 @@ def placeholder_left(source: Source) -> Problems:
                     "delete it."
                 )
                 yield Problem(Span.on(number, *found.span(found.lastindex)), message)
+    for decision in log.decisions:
+        if left := re.search(rf"\d ({template.TITLE_PLACEHOLDER})\s*$", decision.title):
+            start = document.lines[decision.line].rindex(left[1])
+            message = f"`{left[1]}` is the snippet's placeholder. Say what was decided."
+            yield Problem(Span.on(decision.line, start, start + len(left[1])), message)
 
 
 @RULES.define("closed-with-open-items", WARNING)

@@ -146,7 +146,7 @@ def table_malformed(source: Source) -> Problems:
             yield Problem(span, message, [edit_fix("Escape the stray `|`", UNSAFE, *edits)])
 
 
-@RULES.define("part-status-unknown", ERROR)
+@RULES.define("part-status-unknown", ERROR, about_the_line=True)
 def part_status_unknown(source: Source) -> Problems:
     """A part's status is not `not started`, `in progress`, `done` or `dropped`.
 
@@ -179,7 +179,7 @@ def part_status_unknown(source: Source) -> Problems:
         yield Problem(part.span("Status"), f"{what}. Write {choices}.", fixes)
 
 
-@RULES.define("part-since-missing", WARNING)
+@RULES.define("part-since-missing", WARNING, about_the_line=True)
 def part_since_missing(source: Source) -> Problems:
     """A part that is started, done or dropped has no `Since` date.
 

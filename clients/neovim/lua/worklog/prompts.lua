@@ -1,0 +1,105 @@
+-- Running one of the server's commands. It says what to ask, and whether an answer will do.
+local M = {}
+
+--- What was typed for each command that has not been carried out.
+local drafts = {}
+
+function M.fail(message)
+  vim.notify('Worklog: ' .. message, vim.log.levels.WARN)
+end
+
+--- Calls `start` with a function, and waits in the current coroutine until that is called.
+local function await(start)
+  local thread = coroutine.running()
+  start(vim.schedule_wrap(function(...)
+    local ok, problem = coroutine.resume(thread, ...)
+    if not ok then
+      error(problem)
+    end
+  end))
+  return coroutine.yield()
+end
+
+--- The refusal, or nil and the result. It has to be called in a coroutine.
+function M.execute(client, command, ...)
+  local params = { command = command, arguments = { ... } }
+  return await(function(done)
+    client:request('workspace/executeCommand', params, done)
+  end)
+end
+
+--- Asks until the answer will do, each time with what was typed. Nil if the user gives up.
+local function ask_text(question, draft, key, check)
+  local reason
+  while true do
+    local prompt = (reason and reason .. '. ' or '') .. question.prompt .. ': '
+    local text = await(function(done)
+      vim.ui.input({ prompt = prompt, default = draft[key] }, done)
+    end)
+    if not text then
+      return nil
+    end
+    draft[key] = text
+    reason = check(vim.trim(text))
+    if not reason then
+      return vim.trim(text)
+    end
+  end
+end
+
+--- Adds to `answers`, and says whether the user went on.
+local function ask(question, answers, draft, check)
+  if question.choices then
+    local choice = await(function(done)
+      local function format_item(each)
+        return each.detail == '' and each.label or ('%s (%s)'):format(each.label, each.detail)
+      end
+      vim.ui.select(question.choices, { prompt = question.prompt, format_item = format_item }, done)
+    end)
+    for name, value in pairs(choice and choice.arguments or {}) do
+      answers[name] = value
+    end
+    return choice ~= nil and (not choice.followUp or ask(choice.followUp, answers, draft, check))
+  end
+  local list = {}
+  while true do
+    local text = ask_text(question, draft, question.argument .. #list, function(typed)
+      local value = question.repeats and vim.list_extend(vim.deepcopy(list), { typed }) or typed
+      return check(vim.tbl_extend('force', answers, { [question.argument] = value }))
+    end)
+    if not text or text == '' or not question.repeats then
+      answers[question.argument] = question.repeats and list or text
+      return text ~= nil
+    end
+    list[#list + 1] = text
+  end
+end
+
+--- With no `questions`, the command's own are asked. A refusal may come with a further one.
+M.run = function(client, command, answers, questions)
+  coroutine.wrap(function()
+    drafts[command] = drafts[command] or {}
+    questions = questions or select(2, M.execute(client, 'worklog.questions', command)) or {}
+    local function check(tried)
+      local _, reason = M.execute(client, 'worklog.checkAnswers', command, tried)
+      return type(reason) == 'string' and reason or nil
+    end
+    while true do
+      for _, question in ipairs(questions) do
+        if not ask(question, answers, drafts[command], check) then
+          return
+        end
+      end
+      local refusal = M.execute(client, command, answers)
+      if not refusal then
+        drafts[command] = nil
+        return
+      elseif type(refusal.data) ~= 'table' or not refusal.data.question then
+        return M.fail(refusal.message)
+      end
+      questions = { refusal.data.question }
+    end
+  end)()
+end
+
+return M

@@ -1,0 +1,119 @@
+"""A file that is open in the editor, and how it stands to the file on disk."""
+
+from collections import deque
+from pathlib import Path
+
+from worklog_lsp.analysis import Editing
+from worklog_lsp.text.diff import edits_between
+from worklog_lsp.text.document import Document, Edit, Position
+from worklog_lsp.text.rebasing import own_lines, rebased
+
+_VERSIONS_KEPT = 200
+
+
+def fingerprint(document: Document) -> int:
+    """Editors add a final newline and convert line ends as they load a file."""
+    return hash(tuple(own_lines(document)))
+
+
+class Buffer:
+    def __init__(
+        self, uri: str, path: Path, version: int, document: Document, on_disk: Document | None
+    ) -> None:
+        self.uri = uri
+        self.path = path
+        self.version = version
+        self.document = document
+        self.cursor: Position | None = None
+        #: The file on disk when the buffer last had all that it says.
+        self._saved = on_disk or Document.of("")
+        self._saved_print = fingerprint(self._saved)
+        self._last_seen = on_disk
+        #: What someone else has made of the file since.
+        self._newer: Document | None = None
+        self._merged: Document | None = None
+        #: `_saved` and `_newer`, as they were when a save went over the latter.
+        self._overwritten: tuple[Document, Document] | None = None
+        # A save can reach the disk after the next keystrokes have reached us.
+        self._versions = deque([fingerprint(document)], _VERSIONS_KEPT)
+
+    def apply(self, edit: Edit) -> None:
+        self.document = self.document.apply([edit])
+        self.cursor = self.document.clamp(*_end_of(edit))
+
+    def replace(self, document: Document) -> None:
+        edits = edits_between(self.document, document)
+        self.document = document
+        self.cursor = document.clamp(*_end_of(edits[0])) if len(edits) == 1 else None
+
+    def finish_edit(self, version: int) -> None:
+        self.version, now = version, fingerprint(self.document)
+        self._versions.append(now)
+        offered, self._merged = self._merged, None
+        if self._newer and now in map(fingerprint, filter(None, [self._newer, offered])):
+            self._agree(self._newer)
+            self.cursor = None
+        elif now == self._saved_print:
+            self.cursor = None
+
+    def _agree(self, on_disk: Document) -> None:
+        self._saved, self._saved_print = on_disk, fingerprint(on_disk)
+        self._newer = self._merged = None
+
+    def look_at(self, on_disk: Document | None) -> bool:
+        """Take note of the file as it is now. True if a save has just dropped someone's words."""
+        if on_disk is None or on_disk is self._last_seen:
+            return False
+        self._last_seen, found = on_disk, fingerprint(on_disk)
+        if found == self._saved_print:
+            self._agree(on_disk)
+        elif found not in self._versions:
+            self._newer, self._merged = on_disk, None
+        else:
+            while self._versions[0] != found:
+                self._versions.popleft()
+            was_outdated = self._newer is not None
+            if self._newer:
+                self._overwritten = self._saved, self._newer
+            self._agree(on_disk)
+            return was_outdated and self._restored() is not None
+        return False
+
+    @property
+    def has_unsaved_typing(self) -> bool:
+        """Text that the file has too is not at risk."""
+        merged = self.merged
+        on_disk = fingerprint(self._newer) if merged and self._newer else self._saved_print
+        return fingerprint(merged or self.document) != on_disk
+
+    @property
+    def merged(self) -> Document | None:
+        """If the buffer lacks what someone else has written: its text with that."""
+        if self._newer and not self._merged:
+            if self._versions[-1] == self._saved_print:
+                self._merged = self._newer
+            else:
+                self._merged = rebased(self._saved, self.document, self._newer)
+            if fingerprint(self._merged) == self._versions[-1]:
+                self._agree(self._newer)
+        return self._merged
+
+    def _restored(self) -> Document | None:
+        if self._overwritten:
+            saved, other = self._overwritten
+            if any(map(str.strip, {*other.lines}.difference(saved.lines, self.document.lines))):
+                return rebased(saved, self.document, other)
+        self._overwritten = None
+        return None
+
+    @property
+    def editing(self) -> Editing:
+        merged = self.merged
+        return Editing(
+            self.cursor, merged, bool(merged) and self.has_unsaved_typing, self._restored()
+        )
+
+
+def _end_of(edit: Edit) -> Position:
+    lines, column = Document.of(edit.text).end
+    return Position(edit.span.line + lines, column + (0 if lines else edit.span.column))

@@ -1,0 +1,127 @@
+"""What is left once an edit is in: files to save or show, a place to go, one message to read."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+
+from worklog_lsp.analysis.operations import BRIEF_PATH, LOG_PATH
+from worklog_lsp.lsp.session import Session
+from worklog_lsp.results import Change, FileChange, Location, Place
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import counted, listed, shorten
+
+#: Sent to our own plugins once the editor has applied a change.
+APPLIED = "worklog/didApply"
+_MESSAGE_WIDTH = 300
+
+
+def plain_location(
+    session: Session, location: Location, text: Document | None = None
+) -> dict[str, Any]:
+    path, span = location
+    positions = session.positions(path, text)
+    ends = {"start": positions.plain(span.start), "end": positions.plain(span.end)}
+    return {"uri": session.uri_of(path), "range": ends}
+
+
+def plain_place(session: Session, place: Place) -> dict[str, Any]:
+    return {
+        "label": place.label,
+        "detail": place.detail,
+        "kind": place.kind,
+        "location": plain_location(session, place.location),
+        "children": [plain_place(session, each) for each in place.children],
+    }
+
+
+def outcome_of(session: Session, change: Change, origin: str | None = None) -> dict[str, Any]:
+    """`origin` is the file in which an action was chosen. A command has none."""
+    others = [f for f in change.files if session.uri_of(f.path) != origin and not f.is_deleted]
+    files = [_saving(session, each, others) for each in others]
+    if change.places and session.has_plugin:
+        places = [plain_place(session, each) for each in change.places]
+        return {"files": files, "notes": [], "places": places}
+    notes = [*change.notes]
+    # A change to the file at hand is in plain view.
+    if origin is None or others:
+        notes = [*filter(None, [change.summary or _files_changed(change), *notes])]
+    if session.has_plugin and any(_source_is_unsaved(session, each.path) for each in others):
+        notes.insert(1, "The BRIEF is not saved, since the LOG has unsaved changes.")
+    if not notes and not change.files:
+        notes = ["Nothing had to change."]
+    outcome: dict[str, Any] = {"files": files, **told(notes)}
+    if change.reveal:
+        after = next((f.after for f in change.files if f.path == change.reveal.path), None)
+        place = plain_location(session, change.reveal, after)
+        start, end = place["range"].values()
+        outcome["reveal"] = {"uri": place["uri"], **start}
+        if change.awaits_typing:
+            outcome["reveal"]["typeUpTo"] = end
+    return outcome
+
+
+def _files_changed(change: Change) -> str:
+    created = [each.path.name for each in change.files if each.before is None]
+    names = created or [each.path.name for each in change.files]
+    return f"{'Created' if created else 'Updated'} {listed(names)}." if names else ""
+
+
+def told(notes: list[str]) -> dict[str, list[str]]:
+    """One short message. What it has no room for goes to the editor's log."""
+    shown = [shorten(each, _MESSAGE_WIDTH) for each in notes[:1]]
+    while len(shown) < len(notes) and len(" ".join(notes[: len(shown) + 1])) <= _MESSAGE_WIDTH:
+        shown.append(notes[len(shown)])
+    ended = [each if each.endswith((".", "…", "?")) else f"{each}." for each in shown]
+    if rest := len(notes) - len(shown):
+        ended.append(f"({counted(rest, 'more note')})")
+    is_whole = shown == notes
+    return {"notes": [" ".join(ended)] if notes else [], "details": [] if is_whole else notes}
+
+
+def _source_of(path: Path) -> Path | None:
+    is_brief = path.as_posix().endswith(f"/{BRIEF_PATH}")
+    return path.parents[1] / LOG_PATH if is_brief else None
+
+
+def _source_is_unsaved(session: Session, path: Path) -> bool:
+    source = _source_of(path)
+    return source in session.by_path and session.by_path[source].has_unsaved_typing
+
+
+def _saving(session: Session, file: FileChange, others: list[FileChange]) -> dict[str, Any]:
+    """A BRIEF is saved only with its LOG, or it would cite entries that no file has."""
+    is_clean = session.is_saved(file.path, file.before)
+    may_save = is_clean and not _source_is_unsaved(session, file.path)
+    source = next((each.path for each in others if each.path == _source_of(file.path)), None)
+    return {
+        "uri": session.uri_of(file.path),
+        "saveIf": _digest(file) if may_save else None,
+        "saveAfter": session.uri_of(source) if source else None,
+    }
+
+
+def _digest(file: FileChange) -> str:
+    """A buffer with this text holds nothing but our edit, and so can be saved without asking."""
+    text = "\n".join(file.after.lines).rstrip("\n")
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def conclude(session: Session, outcome: dict[str, Any]) -> None:
+    server = session.server
+    if session.has_plugin:
+        server.protocol.notify(APPLIED, outcome)
+        return
+    for detail in outcome.get("details", ()):
+        server.window_log_message(types.LogMessageParams(types.MessageType.Info, detail))
+    for note in outcome.get("notes", ()):
+        server.window_show_message(types.ShowMessageParams(types.MessageType.Info, note))
+    if (reveal := outcome.get("reveal")) and session.supports("window.show_document.support"):
+        start = types.Position(reveal["line"], reveal["character"])
+        end = types.Position(**reveal["typeUpTo"]) if "typeUpTo" in reveal else start
+        server.window_show_document(
+            types.ShowDocumentParams(
+                reveal["uri"], take_focus=True, selection=types.Range(start, end)
+            )
+        )
