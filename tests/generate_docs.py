@@ -39,21 +39,42 @@ def rule_reference():
     return "\n".join([*lines, ""])
 
 
+_COMMANDS_INTRODUCTION = """\
+Send these with `workspace/executeCommand`. Each takes one object, with the arguments below
+(required ones in bold) and `uri`: any file or folder of the project. `uri` may be left out if
+the workspace has one folder. For an existing work log, `slug` defaults to the one that `uri`
+names, or else to the only active one. `start` starts a history if there is none.
+
+The server applies the change with `workspace/applyEdit`, and returns `{files, notes}`. A refusal
+is the error `RequestFailed` (-32803), with the reason as its message. If an answer would let the
+command go on, the error's `data.question` says what to ask.
+"""
+_OTHER_COMMANDS = """
+`worklog.recall` also returns `hits`, the places of all related entries, best first.
+
+## Commands that only read
+
+| Command | Arguments | Result |
+| --- | --- | --- |
+| `worklog.status` | `{uri}`, or nothing for every project | `{places}`, the overview as a tree |
+| `worklog.questions` | A command's name | The questions to ask before running it |
+| `worklog.checkAnswers` | A command's name, and its arguments | Why it would refuse, or null |
+
+A place is `{label, detail, kind, location, children}`. A question is `{prompt, choices}` or
+`{prompt, argument, example, repeats}`. A choice is `{label, detail, arguments, followUp?}`: add its
+`arguments` to the command's, and ask its `followUp`. A question that `repeats` is asked until the
+answer is empty, and gives a list.
+
+`worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens
+or a code action. A client passes their arguments on unchanged.
+
+The request `worklog/isOurs`, with `{uri}`, says whether the server wants that file.
+"""
+
+
 def command_reference():
-    lines = [
-        "# LSP commands", "", _NOTE, "",
-        ("Send these with `workspace/executeCommand`. Each takes one object, with the "
-        "arguments below"),
-        ("(required ones in bold) and `uri`: any file or folder of the project. `uri` may "
-        "be left out if"),
-        ("the workspace has one folder. For an existing work log, `slug` defaults to the "
-        "one that `uri`"),
-        "names, or else to the only active one.", "",
-        ("The server applies the change with `workspace/applyEdit`, and returns "
-        "`{files, notes}`. A refusal"),
-        "is the error `RequestFailed` (-32803), with the reason as its message.", "",
-        "| Command | Arguments |", "| --- | --- |",
-    ]  # fmt: skip
+    lines = ["# LSP commands", "", _NOTE, "", _COMMANDS_INTRODUCTION]
+    lines += ["| Command | Arguments |", "| --- | --- |"]
     for name, arguments in COMMANDS.items():
         described = []
         for field in dataclasses.fields(arguments)[1:]:
@@ -63,14 +84,7 @@ def command_reference():
             suffix = next((text for word, text in kinds.items() if word in kind), "")
             described.append((f"**`{key}`**" if is_required else f"`{key}`") + suffix)
         lines.append(f"| `{name}` | {', '.join(described)} |")
-    lines += [
-        "",
-        "`worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens",
-        "or a code action. A client passes their arguments on unchanged.",
-        "",
-        "The request `worklog/isOurs`, with `{uri}`, says whether the server wants that file.",
-    ]
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, _OTHER_COMMANDS])
 
 
 def settings_schema():

@@ -28,12 +28,15 @@ def take(folder):
     os.environ["WORKLOG_TODAY"] = "2026-10-20"
     root = Path(shutil.copytree(EXAMPLE, folder / "ferry-times"))
     extensions = vscode.install(folder)
-    display = {"viewport": {"width": 1200, "height": 880}, "device_scale_factor": 1.5}
+    display = {"viewport": {"width": 1400, "height": 880}, "device_scale_factor": 1.5}
     with (
         vscode.chromium() as browser,
         vscode.running(browser, extensions, folder / "user", root, LOG, LOOK, **display) as code,
     ):
-        code.run("View: Toggle Primary Side Bar Visibility")
+        until_in("superseded", lambda: code.texts(".view-line"))
+        code.page.locator(".pane-header", has_text="ferry-times").click()
+        code.run("Worklog: Show Overview")
+        code.overview_row("Dead ends").wait_for()
         code.run("Problems: Focus on Problems View")
         until_in("entry-type-unknown", lambda: code.texts(".markers-panel"))
         code.open(LOG)

@@ -11,7 +11,7 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parents[2]
 EXAMPLE = CHECKOUT / "docs/example"
 EXAMPLE_TODAY = "2026-11-20"
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = int(os.environ.get("PATIENCE_SECONDS", 60))
 
 LOG = ".worklog/LOG.md"
 BRIEF = ".worklog/BRIEF.md"

@@ -65,16 +65,15 @@ end
 
 --- Fills the quickfix list with a tree of places.
 function M.set_overview(places)
-  local rows = add_rows({}, places, '')
   local window = vim.fn.getqflist({ winid = 0 }).winid
   local view = M.shows_overview() and vim.api.nvim_win_call(window, vim.fn.winsaveview)
   vim.fn.setqflist({}, has_overview() and 'r' or ' ', {
     title = 'Worklog status',
-    items = rows,
+    items = add_rows({}, places, ''),
     quickfixtextfunc = function(info)
       return vim.tbl_map(function(row)
         return row.text
-      end, vim.list_slice(rows, info.start_idx, info.end_idx))
+      end, vim.list_slice(vim.fn.getqflist({ id = info.id, items = 0 }).items, info.start_idx, info.end_idx))
     end,
   })
   overview_list = vim.fn.getqflist({ id = 0 }).id
