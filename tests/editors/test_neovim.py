@@ -349,7 +349,9 @@ def test_a_lens_that_is_run_twice_acts_once(nvim):
         local document = {textDocument = vim.lsp.util.make_text_document_params()}
         local lens = client:request_sync('textDocument/codeLens', document, 30000).result[2]
         answers = 0
-        for _ = 1, 2 do client:exec_cmd(lens.command, {}, function() answers = answers + 1 end) end"""
+        for _ = 1, 2 do
+            client:exec_cmd(lens.command, {}, function() answers = answers + 1 end)
+        end"""
     )
     until(lambda: nvim.lua("return answers") == 2)
     assert nvim.text().count("closed=") == 1

@@ -159,8 +159,7 @@ def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, st
     code.screenshot("prompt")
     code.press("Escape")
     code.run("Worklog: New Work Log")
-    until_in("not a valid slug", lambda: code.texts(".quick-input-message"))
-    code.page.locator(".quick-input-box input").fill("first-steps")
+    until_in("First steps", code.page.locator(".quick-input-box input").input_value)
     for prompt in ("file name", "title", "goal", "When is it done", "Its parts"):
         code.answer(prompt, "first-steps")
     code.answer("Its parts", "")
@@ -298,6 +297,7 @@ def test_the_overview_a_double_click_and_a_rename(example, start):
     code.save()
     assert (example.read(FINISHED).count("closed="), code.notices()) == (1, "")
 
+    code.page.locator(".pane-header", has_text=example.root.name).click()
     code.run("Worklog: Show Overview")
     example.append(LOG, "\n#### 2026-11-20 | `question` | do dogs need a ticket?\n")
     code.overview_row("do dogs need").click()
@@ -312,3 +312,4 @@ def test_the_overview_a_double_click_and_a_rename(example, start):
     code.press("Enter")
     code.page.get_by_role("button", name="OK").click()
     until_in("slug=cached-times ", lambda: code.texts(".view-line"))
+    until_saved(example, "docs/worklogs/cached-times.md", "slug=cached-times ")

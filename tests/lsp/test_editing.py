@@ -60,6 +60,20 @@ async def test_a_save_that_drops_an_entry_is_said_and_the_entry_is_offered_back(
     await editor.sees(LOG_PATH)
 
 
+@pytest.mark.parametrize("is_saved", [False, True])
+async def test_undoing_the_fix_brings_the_warning_back(box, editor, is_saved):
+    editor.type(LOG_PATH, "", MINE)
+    box.append(LOG_PATH, THEIRS)
+    await editor.sees(LOG_PATH, "changed-on-disk")
+    if is_saved:
+        editor.save()
+    for _ in range(2):
+        await editor.act(LOG_PATH, "my own", "Put back" if is_saved else "Bring in")
+        await editor.sees(LOG_PATH)
+        editor.type(LOG_PATH, THEIRS, "")
+        await editor.sees(LOG_PATH, "changed-on-disk")
+
+
 async def test_a_save_that_lands_after_the_next_keystroke_is_no_outside_change(box, editor):
     editor.type(LOG_PATH, "", MINE + "- a tpyo")
     saved = editor.texts[LOG_PATH]
@@ -99,7 +113,7 @@ async def test_a_brief_is_saved_only_if_its_log_is(box, launch, typed):
     editor.type(LOG_PATH, "", typed)
     await editor.act(LOG_PATH, "Oldest", "Regenerate")
     (outcome,) = editor.outcomes
-    assert (outcome.files[0].saveIf is None) == bool(typed) == ("not saved" in outcome.notes[0])
+    assert (outcome.files[0].saveIf is None) == bool(typed) == ("Save the LOG" in outcome.notes[0])
 
 
 async def test_a_double_click_on_a_lens_acts_once(box, launch):

@@ -20,6 +20,7 @@ def merge(*texts):
         ("# a/- x", "# a/- x more", "# a/- x//# theirs", "# a/- x more//# theirs"),
         ("# a//# old", "# a//# old//# mine", "# a//# new", "# a//# new//# mine"),
         ("# a//# old", "# a//# old//# mine", "# a", "# a//# mine"),
+        ("|1//next 2", "|1/|mine//next 3", "|1/|theirs//next 3", "|1/|mine/|theirs//next 3"),
         ("a/b/c", "a/B/c", "a/β/c", "a/B/β/c"),
         ("a/b/c/d", "A/b/c/d", "a/b/c/D", "A/b/c/D"),
         ("# a", "# a//# mine", "# a//# mine//# theirs", "# a//# mine//# theirs"),

@@ -51,7 +51,6 @@ async function askText(
   check: (text: string) => Promise<string | null>,
 ): Promise<string> {
   const value = `${draft[key] ?? ""}`;
-  let isUntouched = true;
   const answer = await window.showInputBox({
     prompt,
     placeHolder: example,
@@ -60,10 +59,7 @@ async function askText(
     ignoreFocusOut: true,
     validateInput: async (text) => {
       draft[key] = text;
-      // VS Code also checks the box as it opens, when there is nothing to find fault with.
-      const isOpening = isUntouched && !text;
-      isUntouched = false;
-      const reason = isOpening ? null : await check(text.trim());
+      const reason = await check(text.trim());
       return reason && plain(reason);
     },
   });

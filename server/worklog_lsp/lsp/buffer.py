@@ -34,6 +34,8 @@ class Buffer:
         self._merged: Document | None = None
         #: `_saved` and `_newer`, as they were when a save went over the latter.
         self._overwritten: tuple[Document, Document] | None = None
+        #: The versions before a fix brought someone's words in, and the two texts that it used.
+        self._before_fix: tuple[set[int], Document, Document] | None = None
         # A save can reach the disk after the next keystrokes have reached us.
         self._versions = deque([fingerprint(document)], _VERSIONS_KEPT)
 
@@ -48,13 +50,26 @@ class Buffer:
 
     def finish_edit(self, version: int) -> None:
         self.version, now = version, fingerprint(self.document)
-        self._versions.append(now)
         offered, self._merged = self._merged, None
         if self._newer and now in map(fingerprint, filter(None, [self._newer, offered])):
+            if now != fingerprint(self._newer):
+                self._before_fix = {*self._versions}, self._saved, self._newer
             self._agree(self._newer)
             self.cursor = None
+        elif self._before_fix and now in self._before_fix[0]:
+            self._undo_fix(*self._before_fix[1:])
         elif now == self._saved_print:
             self.cursor = None
+        self._versions.append(now)
+
+    def _undo_fix(self, saved: Document, other: Document) -> None:
+        self._before_fix = None
+        if self._saved is other:
+            newer = self._newer or other
+            self._agree(saved)
+            self._newer = newer
+        else:
+            self._overwritten = saved, other
 
     def _agree(self, on_disk: Document) -> None:
         self._saved, self._saved_print = on_disk, fingerprint(on_disk)
@@ -103,6 +118,7 @@ class Buffer:
             saved, other = self._overwritten
             if any(map(str.strip, {*other.lines}.difference(saved.lines, self.document.lines))):
                 return rebased(saved, self.document, other)
+            self._before_fix = {*self._versions} - {self._versions[-1]}, saved, other
         self._overwritten = None
         return None
 

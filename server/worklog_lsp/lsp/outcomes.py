@@ -48,7 +48,7 @@ def outcome_of(session: Session, change: Change, origin: str | None = None) -> d
     if origin is None or others:
         notes = [*filter(None, [change.summary or _files_changed(change), *notes])]
     if session.has_plugin and any(_source_is_unsaved(session, each.path) for each in others):
-        notes.insert(1, "The BRIEF is not saved, since the LOG has unsaved changes.")
+        notes.insert(1, "Save the LOG, and then the BRIEF.")
     if not notes and not change.files:
         notes = ["Nothing had to change."]
     outcome: dict[str, Any] = {"files": files, **told(notes)}

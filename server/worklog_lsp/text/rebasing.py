@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable
 
-from worklog_lsp.text.diff import hunks_between
+from worklog_lsp.text.diff import Hunk, hunks_between
 from worklog_lsp.text.document import Document
 
 
@@ -21,14 +21,19 @@ def rebased(saved: Document, typed: Document, other: Document) -> Document:
     while index < len(hunks):
         start = stop = hunks[index][0].start
         starts = [start + shift for shift in shifts]
-        # Changes with only blank lines between them are at one place.
-        while index < len(hunks) and not any(map(str.strip, base[stop : hunks[index][0].start])):
+        while index < len(hunks) and _continues(base, hunks[index - 1][0], stop, hunks[index][0]):
             hunk, side = hunks[index]
             stop, shifts[side], index = max(stop, hunk.stop), hunk.new_stop - hunk.stop, index + 1
         mine, theirs = (sides[n][starts[n] : stop + shifts[n]] for n in (0, 1))
         lines += [*base[done:start], *_both(base[start:stop], mine, theirs)]
         done = stop
     return Document.of(typed.newline.join([*lines, *base[done:], ""]))
+
+
+def _continues(base: list[str], last: Hunk, stop: int, hunk: Hunk) -> bool:
+    """A diff can put one and the same insertion above a blank line or below it."""
+    both_insert = last.start == last.stop and hunk.start == hunk.stop
+    return hunk.start <= stop or (both_insert and not any(map(str.strip, base[stop : hunk.start])))
 
 
 def _both(base: list[str], mine: list[str], theirs: list[str]) -> list[str]:

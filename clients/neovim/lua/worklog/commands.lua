@@ -104,6 +104,7 @@ local SUBCOMMANDS = {
     end,
   },
   status = { with_client = show_status },
+  notes = { run = require('worklog.outcome').show_notes },
   restart = { run = server.restart },
 }
 

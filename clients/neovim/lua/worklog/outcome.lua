@@ -3,6 +3,12 @@ local places = require('worklog.places')
 
 local M = {}
 
+local last_notes = { 'No command has said anything yet.' }
+
+function M.show_notes()
+  vim.notify(table.concat(last_notes, '\n'))
+end
+
 local function digest(buffer)
   local text = table.concat(vim.api.nvim_buf_get_lines(buffer, 0, -1, true), '\n')
   local ok, sum = pcall(vim.fn.sha256, (text:gsub('\n+$', '')))
@@ -51,10 +57,10 @@ function M.conclude(outcome, client)
       begin_typing(places.cursor_at(reveal, encoding), places.cursor_at(reveal.typeUpTo, encoding))
     end
   end
-  -- Neovim has no log to keep the rest in, but it has room for several lines.
-  local said = #(outcome.details or {}) > 0 and outcome.details or outcome.notes
-  if #said > 0 then
-    vim.notify(table.concat(said, '\n'))
+  if #outcome.notes > 0 then
+    local has_more = #(outcome.details or {}) > 0
+    last_notes = has_more and outcome.details or outcome.notes
+    vim.notify(outcome.notes[1] .. (has_more and ' See :Worklog notes.' or ''))
   end
   if outcome.places then
     places.pick(outcome.places, encoding)
