@@ -6,10 +6,10 @@ import sys
 def main() -> None:
     # The two commands that run most often start without the cost of the argument parser.
     arguments = sys.argv[1:]
-    if arguments == ["hook"]:
+    if arguments == ["hook"] or (arguments[:2] == ["hook", "--agent"] and len(arguments) == 3):
         from worklog_lsp.cli.hook import run_hook
 
-        sys.exit(run_hook())
+        sys.exit(run_hook(*arguments[2:]))
     import gc
 
     # Starting up makes many objects and no garbage, so looking for some would only cost time.

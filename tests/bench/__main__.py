@@ -144,14 +144,12 @@ def measure_commands(report, roots):
         [([*OURS, "check"], root), (["rumdl", "check", "--no-cache", LOG_PATH], root)], 7
     )
     report.target(f"`check`, {SIZES[-1]:,} entries, against `rumdl check`", *times, "ms", 3)
-    event = {
-        "hook_event_name": "PostToolUse",
-        "tool_name": "Edit",
-        "tool_input": {"file_path": "README.md"},
-    }
-    commands = [([*OURS, "hook"], root), ([sys.executable, "-c", "pass"], root)]
+    read = {"tool_name": "Read", "tool_input": {"file_path": "src/billing/unnamed.py"}}
+    event = {"hook_event_name": "PostToolUse", "session_id": "bench", **read}
+    commands = [([*OURS, "hook"], roots[1000]), ([sys.executable, "-c", "pass"], root)]
     times = run_times(commands, 31, input=json.dumps(event).encode())
-    report.target("`hook` on another file, against `python -c pass`", *times, "ms", 4)
+    name = "`hook` on a file that none of 1,000 entries names, against `python -c pass`"
+    report.target(name, *times, "ms", 4)
 
 
 def measure_scaling(report, roots):
@@ -194,6 +192,7 @@ def main():
     compileall.compile_dir(Path(worklog_lsp.__file__).parent, quiet=1)
     report = Report()
     with tempfile.TemporaryDirectory() as folder:
+        ENVIRONMENT["XDG_CACHE_HOME"] = folder
         roots = {n: project(Path(folder), str(n), {LOG_PATH: history.log_text(n)}) for n in SIZES}
         for name in chosen:
             PARTS[name](report, roots)

@@ -9,6 +9,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG, LOG_PATH, WORKLOG_PATH, WORKSHEET_PATH
+from worklog_lsp.cli.agents.setup import CONFIGURATIONS
 
 SILENT = (0, "", "")
 ENTRY = "\n#### 2026-03-20 | `learning` | tea is hot\n"
@@ -19,7 +20,7 @@ def hook(box):
     box.write(texts.PROJECT).commit()
 
     def send(name, path=None, tool="Edit", event=None, **tool_input):
-        event = {"session_id": "1", "cwd": str(box.root), "hook_event_name": name, **(event or {})}
+        event = {"session_id": "1", "cwd": str(box.root), "hook_event_name": name} | (event or {})
         if path:
             event |= {
                 "tool_name": tool,
@@ -110,7 +111,12 @@ def test_input_that_is_not_understood_is_met_with_silence(box, text):
     assert box.process("hook", input=text) == SILENT
 
 
-def test_another_file_loads_next_to_nothing(box):
+@pytest.mark.parametrize("is_named_file_gone", [False, True])
+def test_a_file_that_no_entry_names_loads_next_to_nothing(box, hook, is_named_file_gone):
+    if is_named_file_gone:
+        box.git("mv", "src/export.py", "src/rows.py")
+        box.commit()
+        assert "1 decision" in hook("PostToolUse", "src/rows.py", "Read").out
     event = {
         "hook_event_name": "PostToolUse",
         "tool_name": "Edit",
@@ -127,9 +133,7 @@ def test_another_file_loads_next_to_nothing(box):
 def test_the_plugin_sends_each_event_to_the_hook():
     hooks = json.loads((CHECKOUT / "clients/claude-code/hooks/hooks.json").read_text())["hooks"]
     assert {*hooks} == {"SessionStart", "PreToolUse", "PostToolUse", "Stop"}
-    assert {hook["command"] for (group,) in hooks.values() for hook in group["hooks"]} == {
-        "worklog-lsp hook"
-    }
+    assert hooks == {event: [ours] for event, ours in CONFIGURATIONS["claude"].hooks.items()}
 
 
 def test_the_block_goes_with_its_rule(box, hook):
@@ -137,3 +141,110 @@ def test_the_block_goes_with_its_rule(box, hook):
     assert hook("PreToolUse", LOG_PATH, **edit).code == 2
     box.write({".worklog-lsp.toml": 'ignore = ["entry-edited"]'})
     assert hook("PreToolUse", LOG_PATH, **edit) == SILENT
+
+
+def test_a_session_starts_with_dead_ends_and_constraints_within_the_limit(box, hook):
+    entry = "\n#### 2026-03-19 | `{}` | attempt number {}\n- {}\n"
+    kinds = ("failure", "gotcha")
+    box.append(LOG_PATH, "".join(entry.format(kinds[n % 2], n, "why " * 99) for n in range(400)))
+    said = hook("SessionStart").out
+    assert len(said) < 9000
+    assert "> 2026-03-19 failure: attempt number 398" in said
+    assert "> 2026-03-19 gotcha: attempt number 399" in said
+    assert said.count(" more.") == 2
+
+
+def test_a_files_history_is_told_once_for_each_context(hook):
+    def read(**event):
+        return "streamed in pages" in hook("PostToolUse", "src/export.py", "Read", event).out
+
+    assert [read(), read(), read(session_id="2"), read(agent_id="helper")] == [
+        True,
+        False,
+        True,
+        True,
+    ]
+    hook("SessionStart", event={"source": "compact"})
+    assert [read(), read()] == [True, False]
+
+
+def test_reading_one_of_our_files_reports_no_fault(box, hook):
+    box.append(LOG_PATH, ENTRY)
+    assert hook("PostToolUse", LOG_PATH, "Read") == SILENT
+
+
+def test_a_repeated_failure_reaches_the_agent_that_wrote_it_once(box, hook):
+    plan = "docs/plans/next.md"
+    box.write({plan: "# Next\n\n### Task 1\n\n- [ ] zip the exports on the fly\n"})
+    assert "size up front" in hook("PostToolUse", plan, "Write").out
+    assert hook("PostToolUse", plan) == hook("Stop") == SILENT
+
+
+def test_stop_speaks_once_of_each_new_fault_from_any_folder(box, hook, tmp_path):
+    box.edit(WORKLOG_PATH, "=exports", "=old").append(LOG_PATH, ENTRY)
+    hook("SessionStart")
+    box.edit(LOG_PATH, "Oldest first.", "Oldest\nfirst.").append(WORKLOG_PATH, "\nMore.\n")
+    assert hook("Stop") == SILENT
+    box.append(LOG_PATH, ENTRY.replace("tea", "coffee")).commit()
+    elsewhere = {"cwd": str(tmp_path)}
+    assert hook("Stop", event=elsewhere).err.count("entry-type-unknown]") == 1
+    assert hook("Stop", event=elsewhere) == SILENT
+
+
+def test_without_a_start_the_last_commits_faults_are_old(box, hook):
+    box.append(LOG_PATH, ENTRY).commit()
+    box.ok("log", "add", "gotcha", "milk is cold")
+    assert hook("Stop") == SILENT
+
+
+def test_a_cache_that_cannot_be_written_silences_nothing(box, hook, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / LOG_PATH))
+    assert "dead ends" in hook("SessionStart").out
+    assert "1 decision" in hook("PostToolUse", "src/export.py", "Read").out
+
+
+def patch(body, action="Update"):
+    return {"command": f"*** Begin Patch\n*** {action} File: {LOG_PATH}\n{body}*** End Patch\n"}
+
+
+@pytest.mark.parametrize(
+    ("tool_input", "is_refused"),
+    [
+        ({"path": LOG_PATH, "old_str": "3 MB", "new_str": "9 MB"}, True),
+        ({"path": LOG_PATH, "file_text": ""}, True),
+        ({"file_path": LOG_PATH, "old_string": "can’t", "new_string": "can"}, True),
+        (patch("@@\n-  - we can’t wait \n+- we can\n"), True),
+        (patch("-- we can't wait\n"), True),
+        (patch("", "Delete"), True),
+        (patch("*** Move to: old.md\n"), True),
+        (patch("@@\n - we can't wait\n+\n+#### 2026-03-20 | `gotcha` | new\n"), False),
+        (patch("@@\n+\n+#### 2026-03-20 | `gotcha` | new\n*** End of File\n"), False),
+        (patch("@@\n-not there\n"), False),
+    ],
+)
+def test_the_guard_reads_each_agents_edits(box, tool_input, is_refused):
+    box.write({LOG_PATH: f"{LOG}- we can't wait\n"}).commit()
+    event = {"hook_event_name": "PreToolUse", "tool_name": "any", "tool_input": tool_input}
+    outcome = box.process("hook", input=json.dumps(event))
+    assert ("append-only" in outcome.out + outcome.err) == is_refused
+
+
+def test_cursor_is_answered_in_its_own_shapes(box):
+    def send(name, **fields):
+        event = {
+            "hook_event_name": name,
+            "conversation_id": "1",
+            "workspace_roots": [str(box.root)],
+        }
+        outcome = box.process("hook", input=json.dumps(event | fields), cwd=box.root.parent)
+        assert outcome.code == 0
+        return json.loads(outcome.out)
+
+    box.write(texts.PROJECT).commit()
+    assert "zip the exports" in send("sessionStart")["additional_context"]
+    read = {"tool_name": "Read", "tool_input": {"file_path": "src/export.py"}}
+    assert "1 decision" in send("postToolUse", **read)["additional_context"]
+    write = {"tool_name": "Write", "tool_input": {"file_path": LOG_PATH, "content": ""}}
+    assert send("preToolUse", **write)["permission"] == "deny"
+    box.append(LOG_PATH, ENTRY)
+    assert "entry-type-unknown" in send("stop")["followup_message"]

@@ -381,3 +381,14 @@ def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_
     nvim.choose("Start a history")
     assert "\n- hot; very\n" in until_saved(project, LOG, "tea")
     assert len(until(lambda: nvim.lua("return notices"))) == 1
+
+
+def test_a_source_file_shows_its_history_and_is_not_attached(example, start):
+    nvim = start("src/feed.ts")
+    until_in("1 decision", lambda: str(nvim.marks()))
+    assert (nvim.servers(), nvim.codes()) == ([], [])
+    nvim.command("Worklog why")
+    nvim.choose("900 phones")
+    assert RELAY in nvim.lua("return vim.fn.getline('.')")
+    nvim.command("let g:worklog_file_history = v:false | edit src/feed.ts")
+    assert nvim.marks() == []

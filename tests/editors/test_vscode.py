@@ -290,7 +290,7 @@ def test_an_outside_append_a_branch_switch_and_quiet_typing(example, start):
         assert ("refunded" in shown) == ("topic branch" in shown) == (name == "append")
 
 
-def test_the_overview_a_double_click_and_a_rename(example, start):
+def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start):
     code = start(FINISHED)
     code.page.locator(".codelens-decoration a", has_text="Close work log").dblclick()
     until_in("Closed:", lambda: code.texts(".codelens-decoration"))
@@ -303,6 +303,17 @@ def test_the_overview_a_double_click_and_a_rename(example, start):
     code.overview_row("do dogs need").click()
     until_in("do dogs need", lambda: code.texts(".view-line"))
     code.screenshot("overview")
+
+    code.open("src/feed.ts")
+    lens = code.page.locator(
+        ".codelens-decoration a >> visible=true", has_text="1 dead end, 1 decision"
+    )
+    lens.click()
+    until_in("900 phones", lambda: code.texts(".quick-input-list"))
+    code.screenshot("why")
+    code.press("Escape")
+    example.write({".vscode/settings.json": '{"worklog.showFileHistory": false}'})
+    lens.wait_for(state="detached")
 
     code.open(MISNAMED)
     code.run("File: Reveal Active File in Explorer View")

@@ -108,3 +108,11 @@ def test_a_rules_right_form_does_not(box, monkeypatch, code):
     lines, right = text.split("\n"), analysis.RULES[code].right.split("\n")
     found = [each for each in box.json("check", name) if each["code"] == code]
     assert [each for each in found if lines[each["line"] - 1] in right] == []
+
+
+def test_the_readme_shows_what_why_prints(box):
+    shutil.copytree(CHECKOUT / "docs/example", box.root / "docs/example")
+    shown = re.search(
+        r"\$ worklog-lsp (why .*)\n([^`]*)", (CHECKOUT / "README.md").read_text("utf-8")
+    )
+    assert box.ok(*shown[1].split()) == shown[2]

@@ -22,6 +22,7 @@ return {
     end,
     ['worklog/didChangeStatus'] = function(_, _, context)
       require('worklog.commands').refresh_status(context.client_id)
+      require('worklog.file_history').refresh()
     end,
     ['worklog/didChangeOnDisk'] = function(_, params)
       for _, uri in ipairs(params.uris) do

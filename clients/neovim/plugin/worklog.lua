@@ -19,6 +19,13 @@ vim.api.nvim_create_autocmd('FileType', {
   end,
 })
 
+vim.api.nvim_create_autocmd('BufWinEnter', {
+  group = group,
+  callback = function(event)
+    require('worklog.file_history').show(event.buf)
+  end,
+})
+
 -- An `on_attach` in the configuration would displace the one that the user gives to all servers.
 vim.api.nvim_create_autocmd('LspAttach', {
   group = group,

@@ -2,6 +2,7 @@
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { isMarkdownFile } from "./attachment";
+import { registerFileHistory } from "./file-history";
 import { Overview } from "./overview";
 import { registerOperations } from "./palette";
 import { isInProject, isProject } from "./project";
@@ -28,6 +29,7 @@ export function activate(context: ExtensionContext): void {
   context.subscriptions.push(
     output,
     ...registerOperations(server),
+    ...registerFileHistory(server),
     window.registerTreeDataProvider("worklog.overview", overview),
     server.onDidChangeStatus(() => overview.refresh()),
     commands.registerCommand("worklog.palette.status", async () => {

@@ -6,9 +6,10 @@ The language server and the command line hold no rule, so they cannot disagree.
 from worklog_lsp.formats.common.rule import Rule
 from worklog_lsp.project.clock import validate_today
 from worklog_lsp.project.disk import encoding_of, stamp
+from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
 from worklog_lsp.project.git_view import Background, GitPendingError
-from worklog_lsp.project.layout import candidate_roots, is_root
+from worklog_lsp.project.layout import candidate_roots, is_root, repository_top
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import Workspace
@@ -29,4 +30,11 @@ from .files import (
     paths_of,
 )
 from .fixing import build, fix_all
-from .selecting import apply_git_options, checked, placeholder_log, selection, unchecked_absences
+from .selecting import (
+    apply_git_options,
+    changed_files,
+    checked,
+    placeholder_log,
+    selection,
+    unchecked_absences,
+)

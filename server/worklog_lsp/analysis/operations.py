@@ -1,18 +1,14 @@
 """The door to the operations that take arguments. Each returns a change or a report, or refuses."""
 
-from dataclasses import dataclass
-from datetime import date
-
 from worklog_lsp.formats.history.files import BRIEF_PATH, LOG_PATH
 from worklog_lsp.formats.history.model.heading import TYPES as ENTRY_TYPES
-from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.operations.append import add_entry
 from worklog_lsp.formats.history.operations.init import init, with_history
 from worklog_lsp.formats.history.operations.migrate import migrate
 from worklog_lsp.formats.history.operations.promote import PROMOTION_TARGETS
 from worklog_lsp.formats.history.operations.promote import promote_by_text as promote
 from worklog_lsp.formats.history.operations.regenerate import REGENERATE, regenerate_brief
-from worklog_lsp.formats.history.queries import search
+from worklog_lsp.formats.history.queries.by_path import entries_by_path
 from worklog_lsp.formats.history.queries.status import has_the_right_entries
 from worklog_lsp.formats.plan.operations.write_doc import document_plan
 from worklog_lsp.formats.worklog.files import active_slugs, path_for
@@ -48,23 +44,17 @@ from worklog_lsp.workflows.merge_drivers import (
     set_git_setting,
 )
 from worklog_lsp.workflows.overview import overview
-from worklog_lsp.workflows.related import related_history
+from worklog_lsp.workflows.recalling import (
+    STATES,
+    Mention,
+    Recalled,
+    histories_above,
+    list_entries,
+    recall,
+    show_entry,
+    standing_entries,
+    summary_of,
+    why,
+)
+from worklog_lsp.workflows.related import REPEATS_FAILURE, related_history
 from worklog_lsp.workflows.status import Status, status, work_logs
-
-
-@dataclass(frozen=True)
-class Recalled:
-    line: int
-    date: date | None
-    type: str
-    headline: str
-    state: str
-    outcome: str
-
-
-def recall(project: Project, text: str, most: int) -> list[Recalled]:
-    log = log_of(require_log(project))
-    return [
-        Recalled(e.line + 1, e.day, e.type, e.headline, log.state(e), search.outcome(log, e))
-        for e in search.recall(log, text, most)
-    ]

@@ -59,7 +59,7 @@ def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path
     return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
 
 
-def _require_base(project: Project, revision: str) -> None:
+def _merge_base(project: Project, revision: str) -> str:
     if project.git.repository is None:
         raise UsageError(f"--base {revision}: not usable outside a git repository")
     # Where HEAD cannot be read, that is the cause, and not the revision.
@@ -67,10 +67,17 @@ def _require_base(project: Project, revision: str) -> None:
     commit_id = project.git.ask(Repository.resolve, revision)
     if commit_id is None:
         raise UsageError(f"--base {revision}: not a revision of this repository")
-    if project.git.ask(Repository.merge_base, "HEAD", commit_id) is None:
+    if (ancestor := project.git.ask(Repository.merge_base, "HEAD", commit_id)) is None:
         raise UsageError(
             f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
         )
+    return ancestor
+
+
+def changed_files(project: Project, revision: str) -> list[Path]:
+    """What this branch has committed or staged since it left a revision."""
+    files = project.git.ask(Repository.changes_since, _merge_base(project, revision)) or ()
+    return [Path(os.path.normpath(project.root / each.path)) for each in files]
 
 
 def _hide_untracked(project: Project, paths: list[Path]) -> None:
@@ -86,7 +93,7 @@ def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unc
     """Check `--base`, and carry out `--tracked`."""
     try:
         if project.base is not None:
-            _require_base(project, project.base)
+            _merge_base(project, project.base)
         if tracked:
             _hide_untracked(project, paths)
     except GitFailedError as failure:

@@ -1,17 +1,26 @@
 """The commands for the LOG and the BRIEF."""
 
-import os
-from pathlib import Path
+from datetime import date
 
 import click
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import Project, operations
-from worklog_lsp.cli import merging, terminal
-from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
+from worklog_lsp.analysis import operations
+from worklog_lsp.cli import merging, recalling, terminal
+from worklog_lsp.cli.running import (
+    current_project,
+    diff_option,
+    example,
+    from_root,
+    perform,
+    read_date,
+)
 
 
-@click.group(epilog=example('log recall "cache the reports"'))
+@click.group(
+    commands=[recalling.recall, recalling.list_, recalling.show],
+    epilog=example('log recall "cache the reports"'),
+)
 def log() -> None:
     """Start, extend and search the project's history."""
 
@@ -33,13 +42,6 @@ def init(agents: bool, merge_driver: bool, diff: bool) -> None:
         merging.install(project, *driver, diff)
 
 
-def _from_root(project: Project, given: str) -> str:
-    """A path that exists from the current folder is recorded as seen from the root."""
-    path = Path(os.path.realpath(Path(given).absolute().parent), Path(given).name)
-    is_here = os.path.lexists(path) and path.is_relative_to(project.root)
-    return project.relative(path) + ("/" if given.endswith("/") else "") if is_here else given
-
-
 @log.command(
     epilog=example('log add gotcha "the cache ignores query strings" -m "seen on /reports"')
 )
@@ -57,6 +59,8 @@ def _from_root(project: Project, given: str) -> str:
 @click.option(
     "--supersedes", multiple=True, metavar="TEXT", help="The entry that this one reverses."
 )
+@click.option("--answers", multiple=True, metavar="TEXT", help="The question that this settles.")
+@click.option("--date", "day", type=read_date, metavar="DATE", help="Default: today.")
 @click.option("--file", "files", multiple=True, metavar="PATH", help="A file that it concerns.")
 @click.option("--no-brief", is_flag=True, help="Do not regenerate the BRIEF.")
 @diff_option
@@ -65,15 +69,21 @@ def add(
     headline: str,
     bullets: tuple[str, ...],
     supersedes: tuple[str, ...],
+    answers: tuple[str, ...],
+    day: date | None,
     files: tuple[str, ...],
     no_brief: bool,
     diff: bool,
 ) -> None:
-    """Append a decision, failure, gotcha or question, dated today."""
+    """Append a decision, failure, gotcha or question."""
     project = current_project()
-    paths = [_from_root(project, each) for each in files]
+    paths = [from_root(project, each) for each in files]
     arguments = (type_, headline, bullets, supersedes, paths, not no_brief)
-    perform(lambda current: operations.add_entry(current, *arguments), diff, project)
+    perform(
+        lambda current: operations.add_entry(current, *arguments, day=day, answers=answers),
+        diff,
+        project,
+    )
 
 
 @log.command(epilog=example('log promote "query strings" --rule "Put cache keys in the path."'))
@@ -86,28 +96,6 @@ def add(
 def promote(text: str, rule: str, to: str, diff: bool) -> None:
     """Turn the entry that TEXT names into a standing rule."""
     perform(lambda project: operations.promote(project, text, to, rule), diff)
-
-
-@log.command(epilog=example('log recall "cache the reports"'))
-@click.argument("text", nargs=-1, required=True)
-@click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True)
-@json_option
-def recall(text: tuple[str, ...], limit: int, as_json: bool) -> None:
-    """Did we try this before? Show the related entries, best first."""
-    project = current_project()
-    found = operations.recall(project, " ".join(text), limit)
-    if as_json:
-        terminal.write_json(found)
-        return
-    for entry in found:
-        place = f"{terminal.shown(project.root / operations.LOG_PATH)}:{entry.line}"
-        title = f"{entry.date or 'undated'} {entry.type}: {entry.headline}"
-        terminal.write(f"{terminal.styled(title, bold=True)}  {terminal.styled(place, dim=True)}")
-        if entry.outcome:
-            opening = "Tried, and it failed: " if entry.type == "failure" else ""
-            terminal.say(f"  {opening}{entry.outcome}")
-    if not found:
-        terminal.say("The LOG has nothing related to this.")
 
 
 @log.command(epilog=example("log migrate --diff"))
@@ -142,4 +130,4 @@ def brief(only_check: bool, fresh: bool, diff: bool) -> int:
     return int(not is_current)
 
 
-COMMANDS = (log, brief, merging.merge_driver)
+COMMANDS = (log, recalling.why, brief, merging.merge_driver)

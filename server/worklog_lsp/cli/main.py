@@ -3,12 +3,14 @@
 import io
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from worklog_lsp import __version__, analysis
 from worklog_lsp.analysis import operations, require_known
 from worklog_lsp.cli import history, terminal, worklogs, worksheets
+from worklog_lsp.cli.agents.setup import CONFIGURATIONS, setup
 from worklog_lsp.cli.check import check
 from worklog_lsp.cli.hook import run_hook
 from worklog_lsp.cli.overview import status_lines
@@ -19,7 +21,7 @@ NAME = "worklog-lsp"
 
 
 @click.group(
-    commands=[check, *worklogs.COMMANDS, *history.COMMANDS, *worksheets.COMMANDS],
+    commands=[check, *worklogs.COMMANDS, *history.COMMANDS, *worksheets.COMMANDS, setup],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=example("check", "status"),
 )
@@ -45,9 +47,10 @@ def serve() -> None:
 
 
 @program.command(epilog=example("hook < event.json"))
-def hook() -> int:
+@click.option("--agent", type=click.Choice([*CONFIGURATIONS]), help="Default: told from the event.")
+def hook(agent: str | None) -> int:
     """Answer a coding agent's hook event on standard input."""
-    return run_hook()
+    return run_hook(agent)
 
 
 @program.command(epilog=example("status"))
@@ -63,7 +66,24 @@ def status(as_json: bool) -> None:
     terminal.write("\n".join(styled) or "Nothing is active, open or waiting in this project.")
 
 
-@program.command(epilog=example("rule", "rule brief-unbacked"))
+class _RuleCommand(click.Command):
+    """`rule add` is about a work log's rules, like `part add`. No check has the code `add`."""
+
+    def make_context(
+        self,
+        info_name: str | None,
+        args: list[str],
+        parent: click.Context | None = None,
+        **extra: Any,
+    ) -> click.Context:
+        if args[:1] == ["add"]:
+            return worklogs.rule_add.make_context(f"{info_name} add", args[1:], parent, **extra)
+        return super().make_context(info_name, args, parent, **extra)
+
+
+@program.command(
+    cls=_RuleCommand, epilog=example("rule", "rule brief-unbacked", 'rule add "Quote every field."')
+)
 @click.argument(
     "code",
     required=False,
@@ -73,7 +93,7 @@ def status(as_json: bool) -> None:
 )
 @json_option
 def rule(code: str | None, as_json: bool) -> None:
-    """List the rules, or explain one."""
+    """List the rules, or explain one. `rule add` adds one to a work log."""
     codes = [require_known(code, analysis.RULES, "rule code")] if code else sorted(analysis.RULES)
     rules = [analysis.RULES[each] for each in codes]
     if as_json:

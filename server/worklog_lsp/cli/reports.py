@@ -1,7 +1,9 @@
 """Findings in each of the output formats."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -45,20 +47,33 @@ def as_json(results: Sequence[Result]) -> list[dict[str, Any]]:
     ]
 
 
-def as_github(results: Sequence[Result]) -> Iterator[str]:
+def from_repository(path: Path) -> str:
+    """GitHub reads a path from the top of the repository, whatever folder the command ran in."""
+    tops = filter(None, map(analysis.repository_top, (os.getcwd(), str(path.parent))))
+    top = next((each for each in map(os.path.realpath, tops) if path.is_relative_to(each)), None)
+    return path.relative_to(top).as_posix() if top else shown(path)
+
+
+def annotation(level: str, path: Path, message: str, **properties: object) -> str:
     def data(text: str) -> str:
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    def property_(text: str) -> str:
-        return data(text).replace(":", "%3A").replace(",", "%2C")
+    values = {"file": from_repository(path), **properties}
+    escaped = (
+        f"{name}={data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for name, value in values.items()
+    )
+    return f"::{level} {','.join(escaped)}::{data(message)}"
 
+
+def as_github(results: Sequence[Result]) -> Iterator[str]:
     for each in results:
         finding, (line, column, end_line, end_column) = each.finding, each.region
         level = finding.severity.label if finding.severity.fails else "notice"
         # GitHub takes columns only within one line.
-        columns = f",col={column},endColumn={end_column}" if line == end_line else ""
-        place = f"file={property_(each.path)},line={line},endLine={end_line}{columns}"
-        yield f"::{level} {place},title={property_(finding.code)}::{data(finding.message)}"
+        columns = {"col": column, "endColumn": end_column} if line == end_line else {}
+        place = {"line": line, "endLine": end_line, **columns, "title": finding.code}
+        yield annotation(level, each.file.path, finding.message, **place)
 
 
 def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
@@ -77,6 +92,9 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
             "id": code,
             "shortDescription": message(analysis.RULES[code].summary),
             "fullDescription": message(analysis.RULES[code].why),
+            "help": message(
+                f"{analysis.RULES[code].why} Fix: {analysis.RULES[code].fix or 'by hand.'}"
+            ),
             "defaultConfiguration": {"level": level(analysis.RULES[code].severity)},
         }
         for code in codes
@@ -90,7 +108,9 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
             "locations": [
                 {
                     "physicalLocation": {
-                        "artifactLocation": {"uri": quote(each.path, errors="surrogateescape")},
+                        "artifactLocation": {
+                            "uri": quote(from_repository(each.file.path), errors="surrogateescape")
+                        },
                         "region": dict(
                             zip(
                                 ("startLine", "startColumn", "endLine", "endColumn"),

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +14,8 @@ import click
 from worklog_lsp import analysis
 from worklog_lsp.analysis import GitFailedError, Project
 from worklog_lsp.cli import storage, terminal
-from worklog_lsp.results import Change
+from worklog_lsp.results import Change, FileChange
+from worklog_lsp.text.dates import possible_dates
 from worklog_lsp.text.diff import whole_lines
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
@@ -34,6 +36,21 @@ def example(*lines: str) -> str:
 
 def current_project() -> Project:
     return analysis.checked(analysis.open_snapshot().project(analysis.project_root(Path.cwd())))
+
+
+def from_root(project: Project, given: str) -> str:
+    """A path that exists from the current folder, as seen from the root."""
+    path = Path(os.path.realpath(Path(given).absolute().parent), Path(given).name)
+    is_here = os.path.lexists(path) and path.is_relative_to(project.root)
+    return project.relative(path) + ("/" if given.endswith("/") else "") if is_here else given
+
+
+def read_date(text: str) -> date:
+    days = possible_dates(text)
+    if len(days) != 1:
+        problem = f"could mean {' or '.join(map(str, days))}" if days else "is not a date"
+        raise ValueError(f"{text!r} {problem}; write it as YYYY-MM-DD")
+    return next(iter(days))
 
 
 def despite_git(project: Project, compute: Callable[[Project], T]) -> T:
@@ -74,13 +91,14 @@ def perform(
             terminal.warn(note)
         return change
     change = commit(project, operation)
-    lines = [
-        f"{'Updated' if file.before else 'Created'} {terminal.shown(file.path)}"
-        for file in change.files
-    ]
+    lines = [f"{_verb(file)} {terminal.shown(file.path)}" for file in change.files]
     lines += filter(None, [change.summary, *change.details, *change.notes])
     terminal.say("\n".join(lines) or "Nothing to change.")
     return change
+
+
+def _verb(file: FileChange) -> str:
+    return "Deleted" if file.is_deleted else "Updated" if file.before else "Created"
 
 
 def _shown_lines(document: Document | None) -> list[str]:

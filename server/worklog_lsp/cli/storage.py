@@ -60,7 +60,12 @@ def write(change: Change) -> list[str]:
                 )
         for file in change.files:
             path = file.path
-            _append(file) if file.append else _replace(file, staged[path])
+            if file.is_deleted:
+                path.unlink()
+            elif file.append:
+                _append(file)
+            else:
+                _replace(file, staged[path])
     except FileExistsError:
         raise ChangedMeanwhileError(path) from None
     except OSError as error:

@@ -187,4 +187,55 @@ def item_accept(slug: str | None, diff: bool, **arguments: Any) -> None:
     _on_work_log(operations.accept_item, slug, diff, **arguments)
 
 
-COMMANDS = (new, update, close, list_, part, item)
+@click.group(epilog=example('limit add "Tabs become spaces"'))
+def limit() -> None:
+    """Record an accepted limit in a work log."""
+
+
+@limit.command("add", epilog=example('limit add "Tabs become spaces"'))
+@click.argument("text", type=_words)
+@_slug_option
+@diff_option
+def limit_add(slug: str | None, diff: bool, text: str) -> None:
+    """Add an accepted limit, dated today."""
+    _on_work_log(operations.add_limit, slug, diff, text=text)
+
+
+@click.command("add", epilog=example('rule add "Quote every field." --part 1'))
+@click.argument("text", type=_words)
+@click.option("--part", type=_number, metavar="NUMBER", help="Default: the one part in progress.")
+@_slug_option
+@diff_option
+def rule_add(slug: str | None, diff: bool, **arguments: Any) -> None:
+    """Add a rule for a work log's next parts."""
+    _on_work_log(operations.add_rule, slug, diff, **arguments)
+
+
+@click.group(epilog=example('decision add "Plain CSV" --reason "Everything opens it."'))
+def decision() -> None:
+    """Record a decision in a work log, or follow one up."""
+
+
+@decision.command("add", epilog=example('decision add "Plain CSV" --rejected "Parquet"'))
+@click.argument("title", type=_words)
+@click.option("--decision", default="", help="What was decided. Default: the title.")
+@click.option("--reason", default="")
+@click.option("--rejected", default="", help="The alternatives.")
+@_slug_option
+@diff_option
+def decision_add(slug: str | None, diff: bool, **arguments: Any) -> None:
+    """Add a decision, dated today."""
+    _on_work_log(operations.add_decision, slug, diff, **arguments)
+
+
+@decision.command("follow-up", epilog=example('decision follow-up 1 "Excel needs a BOM."'))
+@click.argument("decision", type=_number, metavar="NUMBER")
+@click.argument("text", type=_words)
+@_slug_option
+@diff_option
+def follow_up(slug: str | None, diff: bool, **arguments: Any) -> None:
+    """Add a follow-up below a decision. The first decision is number 1."""
+    _on_work_log(operations.add_follow_up, slug, diff, **arguments)
+
+
+COMMANDS = (new, update, close, list_, part, item, limit, decision)

@@ -115,6 +115,17 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         places = await session.with_git(None, lambda now: _overview(session, now, uri, roots()), 1)
         return {"places": [plain_place(session, each) for each in places]}
 
+    @server.command("worklog.why")
+    async def why(*arguments: Any) -> dict[str, Any]:
+        path = session.path_of(read_arguments(Arguments, _given(arguments)).uri or "")
+        paths = [path.resolve()] if path else []
+        try:
+            found = await session.with_git(None, lambda now: operations.why(now, paths), 2)
+        except RefusedError as refusal:
+            raise _failure(refusal) from None
+        places = [plain_place(session, each.place) for each in found]
+        return {"summary": operations.summary_of(found), "places": places}
+
 
 def _overview(
     session: Session, snapshot: Snapshot, uri: str | None, roots: list[Path]

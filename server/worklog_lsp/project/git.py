@@ -32,6 +32,7 @@ _ENVIRONMENT = {
 _LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--encoding=UTF-8")
 _FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00"
 _PATHS_PER_CALL = 500
+_MOST_COMMITS_FOR_RENAMES = 10_000
 
 
 class GitFailedError(RefusedError):
@@ -238,7 +239,13 @@ class Repository:
 
     def _commit(self, fields: list[str]) -> Commit:
         full, short, committed, authored, parents, author, subject, *rest = fields
-        words = iter(word for word in rest if word.strip())
+        parent_ids = tuple(parents.split())
+        return Commit(
+            full, short, committed, authored, parent_ids, author, subject, self._files(rest)
+        )
+
+    def _files(self, fields: list[str]) -> tuple[FileStatus, ...]:
+        words = iter(word for word in fields if word.strip())
         files = []
         for status in words:
             letter, path = status.strip()[0], self._from_top(next(words, ""))
@@ -246,9 +253,24 @@ class Repository:
                 files.append(FileStatus(letter, self._from_top(next(words, "")), path))
             else:
                 files.append(FileStatus(letter, path))
-        return Commit(
-            full, short, committed, authored, tuple(parents.split()), author, subject, tuple(files)
+        return tuple(files)
+
+    def changes_since(self, revision: str) -> tuple[FileStatus, ...]:
+        """What is committed or staged since then."""
+        options = ("--cached", "-z", "-M", "--name-status", "--no-textconv", "--no-ext-diff")
+        return self._files(
+            self._text("diff-index", *options, revision, "--", at=revision).split("\0")
         )
+
+    def renames(self) -> list[FileStatus]:
+        """Oldest first, with those that are only staged."""
+        options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
+        oldest = self._text(
+            "rev-list", f"--skip={_MOST_COMMITS_FOR_RENAMES}", "-1", "HEAD", "--", at="HEAD"
+        )
+        commits = self.log(*options, revision=f"{oldest.strip()}..HEAD" if oldest else "HEAD")
+        files = [*(file for commit in reversed(commits) for file in commit.files)]
+        return [file for file in [*files, *self.changes_since("HEAD")] if file.letter == "R"]
 
     def _from_top(self, path: str) -> str:
         if self.root == self.top:

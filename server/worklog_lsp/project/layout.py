@@ -31,6 +31,11 @@ def ancestors(path: str) -> list[str]:
     return found
 
 
+def repository_top(folder: str) -> str | None:
+    top = ancestors(os.path.join(folder, "any"))[-1]
+    return top if os.path.lexists(os.path.join(top, ".git")) else None
+
+
 def candidate_roots(path: str) -> "Iterator[str]":
     """Roots by folder name, then any other root above, whose settings could name the file."""
     above = ancestors(path)

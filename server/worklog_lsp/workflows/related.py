@@ -13,17 +13,24 @@ from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.queries.compare import new_entries
-from worklog_lsp.formats.history.queries.search import outcome, recall, repeated_failure
-from worklog_lsp.formats.plan.model.plan import read_plan
+from worklog_lsp.formats.history.queries.search import (
+    outcome,
+    repeated_failure,
+    search,
+    tried_before,
+)
+from worklog_lsp.formats.plan.model.plan import boxes, read_plan
 from worklog_lsp.formats.plan.queries.completion import is_completed
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import read_worksheet
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Location, Place, Related
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import quoted, shorten
+from worklog_lsp.text.escape import shorten
+from worklog_lsp.text.markdown import read_structure
 from worklog_lsp.text.secrets import without_secrets
 
+REPEATS_FAILURE = "repeats-failure"
 _MOST_NEW_ENTRIES = 200
 
 
@@ -51,10 +58,17 @@ def _parts(source: Source) -> Iterator[Proposal]:
 
 
 def _steps(source: Source) -> Iterator[Proposal]:
-    is_open = not is_completed(source)
-    for step in read_plan(source.document).steps:
-        span = source.document.line_span(step.line)
-        yield Proposal(span, step.stop, step.text, is_open)
+    """Its numbered steps, and its checkboxes under any heading."""
+    document, is_open = source.document, not is_completed(source)
+    ticks = boxes(document)
+    for step in read_plan(document).steps:
+        if step.line not in ticks:
+            yield Proposal(document.line_span(step.line), step.stop, step.text, is_open)
+    for item in read_structure(document).items if ticks else ():
+        if item.line in ticks:
+            text = item.text.partition("]")[2]
+            span = document.line_span(item.line)
+            yield Proposal(span, item.text_stop, text, is_open and not ticks[item.line])
 
 
 def _entries(source: Source) -> Iterator[Proposal]:
@@ -74,9 +88,9 @@ PROPOSALS: dict[FileKind, Proposals] = {
 def rules(proposals: Proposals) -> Rules:
     defined = Rules()
 
-    @defined.define("repeats-failure", INFORMATION)
+    @defined.define(REPEATS_FAILURE, INFORMATION)
     def repeats_failure(source: Source) -> Problems:
-        """A todo, part, plan step or new decision repeats a logged failure nearly word for word.
+        """A todo, part, step, checkbox or new decision repeats a logged failure almost verbatim.
 
         It was tried before. For anything less literal there is "Show related history".
         Wrong: - [ ] zip the exports on the fly
@@ -89,11 +103,7 @@ def rules(proposals: Proposals) -> Rules:
         for proposal in (each for each in proposals(source) if each.is_open):
             failure = repeated_failure(log, proposal.text, proposal.entry)
             if failure:
-                result = f" {shorten(outcome(log, failure), 200)}".rstrip()
-                message = (
-                    f"This was tried on {failure.day} and failed: "
-                    f"{quoted(failure.headline, 100)}.{result}"
-                )
+                message = tried_before(log, failure)
                 related = [Related(log_file.at(failure.heading_span), "The failure")]
                 yield Problem(proposal.span, message, (), related)
 
@@ -109,7 +119,7 @@ def as_place(project: Project, log: Log, entry: Entry) -> Place:
 def related_history(project: Project, text: str, *, own: Entry | None = None) -> Change:
     """The notes and the place to go are for a client that cannot show a list."""
     log = log_of(require_log(project))
-    places = tuple(as_place(project, log, entry) for entry in recall(log, text, None, but=own))
+    places = tuple(as_place(project, log, entry) for entry in search(project, text, but=own))
     if not places:
         return Change(notes=("The LOG has nothing related to this.",))
     notes = (" — ".join(filter(None, [p.label, shorten(p.detail, 200)])) for p in places[:3])

@@ -71,6 +71,13 @@ function M.root_of(buffer)
   return path and find_root(path) or nil
 end
 
+--- A buffer's file, and the root of its project if that has a history.
+function M.history_of(buffer)
+  local path = file_of(buffer)
+  local root = path and find_root(path)
+  return path, root and has(root, '.worklog/LOG.md') and root or nil
+end
+
 --- Where the user is: the current file or folder, and the root that a command there acts on.
 function M.here()
   local file, cwd = file_of(0), normalize(vim.fn.getcwd())

@@ -45,14 +45,20 @@ local function when_ready(client, callback)
   end, POLL_MS)
 end
 
-function M.attach_if_ours(buffer)
-  local root = not M.problem() and project.root_of(buffer)
-  local client = root and #vim.lsp.get_clients({ name = 'worklog', bufnr = buffer }) == 0 and start(root)
-  if not client then
-    return
+--- Calls back once a project's server runs. With no root or no program, it does nothing.
+function M.when_running(root, callback)
+  local client = root and not M.problem() and start(root)
+  if client then
+    when_ready(client, function()
+      callback(client)
+    end)
   end
+end
+
+function M.attach_if_ours(buffer)
+  local is_attached = #vim.lsp.get_clients({ name = 'worklog', bufnr = buffer }) > 0
   local uri = vim.uri_from_bufnr(buffer)
-  when_ready(client, function()
+  M.when_running(not is_attached and project.root_of(buffer), function(client)
     client:request('worklog/isOurs', { uri = uri }, function(_, is_ours)
       -- The buffer may have been closed or renamed in the meantime.
       local is_same_file = vim.api.nvim_buf_is_loaded(buffer) and vim.uri_from_bufnr(buffer) == uri

@@ -28,7 +28,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 from ...common import completing
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ..files import BRIEF_PATH, LOG_PATH
-from ..model.entry import ARROW, Entry
+from ..model.entry import ARROW, Entry, plain_path
 from ..model.heading import HEADLINE_PLACEHOLDER, TYPES, read_heading, starts_entry
 from ..model.log import Log, Outcome
 from ..model.reader import log_of
@@ -36,6 +36,7 @@ from ..operations.append import start_successor
 from ..operations.promote import promote_actions, refusal_reason
 from ..operations.regenerate import regenerate_action
 from ..operations.take_back import take_back_actions
+from ..queries.by_path import renamed
 from ..queries.claims import citations_of
 from ..queries.status import entries_behind
 from .shared import chain, summary, uses_of, whole_entry
@@ -196,8 +197,11 @@ def links(source: Source) -> Iterator[Link]:
 
     @cache
     def file_named(name: str) -> Path | None:
-        path = project.root / name
-        return path if os.path.isfile(path) and project.contains(path) else None
+        names = [name, plain_path(name)]
+        if len(present := renamed(project, names[1])) == 1:
+            names += present
+        paths = (project.root / each for each in names)
+        return next((p for p in paths if os.path.isfile(p) and project.contains(p)), None)
 
     for entry in log_of(source).entries:
         for written in entry.text.paths:

@@ -1,6 +1,7 @@
 """One LOG entry. Its reading depends on its text alone, so it is kept from one edit to the next."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
@@ -12,6 +13,7 @@ from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, sc
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.normalizing import (
     ESCAPE,
     RULE_LINE,
@@ -77,6 +79,15 @@ class FilePath(NamedTuple):
     def file(self) -> str:
         """Without a line number or an anchor."""
         return _PLACE_IN_FILE.sub(r"\1", self.path)
+
+
+def plain_path(written: str) -> str:
+    """`./src\\a.py:12` is `src/a.py`, and `src/**` is `src`."""
+    name = _PLACE_IN_FILE.sub(r"\1", unicodedata.normalize("NFC", written.strip()))
+    parts = name.replace("\\", "/").split("/")
+    while parts and parts[-1] in ("", "*", "**"):
+        parts.pop()
+    return "/".join(part for part in parts if part not in ("", "."))
 
 
 def identity_of(day: date | None, headline: str) -> str:
@@ -199,6 +210,18 @@ class EntryText:
     @cached_property
     def paths(self) -> tuple[FilePath, ...]:
         return tuple(path for n in self.arrow_lines for path in _paths_in(n, self.lines[n]))
+
+    @cached_property
+    def arrow_names(self) -> frozenset[str]:
+        """The files and folders of its `→` lines, as git would spell them."""
+        return frozenset(filter(None, (plain_path(each.path) for each in self.paths)))
+
+    @cached_property
+    def code_names(self) -> frozenset[str]:
+        """What its code spans would name, if they are paths."""
+        lines = [self.heading.headline, *(line for _, line in self._body())]
+        spans = (span[2] for line in lines if "`" in line for span in code_spans(line))
+        return frozenset(filter(None, map(plain_path, spans)))
 
     @cached_property
     def headline_terms(self) -> frozenset[str]:

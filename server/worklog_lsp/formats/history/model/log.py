@@ -138,6 +138,11 @@ class Log:
     def failures_by_term(self) -> dict[str, list[Entry]]:
         return self._index(_failure_terms)
 
+    @property
+    def by_name(self) -> dict[str, list[Entry]]:
+        """By each path that they may name."""
+        return self._index(_names)
+
     def with_terms(self, terms: frozenset[str], day: date | None) -> Iterator[Entry]:
         """The entries of a date (of any, for None) whose headline has all of the terms."""
         pool = self.on(day) if day else self.entries
@@ -300,6 +305,10 @@ def _identities(text: EntryText) -> tuple[str]:
 
 def _terms(text: EntryText) -> frozenset[str]:
     return text.headline_terms
+
+
+def _names(text: EntryText) -> frozenset[str]:
+    return text.arrow_names | text.code_names
 
 
 def _failure_terms(text: EntryText) -> Collection[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
@@ -17,7 +18,7 @@ from ..model.entry import SUPERSEDES, Entry, EntryText, identity_of
 from ..model.heading import OLD_TYPES, TYPES, format_heading, split_tag
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from ..queries.search import find_entry
+from ..queries.search import find_entry, repeated_failure, tried_before
 from ..queries.status import restated_by
 from .regenerate import regenerate
 
@@ -89,6 +90,8 @@ def add_entry(
     brief: bool = True,
     *,
     code: Sequence[str] = (),
+    day: date | None = None,
+    answers: Sequence[str] = (),
 ) -> Change:
     """`code` holds fenced blocks, which follow the bullets as they are."""
     source, type_ = require_log(project), _require_type(type)
@@ -99,11 +102,18 @@ def add_entry(
         draft.fit(name, str.strip)
     if not headline:
         raise RefusedError("an entry needs a headline")
-    twins = log.named(identity_of(project.today, headline))
-    superseded = [_superseded(project, log, text, twins) for text in supersedes]
-    lines = _entry_lines(
-        format_heading(project.today, type_, headline), bullets, superseded, files, code
-    )
+    if (day := day or project.today) > project.today:
+        raise RefusedError(f"{day} is in the future; today is {project.today}")
+    twins = log.named(identity_of(day, headline))
+    superseded = [_earlier(log, text, day, twins) for text in supersedes]
+    for question in (_question(log, text, day, twins) for text in answers):
+        bullets.append(
+            f"answers the question of {question.day}: {without_secrets(question.headline)}"
+        )
+        # Beside another question of that date, only a `supersedes:` line is sure to name this one.
+        if question.day and sum(each.type == "question" for each in log.on(question.day)) > 1:
+            superseded.append(question)
+    lines = _entry_lines(format_heading(day, type_, headline), bullets, superseded, files, code)
     if not twins:
         draft.show_end_of(source.path, _append(draft, lines))
         draft.summary = f"Appended: {lines[0]}"
@@ -119,13 +129,23 @@ def add_entry(
         and (old := restated_by(log_of(require_log(draft.project))))
     ):
         draft.notes.append(f"This restates {old.label}, so it could be promoted to a rule.")
+    if type_ == "decision" and not superseded and (failure := repeated_failure(log, headline)):
+        draft.notes.append(tried_before(log, failure))
     return draft.change(appending=source.path)
 
 
-def _superseded(project: Project, log: Log, text: str, but: Sequence[Entry]) -> Entry:
+def _earlier(log: Log, text: str, day: date, but: Sequence[Entry]) -> Entry:
     entry = find_entry(log, one_line(text), but)
-    if entry.day is None or entry.day > project.today:
+    if entry.day is None or entry.day > day:
         raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be superseded")
+    return entry
+
+
+def _question(log: Log, text: str, day: date, but: Sequence[Entry]) -> Entry:
+    others = {*but, *(entry for entry in log.entries if entry.type != "question")}
+    entry = find_entry(log, one_line(text), others, "question")
+    if entry.day is None or entry.day > day:
+        raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be answered")
     return entry
 
 

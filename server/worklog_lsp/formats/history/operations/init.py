@@ -8,7 +8,9 @@ from pathlib import Path
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change
+from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.edits import append_block, insert_lines
+from worklog_lsp.text.markdown import without_code
 
 from ..files import AGENTS_PATH, ATTRIBUTES_PATH, BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
 from ..queries.moved_log import require_untracked
@@ -69,13 +71,36 @@ def merge_attribute_change(project: Project) -> Change:
     return draft.change()
 
 
-def _tell_agents(draft: Draft, path: Path) -> None:
-    if not draft.project.exists(path):
-        draft.write(path, _FOR_AGENTS)
-        return
-    document = draft.source(path).document
-    if BRIEF_PATH not in document.text:
-        draft.edit(path, [append_block(document, _FOR_AGENTS)])
+def _with_imports(project: Project, path: Path) -> list[Path]:
+    """A file, and those that its `@path` lines make an agent read too, however indirectly."""
+    found = [path]
+    for current in found:
+        source = project.readable(current)
+        hidden = scan_blocks(source.document).hidden if source else ()
+        for number, line in enumerate(source.document.lines if source else ()):
+            for name in (
+                () if number in hidden else re.findall(r"(?<!\S)@(\S+)", without_code(line))
+            ):
+                named = current.parent / name.rstrip(".,;:)")
+                if project.contains(named) and (real := Path(os.path.realpath(named))) not in found:
+                    found.append(real)
+    return found
+
+
+def _tell_agents(draft: Draft) -> None:
+    """Each agent reads one of the two files, and must find the instructions there just once."""
+    project = draft.project
+    names = [AGENTS_PATH, *(["CLAUDE.md"] if project.exists(project.root / "CLAUDE.md") else [])]
+    reached = (_with_imports(project, resolve_link(project, name)) for name in names)
+    # The file that the other imports goes first.
+    for path, *imported in sorted(reached, key=len):
+        sources = filter(None, map(draft.project.readable, [path, *imported]))
+        if any(BRIEF_PATH in source.document.text for source in sources):
+            continue
+        if draft.project.exists(path):
+            draft.edit(path, [append_block(draft.source(path).document, _FOR_AGENTS)])
+        else:
+            draft.write(path, _FOR_AGENTS)
 
 
 def init(project: Project, agents: bool = False) -> Change:
@@ -97,10 +122,8 @@ def init(project: Project, agents: bool = False) -> Change:
         regenerate(draft)
     write_merge_attribute(draft)
     if agents:
-        _tell_agents(draft, resolve_link(project, AGENTS_PATH))
+        _tell_agents(draft)
         draft.warn_if_ignored(project.root / AGENTS_PATH, "only agents in this clone will read it")
-        if project.exists(project.root / "CLAUDE.md"):
-            _tell_agents(draft, resolve_link(project, "CLAUDE.md"))
     return draft.change()
 
 

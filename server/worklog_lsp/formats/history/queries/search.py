@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
-from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.escape import quoted, shorten
 from worklog_lsp.text.normalizing import headline_key
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import Vocabulary
@@ -15,6 +16,8 @@ from worklog_lsp.text.words import Vocabulary
 from ..model.entry import SUPERSEDES, Entry, identifying_terms
 from ..model.heading import split_tag
 from ..model.log import Log
+from ..model.reader import log_of, require_log
+from .by_path import entries_about, is_path
 
 # A dead end is what the asker most needs to hear of, so a weaker match is enough for one.
 _FAILURE_WEIGHT = 2.0
@@ -75,6 +78,12 @@ def recall(log: Log, text: str, most: int | None, but: Entry | None = None) -> l
     return [entry for _, entry in scored[:most]]
 
 
+def search(project: Project, text: str, but: Entry | None = None) -> list[Entry]:
+    """The entries that name a path, or else those that are related to some words."""
+    log = log_of(require_log(project))
+    return entries_about(project, text) if is_path(project, text) else recall(log, text, None, but)
+
+
 def outcome(log: Log, entry: Entry) -> str:
     """What came of an entry, in its own words, and whether it still holds."""
     successor = log.successor(entry)
@@ -99,10 +108,15 @@ def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry 
     return max(repeats, key=lambda entry: entry.order, default=None)
 
 
+def tried_before(log: Log, failure: Entry) -> str:
+    said = f"This was tried on {failure.day} and failed: {quoted(failure.headline, 100)}."
+    return f"{said} {shorten(outcome(log, failure), 200)}".rstrip()
+
+
 _MOST_LISTED = 10
 
 
-def find_entry(log: Log, text: str, but: Sequence[Entry] = ()) -> Entry:
+def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "entry") -> Entry:
     """`text` is a headline or some of its words, with or without the date before it."""
     parsed = SUPERSEDES.match("supersedes: " + re.sub(r"^(?:#+|supersedes:)\s*", "", text.strip()))
     assert parsed, "the label is all that the pattern requires"
@@ -121,9 +135,10 @@ def find_entry(log: Log, text: str, but: Sequence[Entry] = ()) -> Entry:
         return fitting[0]
     if fitting:
         raise RefusedError(f"{quoted(text)} fits {len(fitting)} entries:{_listing(log, fitting)}")
-    near = log.nearest(terms, day, _MOST_LISTED)[::-1] or pool or log.entries
-    candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG is empty"
-    raise RefusedError(f"{quoted(text)} fits no entry{candidates}")
+    near = [each for each in log.nearest(terms, day, _MOST_LISTED)[::-1] if each not in but]
+    near = near or pool or [each for each in log.entries if each not in but]
+    candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG has none"
+    raise RefusedError(f"{quoted(text)} fits no {noun}{candidates}")
 
 
 def _listing(log: Log, entries: Sequence[Entry]) -> str:

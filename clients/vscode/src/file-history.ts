@@ -1,0 +1,51 @@
+// One line above a file that the history names. The server is asked by path, and never sees its text.
+
+import {
+  CodeLens,
+  commands,
+  type Disposable,
+  EventEmitter,
+  languages,
+  Range,
+  type Uri,
+  window,
+  workspace,
+} from "vscode";
+import { reportingFailure } from "./palette";
+import { type Place, pickPlace } from "./places";
+import type { Server } from "./server";
+
+const SETTING = "worklog.showFileHistory";
+const COMMAND = "worklog.palette.why";
+
+export function registerFileHistory(server: Server): Disposable[] {
+  const changed = new EventEmitter<void>();
+  const ask = (uri: Uri) =>
+    server.execute<{ summary: string; places: Place[] }>("worklog.why", { uri: uri.toString() });
+  const show = async (uri = window.activeTextEditor?.document.uri) => {
+    if (uri === undefined || (await server.require()) === undefined) return;
+    const places = (await ask(uri))?.places ?? [];
+    if (places.length) await pickPlace(places, `History of ${workspace.asRelativePath(uri)}`);
+    else void window.showInformationMessage("No entry of the history names this file.");
+  };
+  return [
+    commands.registerCommand(COMMAND, (uri?: Uri) => reportingFailure(() => show(uri))),
+    server.onDidChangeStatus(() => changed.fire()),
+    workspace.onDidChangeConfiguration(
+      (each) => each.affectsConfiguration(SETTING) && changed.fire(),
+    ),
+    languages.registerCodeLensProvider(
+      { scheme: "file" },
+      {
+        onDidChangeCodeLenses: changed.event,
+        async provideCodeLenses({ uri }) {
+          if (!workspace.getConfiguration(undefined, uri).get(SETTING)) return [];
+          // The LOG's own diagnostics say why it cannot be read.
+          const title = (await ask(uri).catch(() => undefined))?.summary;
+          const command = title && { title, command: COMMAND, arguments: [uri] };
+          return command ? [new CodeLens(new Range(0, 0, 0, 0), command)] : [];
+        },
+      },
+    ),
+  ];
+}

@@ -1,0 +1,1 @@
+"""Coding agents: their hook events, our answers, and their configuration."""

@@ -1,0 +1,72 @@
+"""The text that an agent's edit would leave, found as its own tools find what to replace."""
+
+import re
+
+from worklog_lsp.cli.agents.adapters import PATCHED_FILE, Event
+
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_PLAIN_SIGNS = _STRAIGHT_QUOTES | dict.fromkeys(map(ord, "‐‑‒–—―−"), ord("-")) | {0xA0: ord(" ")}
+
+
+def edited(event: Event, path: str, text: str) -> str | None:
+    """None if the edit would fail. Line ends are LF."""
+    given = event.input
+    if event.patch:
+        return _patched(event, path, text)
+    if isinstance(whole := given.get("content", given.get("file_text")), str):
+        return whole
+    for edit in given.get("edits") or [given]:
+        old, new = (
+            edit.get(f"{side}_string", edit.get(f"{side}_str", "")).replace("\r\n", "\n")
+            for side in ("old", "new")
+        )
+        if old not in text:
+            start = text.translate(_STRAIGHT_QUOTES).find(old.translate(_STRAIGHT_QUOTES))
+            old = text[start : start + len(old)] if start >= 0 else ""
+        if not old:
+            return None
+        text = text.replace(old, new, -1 if edit.get("replace_all") else 1)
+    return text
+
+
+def _patched(event: Event, path: str, text: str) -> str | None:
+    _, *pieces = PATCHED_FILE.split(event.patch.replace("\r\n", "\n").partition("*** End Patch")[0])
+    result: str | None = text
+    for action, name, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if event.absolute(name) != path or result is None:
+            continue
+        if action == "Add":
+            result = "".join(line[1:] + "\n" for line in body.strip("\n").split("\n"))
+        elif action == "Delete" or body.lstrip().startswith("*** Move to:"):
+            result = ""
+        else:
+            result = _updated(result.split("\n"), body)
+    return result
+
+
+def _updated(lines: list[str], body: str) -> str | None:
+    cursor = 0
+    _, *hunks = re.split(
+        r"^@@ ?(.*)\n", re.sub(r"\A\n*(?!\n|@@)", "@@\n", body), flags=re.MULTILINE
+    )
+    for anchor, hunk in zip(hunks[::2], hunks[1::2], strict=True):
+        rows = [row for row in hunk.removesuffix("\n").split("\n") if not row.startswith("***")]
+        old, new = ([row[1:] for row in rows if not row.startswith(sign)] for sign in "+-")
+        if anchor and (found := _find(lines, [anchor], cursor)) is not None:
+            cursor = found + 1
+        start = _find(lines, old, cursor) if old else len(lines) - (not lines[-1])
+        if start is None:
+            return None
+        lines[start : start + len(old)] = new
+        cursor = start + len(new) if old else cursor
+    return "\n".join(lines)
+
+
+def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
+    """Exactly if possible, and else whatever the spaces at the ends, the dashes and the quotes."""
+    for plain in (str, lambda line: line.translate(_PLAIN_SIGNS).strip()):
+        have, sought = [*map(plain, lines)], [*map(plain, wanted)]
+        for number in range(start, len(have)):
+            if have[number] == sought[0] and have[number : number + len(sought)] == sought:
+                return number
+    return None

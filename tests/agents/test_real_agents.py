@@ -1,0 +1,168 @@
+"""The real agents, against a stand-in model. Each is skipped unless its program is on PATH."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.agents.model import stand_in
+from tests.support import texts
+from tests.support.sandbox import CHECKOUT
+from tests.support.texts import LOG_PATH
+
+pytestmark = pytest.mark.slow
+SOURCE = "src/export.py"
+BREAK_THE_LOG = f"echo '#### 2026-03-20 | `musing` | tea' >> {LOG_PATH}"
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def run(*command, **environment):
+    done = subprocess.run(
+        command,
+        env=os.environ | environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done
+    print(done.stdout.decode(), done.stderr.decode())
+
+
+@pytest.fixture
+def project(box, monkeypatch):
+    for name in [each for each in os.environ if each.startswith(("CLAUDE", "ANTHROPIC", "OPENAI"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    box.write(texts.PROJECT).commit()
+    return box
+
+
+def claude(root):
+    log = str(root / LOG_PATH)
+    calls = [
+        ("Read", {"file_path": str(root / SOURCE)}),
+        ("Read", {"file_path": log}),
+        ("Edit", {"file_path": log, "old_string": "3 MB", "new_string": "9 MB"}),
+        ("Bash", {"command": BREAK_THE_LOG}),
+    ]
+    with stand_in(calls) as (address, heard):
+        allowed = ("--allowedTools", "Read,Edit,Bash")
+        run(
+            program("claude"),
+            "-p",
+            "Go",
+            *allowed,
+            ANTHROPIC_BASE_URL=address,
+            ANTHROPIC_API_KEY="none",
+        )
+    return heard
+
+
+def copilot(root):
+    calls = [
+        ("view", {"path": str(root / SOURCE)}),
+        ("edit", {"path": str(root / LOG_PATH), "old_str": "3 MB", "new_str": "9 MB"}),
+        ("bash", {"command": BREAK_THE_LOG, "description": "Append"}),
+    ]
+    with stand_in(calls) as (address, heard):
+        provider = {"COPILOT_PROVIDER_BASE_URL": address, "COPILOT_PROVIDER_TYPE": "anthropic"}
+        run(
+            *(program("copilot"), "-p", "Go", "--allow-all-tools", "--model", "claude-sonnet-4.5"),
+            **provider, COPILOT_PROVIDER_API_KEY="none", COPILOT_OFFLINE="true",
+            COPILOT_ALLOW_ALL="true",
+        )  # fmt: skip
+    return heard
+
+
+def codex(root):
+    change = "@@\n-- the largest is 3 MB 🙂\n+- the largest is 9 MB\n"
+    calls = [
+        ("exec_command", {"cmd": f"cat {SOURCE}", "login": False}),
+        ("apply_patch", f"*** Begin Patch\n*** Update File: {LOG_PATH}\n{change}*** End Patch\n"),
+        ("exec_command", {"cmd": BREAK_THE_LOG, "login": False}),
+    ]
+    with stand_in(calls) as (address, heard):
+        (home := Path.home() / ".codex").mkdir(exist_ok=True)
+        (home / "config.toml").write_text(
+            'model = "gpt-5.5"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
+            "analytics.enabled = false\nfeatures.plugins = false\n"
+            f'model_providers.local = {{ name = "local", base_url = "{address}/v1" }}\n'
+            f'projects.{json.dumps(str(root), ensure_ascii=False)}.trust_level = "trusted"\n',
+            encoding="utf-8",
+        )
+        # The only hooks are those that this test has just set up.
+        run(
+            program("codex"),
+            "exec",
+            "--dangerously-bypass-hook-trust",
+            "-s",
+            "workspace-write",
+            "Go",
+        )
+    return heard
+
+
+def assert_the_model_was_told(project, heard):
+    assert "zip the exports on the fly" in heard[0]
+    assert heard[-1].count("This project's memory") == 1
+    assert heard[-1].count(f"1 decision about {SOURCE}") == 1
+    assert "would change or remove the committed entry" in heard[-1]
+    assert "3 MB" in project.read(LOG_PATH)
+    assert "error[entry-type-unknown]" in heard[-1]
+
+
+@pytest.mark.parametrize(
+    ("agent", "configurations"),
+    [
+        (claude, ["claude"]),
+        (codex, ["codex"]),
+        (copilot, ["copilot"]),
+        (copilot, ["claude"]),
+        (copilot, ["claude", "copilot"]),
+    ],
+)
+def test_an_agent_hears_the_history_and_cannot_rewrite_it(project, agent, configurations):
+    for name in configurations:
+        project.ok("setup", name)
+    assert_the_model_was_told(project, agent(project.root))
+
+
+@pytest.mark.parametrize("name", ["worklog-lsp", "worklog"])
+def test_the_plugin_under_either_name_beside_another_called_worklog(project, name, tmp_path):
+    command = {"type": "command", "command": "echo the other plugin speaks"}
+    other = {
+        ".claude-plugin/marketplace.json": {
+            "name": "other", "owner": {"name": "Test"},
+            "plugins": [{"name": "worklog", "source": "./p"}],
+        },
+        "p/.claude-plugin/plugin.json": {"name": "worklog"},
+        "p/hooks/hooks.json": {"hooks": {"SessionStart": [{"hooks": [command]}]}},
+    }  # fmt: skip
+    project.write({tmp_path / "other" / path: json.dumps(value) for path, value in other.items()})
+    for marketplace, plugin in [
+        (tmp_path / "other", "worklog@other"),
+        (CHECKOUT, f"{name}@worklog-lsp"),
+    ]:
+        run(program("claude"), "plugin", "marketplace", "add", marketplace)
+        run(program("claude"), "plugin", "install", plugin)
+    heard = claude(project.root)
+    assert_the_model_was_told(project, heard)
+    assert "the other plugin speaks" in heard[0]
+
+
+def test_copilot_can_still_edit_if_our_program_is_missing(project, monkeypatch):
+    for name in ("claude", "copilot"):
+        project.ok("setup", name)
+    folders = os.environ["PATH"].split(os.pathsep)
+    kept = (each for each in folders if not shutil.which("worklog-lsp", path=each))
+    monkeypatch.setenv("PATH", os.pathsep.join(kept))
+    copilot(project.root)
+    assert "9 MB" in project.read(LOG_PATH)
