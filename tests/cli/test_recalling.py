@@ -35,7 +35,7 @@ def why(box, *arguments):
 
 def test_exactly_the_entries_that_name_a_file_failures_first(project):
     assert why(project, FILE) == ["polling", "span", "folder"]
-    assert why(project, "src/map.py") == why(project, "no/such.py") == why(project, "/") == []
+    assert why(project, "src/map.py") == why(project, "no/such.py") == []
     assert why(project, "src/feed/new.py") == ["folder"]
     assert why(project, "src") == why(project) == ["polling", "words", "span", "folder"]
     (recalled, *_), (row, *_) = project.json("log", "recall", FILE), project.json("why", FILE)
@@ -55,10 +55,25 @@ def test_renames_are_followed_by_why_and_by_the_links(project):
     project.git("mv", FILE, "src/a.py")
     project.commit()
     project.git("mv", "src/a.py", "src/b.py")
-    assert why(project, "src/b.py") == ["polling", "span"]
-    (project.root / "src/feed").rmdir()
     assert why(project, "src/b.py") == ["polling", "span", "folder"]
     assert {link.path.name for link in analysis.links(project.file(LOG_PATH))} == {"b.py"}
+    project.write({FILE: "a shim"}).append(LOG_PATH, entry(21, "gotcha", "shim", f"→ {FILE}"))
+    project.git("commit", "-qm", "Move")
+    assert why(project, "src/b.py") == ["polling", "span", "folder"]
+
+
+def test_a_renamed_folders_entry_covers_its_new_files(project):
+    project.git("mv", "src/feed", "src/live")
+    assert why(project, "src/live/new.py") == ["folder"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["z.py; a.py", "z.py and a.py", "a.py — the parser", "a.py.", "[a.py](../a.py)", "z.py,\na.py"],
+)
+def test_a_loosely_written_arrow_line_names_its_files(box, line):
+    box.write({f"inner/{LOG_PATH}": texts.PREAMBLE + entry(1, "gotcha", "it", f"→ {line}")})
+    assert why(box, "inner/a.py") == why(box, ".") == ["it"]
 
 
 def test_a_branchs_files_get_notices_with_paths_from_the_top(project, monkeypatch):

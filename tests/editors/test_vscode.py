@@ -317,10 +317,7 @@ def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start
 
     code.open(MISNAMED)
     code.run("File: Reveal Active File in Explorer View")
-    code.page.locator(".explorer-folders-view .monaco-list-row.focused").wait_for()
-    code.press("F2")
-    code.page.locator(".explorer-folders-view input").fill("cached-times.md")
-    code.press("Enter")
+    code.rename("offline-timetable.md", "cached-times.md")
     code.page.get_by_role("button", name="OK").click()
     until_in("slug=cached-times ", lambda: code.texts(".view-line"))
     until_saved(example, "docs/worklogs/cached-times.md", "slug=cached-times ")

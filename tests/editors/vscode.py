@@ -176,6 +176,21 @@ class VSCode:
         until(lambda: title in focused.inner_text() or self.press("ArrowDown"))
         self.press("Enter")
 
+    def rename(self, old, new):
+        """In the Explorer, which drops the input box whenever it redraws."""
+        explorer = self.page.locator(".explorer-folders-view")
+
+        def attempt():
+            explorer.locator(".monaco-list-row", has_text=old).click()
+            self.page.wait_for_timeout(500)
+            self.press("F2")
+            with contextlib.suppress(sync_api.TimeoutError):
+                explorer.locator("input").fill(new, timeout=2000)
+                return True
+
+        until(attempt)
+        self.press("Enter")
+
     def overview_row(self, text):
         return self.page.locator(".customview-tree .monaco-list-row", has_text=text).first
 

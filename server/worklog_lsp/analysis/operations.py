@@ -8,7 +8,7 @@ from worklog_lsp.formats.history.operations.migrate import migrate
 from worklog_lsp.formats.history.operations.promote import PROMOTION_TARGETS
 from worklog_lsp.formats.history.operations.promote import promote_by_text as promote
 from worklog_lsp.formats.history.operations.regenerate import REGENERATE, regenerate_brief
-from worklog_lsp.formats.history.queries.by_path import entries_by_path
+from worklog_lsp.formats.history.queries.by_path import named_paths
 from worklog_lsp.formats.history.queries.status import has_the_right_entries
 from worklog_lsp.formats.plan.operations.write_doc import document_plan
 from worklog_lsp.formats.worklog.files import active_slugs, path_for

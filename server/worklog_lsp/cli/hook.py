@@ -50,20 +50,20 @@ def history_stamp(root: str) -> list[int]:
 
 
 def _may_be_named(root: str, path: str) -> bool:
-    """False only if no entry of the root's LOG names the file, under any name that it has had."""
+    """False if no entry of the root's LOG names the file, under this name or an earlier one."""
     if not os.path.isfile(log := f"{root}/.worklog/LOG.md"):
         return False
     parts = normalize("NFC", os.path.relpath(path, root)).split(os.sep)
     names = {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
     stamp, named = Memory(root).get("named") or (None, ())
-    if stamp == history_stamp(root):
-        return not names.isdisjoint(named)
+    if stamp:
+        return stamp != history_stamp(root) or not names.isdisjoint(named)
     with open(log, encoding="utf-8", errors="replace") as file:
         found = re.findall(
             r"^\s*(?:→|->)(.*)|`([^`\n]*)`", normalize("NFC", file.read()), re.MULTILINE
         )
     words = {word for arrow, code in found for word in (code, *arrow.split(","))}
-    # Only a path that is gone can have been renamed, and only a plain one is easy to compare.
+    # Before any list is kept: a path that is gone may be renamed, and an odd one is not compared.
     return any(
         word in names
         or not re.fullmatch(r"[\w./-]*\w", word)

@@ -66,7 +66,7 @@ def list_(
     until: date | None,
     as_json: bool,
 ) -> None:
-    """List entries, oldest first. Repeat --type or --state to allow several."""
+    """List entries, in the order of the LOG. Repeat --type or --state to allow several."""
     project = current_project()
     found = operations.list_entries(project, types, states, since, until)
     if as_json:
@@ -106,6 +106,9 @@ def why(paths: tuple[str, ...], base: str | None, output_format: str, as_json: b
         files = [each for each in changed if not files or any(map(each.is_relative_to, files))]
     elif not files:
         files = [Path.cwd().resolve()]
+    files += [
+        r for each in files if each.is_dir() for r in analysis.nested_roots(project.snapshot, each)
+    ]
     found = despite_git(project, lambda current: operations.why(current.snapshot, files))
     if as_json or output_format == "json":
         terminal.write_json([dataclasses.asdict(m.entry) | {"path": m.path} for m in found])

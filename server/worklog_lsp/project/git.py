@@ -262,15 +262,16 @@ class Repository:
             self._text("diff-index", *options, revision, "--", at=revision).split("\0")
         )
 
-    def renames(self) -> list[FileStatus]:
-        """Oldest first, with those that are only staged."""
+    def renames(self) -> list[tuple[str, FileStatus]]:
+        """Each with its date, oldest first. Those that are only staged come last."""
         options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
         oldest = self._text(
             "rev-list", f"--skip={_MOST_COMMITS_FOR_RENAMES}", "-1", "HEAD", "--", at="HEAD"
         )
         commits = self.log(*options, revision=f"{oldest.strip()}..HEAD" if oldest else "HEAD")
-        files = [*(file for commit in reversed(commits) for file in commit.files)]
-        return [file for file in [*files, *self.changes_since("HEAD")] if file.letter == "R"]
+        files = [(commit.date, file) for commit in reversed(commits) for file in commit.files]
+        files += [(str(date.max), file) for file in self.changes_since("HEAD")]
+        return [(day, file) for day, file in files if file.letter == "R"]
 
     def _from_top(self, path: str) -> str:
         if self.root == self.top:

@@ -12,7 +12,7 @@ START, BEFORE, AFTER, STOP = "SessionStart", "PreToolUse", "PostToolUse", "Stop"
 _NAMES = {name.lower(): name for name in (START, BEFORE, AFTER, STOP)} | {"afterfileedit": AFTER}
 PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
 _EDIT_KEYS = ("old_string", "old_str", "edits", "content", "file_text")
-_EDIT_TOOLS = ("edit", "multiedit", "write", "create", "strreplace")
+_EDIT_TOOLS = ("edit", "multiedit", "write", "create", "strreplace", "delete")
 
 
 class Event:
@@ -28,7 +28,7 @@ class Event:
         texts = (self.input.get(key) for key in ("command", "input", "patch"))
         text = next((each for each in texts if isinstance(each, str)), "")
         self.patch = text if "*** Begin Patch" in text else ""
-        tool = str(raw.get("tool_name")).lower()
+        self.tool = tool = str(raw.get("tool_name")).lower()
         self.is_edit = (
             bool(self.patch) or tool in _EDIT_TOOLS or any(k in self.input for k in _EDIT_KEYS)
         )
@@ -39,7 +39,9 @@ class Event:
         else:
             # An agent with no tool for reading names the file in a shell command.
             words = re.findall(r"""[^\s'"|;&<>()]+""", text)[:50]
-            names = [each for each in words if os.path.isfile(os.path.join(self.folder, each))]
+            folders = (self.input.get("workdir") or "", *re.findall(r"\bcd ([^\s;&]+)", text)[:1])
+            paths = (os.path.join(*folders, each) for each in words)
+            names = [each for each in paths if os.path.isfile(self.absolute(each))]
         self.paths = [self.absolute(name) for name in dict.fromkeys(names)]
 
     def absolute(self, name: str) -> str:

@@ -13,6 +13,8 @@ def edited(event: Event, path: str, text: str) -> str | None:
     given = event.input
     if event.patch:
         return _patched(event, path, text)
+    if event.tool == "delete":
+        return ""
     if isinstance(whole := given.get("content", given.get("file_text")), str):
         return whole
     for edit in given.get("edits") or [given]:

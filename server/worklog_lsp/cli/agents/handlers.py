@@ -69,6 +69,7 @@ def _on_start(event: Event, memory: Memory) -> str:
     for left, (title, entries) in zip(range(len(groups), 0, -1), groups.items(), strict=True):
         room = (_MOST_CHARACTERS - 400 - len("\n".join(lines))) // left
         lines += [title, *_quoted(entries, room, "worklog-lsp log list --state live")]
+    _remember_names(replace(analysis.open_snapshot(), skips_git=True), str(project.root))
     forget_old_sessions()
     return "\n".join(["This project's memory (`worklog-lsp status`):", *lines]) if lines else ""
 
@@ -100,12 +101,16 @@ def _after_tool(event: Event, memory: Memory) -> str:
     return "\n\n".join(filter(None, [faults.report(found), *histories]))
 
 
+def _remember_names(snapshot: analysis.Snapshot, path: str) -> None:
+    """So that a file which no entry names costs the hook next to nothing."""
+    for project in operations.histories_above(snapshot, Path(path)):
+        names = [name for each in operations.named_paths(project) for name in each]
+        Memory(str(project.root)).put("named", [history_stamp(str(project.root)), names])
+
+
 def _history_of(event: Event, memory: Memory, path: str) -> str:
     snapshot = replace(analysis.open_snapshot(), skips_git=True)
-    for project in operations.histories_above(snapshot, Path(path)):
-        # So that the next file, which no entry names, costs next to nothing.
-        named = [name for name, entries in operations.entries_by_path(project).items() if entries]
-        Memory(str(project.root)).put("named", [history_stamp(str(project.root)), named])
+    _remember_names(snapshot, path)
     mentions = [] if os.path.isdir(path) else operations.why(snapshot, [Path(path)])
     if not mentions or not memory.is_first(told_key(event, path)):
         return ""

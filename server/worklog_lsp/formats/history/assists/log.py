@@ -36,7 +36,7 @@ from ..operations.append import start_successor
 from ..operations.promote import promote_actions, refusal_reason
 from ..operations.regenerate import regenerate_action
 from ..operations.take_back import take_back_actions
-from ..queries.by_path import renamed
+from ..queries.by_path import new_name
 from ..queries.claims import citations_of
 from ..queries.status import entries_behind
 from .shared import chain, summary, uses_of, whole_entry
@@ -197,9 +197,7 @@ def links(source: Source) -> Iterator[Link]:
 
     @cache
     def file_named(name: str) -> Path | None:
-        names = [name, plain_path(name)]
-        if len(present := renamed(project, names[1])) == 1:
-            names += present
+        names = filter(None, [name, plain_path(name), new_name(project, plain_path(name))])
         paths = (project.root / each for each in names)
         return next((p for p in paths if os.path.isfile(p) and project.contains(p)), None)
 

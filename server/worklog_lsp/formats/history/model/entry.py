@@ -13,7 +13,7 @@ from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, sc
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
-from worklog_lsp.text.markdown import code_spans
+from worklog_lsp.text.markdown import code_spans, without_code
 from worklog_lsp.text.normalizing import (
     ESCAPE,
     RULE_LINE,
@@ -214,7 +214,15 @@ class EntryText:
     @cached_property
     def arrow_names(self) -> frozenset[str]:
         """The files and folders of its `→` lines, as git would spell them."""
-        return frozenset(filter(None, (plain_path(each.path) for each in self.paths)))
+        names, goes_on = [each.path for each in self.paths], False
+        # A LOG cannot be corrected, so paths count however loosely such a line is written.
+        for _, line in self.prose():
+            if arrow := ARROW.match(line) or goes_on:
+                bare = re.sub(r"\]\([^)]*\)", " ", ESCAPE.sub(r"\1", without_code(line)))
+                loose = (word.rstrip(".:") for word in re.findall(r"[^\s,;、→>()\[\]]+", bare))
+                names += filter(_LIKE_A_PATH.search, loose)
+            goes_on = bool(arrow) and line.rstrip().endswith(",")
+        return frozenset(filter(None, map(plain_path, names)))
 
     @cached_property
     def code_names(self) -> frozenset[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from worklog_lsp.project.draft import Draft
@@ -29,6 +30,7 @@ PREAMBLE = (
     "",
     "---",
 )
+_CLAUDE_PATHS = ("CLAUDE.md", ".claude/CLAUDE.md")
 _UNION = "LOG.md merge=union"
 _FOR_AGENTS = """\
 ## Project history
@@ -90,7 +92,8 @@ def _with_imports(project: Project, path: Path) -> list[Path]:
 def _tell_agents(draft: Draft) -> None:
     """Each agent reads one of the two files, and must find the instructions there just once."""
     project = draft.project
-    names = [AGENTS_PATH, *(["CLAUDE.md"] if project.exists(project.root / "CLAUDE.md") else [])]
+    claudes = (name for name in _CLAUDE_PATHS if project.exists(project.root / name))
+    names = [AGENTS_PATH, *islice(claudes, 1)]
     reached = (_with_imports(project, resolve_link(project, name)) for name in names)
     # The file that the other imports goes first.
     for path, *imported in sorted(reached, key=len):

@@ -1,8 +1,9 @@
 """What the history says about a file, going by the paths that entries name and nothing else."""
 
-import posixpath
+import os
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
@@ -19,54 +20,73 @@ def _folders_above(name: str) -> list[str]:
     return [name[:end] for end, char in enumerate(name) if char == "/"]
 
 
-def _present_names(repository: Repository) -> dict[str, set[str]]:
-    """For each file that was renamed, and each folder above it, what became of its files."""
-    earlier: dict[str, set[str]] = {}
-    for file in repository.renames():
+def _moves(repository: Repository) -> dict[str, dict[str, tuple[str, str]]]:
+    """By each earlier name of a file or folder: its files' present names, old names and dates."""
+    earlier: dict[str, dict[str, str]] = {}
+    for day, file in repository.renames():
         old, new = plain_path(file.old_path), plain_path(file.path)
-        earlier[new] = earlier.pop(old, set()) | {old}
-    present = defaultdict(set)
+        earlier[new] = earlier.pop(old, {}) | {old: day}
+    moves: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
     for new, olds in earlier.items():
-        for old in olds:
+        for old, day in olds.items():
             for name in (old, *_folders_above(old)):
-                present[name].add(new)
-    return dict(present)
+                moves[name][new] = old, day
+    return dict(moves)
 
 
-def renamed(project: Project, name: str) -> set[str]:
-    """The present names of the file, or of the folder's files. None for one that is still there."""
+def new_name(project: Project, name: str) -> str | None:
+    """What a file or a whole folder that is gone was renamed to."""
     if not name or name.startswith("../") or project.exists(project.root / name):
-        return set()
-    return (project.git.ask(_present_names) or {}).get(name, set())
+        return None
+    moved = (project.git.ask(_moves) or {}).get(name, {})
+    ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
+    names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
+    return names.pop() if len(names) == 1 else None
+
+
+class Named(NamedTuple):
+    """The entries that still hold, by the present names of what they name."""
+
+    #: By a `→` line, which for a folder covers all that is in it.
+    listed: dict[str, set[Entry]]
+    #: By a code span, which names only a file.
+    quoted: dict[str, set[Entry]]
 
 
 @memoized
-def entries_by_path(project: Project) -> dict[str, set[Entry]]:
-    """The entries that still hold, by the present name of each file or folder that they name."""
+def named_paths(project: Project) -> Named:
     source = log_source(project)
     log = log_of(source) if source else Log([])
-    found: dict[str, set[Entry]] = defaultdict(set)
+    named = Named(defaultdict(set), defaultdict(set))
+    moves = (project.git.ask(_moves) if log.by_name else None) or {}
     for name, entries in log.by_name.items():
-        holding = [entry for entry in entries if not log.successor(entry)]
-        is_path = any(name in e.text.arrow_names for e in holding) or re.search(r"[./]", name)
-        for present in (name, *(renamed(project, name) if holding and is_path else ())):
-            # A code span names a file, but not all that lies in a folder.
-            is_same_file = present == name or posixpath.splitext(name)[1]
-            found[present].update(e for e in holding if is_same_file or name in e.text.arrow_names)
-    return dict(found)
+        moved = moves.get(name, {})
+        is_gone = bool(moved) and not project.exists(project.root / name)
+        own = {name, (is_gone and new_name(project, name)) or name}
+        for entry in (each for each in entries if not log.successor(each)):
+            is_listed = name in entry.text.arrow_names
+            # Where the name is in use again, a later entry means the file that has it now.
+            later = (
+                new
+                for new, (old, day) in moved.items()
+                if (is_listed or old == name) and (is_gone or str(entry.day) <= day)
+            )
+            for each in (*own, *later):
+                (named.listed if is_listed else named.quoted)[each].add(entry)
+    return named
 
 
 def entries_about(project: Project, name: str) -> list[Entry]:
     """`name` is relative to the root. For a folder, entries about the files in it count too."""
-    by_path, name = entries_by_path(project), plain_path(name)
-    found = {*by_path.get(name, ())}
-    for folder in _folders_above(name):
-        found.update(e for e in by_path.get(folder, ()) if folder in e.text.arrow_names)
+    (listed, quoted), name = named_paths(project), plain_path(name)
+    found = {entry for each in (name, *_folders_above(name)) for entry in listed.get(each, ())}
     if (project.root / name).is_dir():
-        for path, entries in by_path.items():
-            if not name or path.startswith(f"{name}/"):
-                is_file = (project.root / path).is_file()
-                found.update(e for e in entries if is_file or path in e.text.arrow_names)
+        inside = f"{name}/" if name else ""
+        found.update(e for path in listed if path.startswith(inside) for e in listed[path])
+        files = (p for p in quoted if p.startswith(inside) and os.path.isfile(project.root / p))
+        found.update(entry for path in files for entry in quoted[path])
+    else:
+        found.update(quoted.get(name, ()))
     newest_first = sorted(found, key=lambda entry: entry.order, reverse=True)
     return sorted(newest_first, key=lambda e: (*_ORDER, e.type).index(e.type))
 
