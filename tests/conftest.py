@@ -33,7 +33,8 @@ def box(tmp_path, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
-    monkeypatch.setenv("HOME", str(home))
+    for name in ("HOME", "USERPROFILE", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("WORKLOG_TODAY", TODAY)
     monkeypatch.chdir(root)
@@ -46,7 +47,7 @@ SLOW = (
     "tests/lsp/test_workspace", "tests/lsp/test_protocol", "neovim]", "helix]", "test_writing",
     "test_hook", "test_merge_drivers", "test_git_failures", "test_other_writers", "formatter",
     "commands_run_in_order", "no_git_program", "test_features", "test_compatibility",
-    "test_editing", "test_asking",
+    "test_editing", "test_asking", "test_any_client", "test_portability",
 )  # fmt: skip
 
 

@@ -33,6 +33,7 @@ pytestmark = pytest.mark.xdist_group("editors")
 
 # .ci/editors names the oldest version that the plugin supports, too.
 NEOVIMS = {"current": "nvim", "oldest": os.environ.get("OLDEST_NVIM")}
+REAL_HOME = os.environ.get("HOME", "")
 
 
 @pytest.fixture(params=[version for version, name in NEOVIMS.items() if name])
@@ -280,9 +281,9 @@ def test_a_missing_server_is_explained_once(example, start, monkeypatch):
     assert nvim.notices() == ""
     nvim.edit(LOG)
     nvim.edit(BRIEF)
-    assert until(nvim.notices).count("pipx install") == 1
+    assert until(nvim.notices).count(":Worklog install") == 1
     nvim.command("checkhealth worklog")
-    assert "ERROR The program worklog-lsp was not found" in until_in("pipx", nvim.text)
+    assert "ERROR The program worklog-lsp was not found" in until_in(":Worklog install", nvim.text)
 
 
 def test_a_server_that_is_not_on_the_path_can_be_named(example, start, monkeypatch):
@@ -392,3 +393,29 @@ def test_a_source_file_shows_its_history_and_is_not_attached(example, start):
     assert RELAY in nvim.lua("return vim.fn.getline('.')")
     nvim.command("let g:worklog_file_history = v:false | edit src/feed.ts")
     assert nvim.marks() == []
+
+
+@pytest.mark.parametrize("start", ["current"], indirect=True)
+def test_from_the_plugin_alone_to_a_squiggle(example, start, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", path_without_server())
+    # pip's own settings live in the real home folder.
+    monkeypatch.setenv("HOME", REAL_HOME)
+    for name in ("DATA", "STATE", "CONFIG"):
+        monkeypatch.setenv(f"XDG_{name}_HOME", str(tmp_path / name))
+    nvim = start(LOG)
+    nvim.command("Worklog install")
+    assert "is installed" not in nvim.notices()
+    said = until(nvim.notices, lambda text: " installed" in text, seconds=600)
+    assert "the server is installed" in said
+    until_in("entry-type-unknown", nvim.codes)
+    until_in("entry-type-unknown", start(LOG).codes)
+
+
+@pytest.mark.parametrize("start", ["current"], indirect=True)
+def test_the_lines_for_lazy_nvim(example, start):
+    if not (lazy := os.environ.get("LAZY_NVIM")):
+        pytest.skip("LAZY_NVIM must name a clone of lazy.nvim")
+    configuration = f"vim.opt.runtimepath:prepend([[{lazy}]])\n"
+    nvim = start(LOG, configuration=configuration + neovim.install_line(having="lazy"))
+    assert "entry-type-unknown" in until(nvim.codes)
+    assert nvim.lua("return vim.fn.exists(':Worklog')") == 2

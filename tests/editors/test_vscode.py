@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import re
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +24,7 @@ from tests.editors.tools import (
     in_windows_style,
     on_a_topic_branch,
     path_without_server,
+    program,
     until,
     until_in,
     until_saved,
@@ -180,23 +183,19 @@ def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, st
     assert "private thought" not in messages
 
 
-def test_an_untrusted_workspace_runs_nothing_and_the_missing_server_is_explained(
-    example, start, monkeypatch
-):
+def test_an_untrusted_workspace_runs_nothing_of_its_own(example, start, monkeypatch):
     plant_server(example, VENV_SERVER)
     heard = plant_server(example, "tools/server")
-    named = {"worklog.serverPath": str(example.root / "tools/server")}
+    named = {"worklog.serverPath": "${workspaceFolder}/tools/server"}
     example.write({".vscode/settings.json": json.dumps(named)})
     # Once the workspace is trusted, its setting must win over this.
     (example.root / VENV_SERVER).write_text("#!/bin/sh\nexit 1\n")
     monkeypatch.setenv("PATH", path_without_server())
 
     code = start(LOG, is_trusted=False)
-    assert "untrusted" in until_in("pipx install", code.notices)
-    code.run("Notifications: Clear All Notifications")
-    code.open(BRIEF)
-    output = until_in("not found", code.output)
-    assert (output.count("not found"), code.notices(), heard.exists()) == (1, "", False)
+    until(lambda: code.squiggles("error"))
+    assert "bundled" in until_in("Starting", code.output)
+    assert (code.notices(), heard.exists()) == ("", False)
 
     # The palette does not always list the command behind this button.
     code.page.locator(".statusbar-item", has_text="Restricted Mode").click()
@@ -321,3 +320,32 @@ def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start
     code.page.get_by_role("button", name="OK").click()
     until_in("slug=cached-times ", lambda: code.texts(".view-line"))
     until_saved(example, "docs/worklogs/cached-times.md", "slug=cached-times ")
+
+
+def test_the_package_alone_gives_a_squiggle_and_its_fix(example, start, monkeypatch):
+    monkeypatch.setenv("PATH", path_without_server())
+    code = start(MISNAMED)
+    until(lambda: code.squiggles("warning"))
+    code.go_to(MISNAMED, "offline-mode")
+    code.act("Change the slug")
+    code.save()
+    assert "slug=offline-timetable" in example.read(MISNAMED)
+    assert "bundled" in until_in("Starting", code.output)
+
+
+def test_without_python_one_message_leads_to_the_setting(example, start, monkeypatch, tmp_path):
+    (tools := tmp_path / "tools").mkdir()
+    for each in Path("/usr/bin").iterdir():
+        if not each.name.startswith("py"):
+            (tools / each.name).symlink_to(each)
+    folder = Path(program("code-server")).parent
+    monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{folder}")
+    code = start(LOG)
+    assert until(code.notices).count("needs Python 3.11") == 1
+    code.screenshot("no-python")
+    code.page.get_by_role("button", name="Open Setting").click()
+    setting = code.page.locator(".setting-item-contents[data-key='worklog.pythonPath'] input")
+    setting.fill(sys.executable)
+    code.screenshot("setting")
+    setting.press("Enter")
+    until_in("bundled", code.output)

@@ -42,9 +42,9 @@ def path_without_server():
     return os.pathsep.join(each for each in folders if not shutil.which("worklog-lsp", path=each))
 
 
-def until(look, holds=bool):
+def until(look, holds=bool, seconds=PATIENCE_SECONDS):
     """What `look` gives, once it is as wanted."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + seconds
     while not holds(seen := look()):
         assert time.monotonic() < deadline, f"gave up waiting; last seen:\n{seen}"
         time.sleep(0.05)

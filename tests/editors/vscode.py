@@ -53,7 +53,11 @@ def install(folder):
     command, environment = _code_server(folder / "data", folder / "extensions")
     if not (EXTENSION / "node_modules").is_dir():
         absent("The extension's toolchain")
-    sources = [EXTENSION / "package.json", *EXTENSION.glob("src/*")]
+    sources = [
+        EXTENSION / "package.json",
+        *EXTENSION.glob("src/*"),
+        *CHECKOUT.glob("server/**/*.py"),
+    ]
     if not VSIX.exists() or VSIX.stat().st_mtime < max(each.stat().st_mtime for each in sources):
         subprocess.run([program("npm"), "run", "package"], cwd=EXTENSION, check=True)
     subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True)

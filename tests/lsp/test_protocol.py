@@ -13,6 +13,7 @@ from tests.support.buffers import to_offset, to_position
 from tests.support.capabilities import EDITORS
 from tests.support.sandbox import PROGRAM, position_of
 from tests.support.texts import LOG, LOG_PATH, WORKLOG, WORKLOG_PATH
+from tests.support.tools import posix_only
 from tests.support.wire import Wire, change, saved
 
 SERVE = [*PROGRAM, "serve"]
@@ -39,10 +40,10 @@ def uri(box):
     return (box.root / WORKLOG_PATH).as_uri()
 
 
-@pytest.fixture
-def wire(box, uri):
+@pytest.fixture(params=[EDITORS["vscode"], {}], ids=["vscode", "declares nothing"])
+def wire(request, box, uri):
     with Wire(SERVE) as wire:
-        wire.start(box.root, EDITORS["vscode"])
+        wire.start(box.root, request.param)
         wire.open(uri, WORKLOG)
         wire.diagnostics(uri)
         yield wire
@@ -74,9 +75,7 @@ def test_what_cannot_be_decoded_gets_an_error_reply(wire, uri):
 def test_requests_out_of_turn_are_answered(box):
     with Wire(SERVE) as wire:
         assert wire.ask("shutdown")["error"]["code"] == -32002
-        assert (
-            wire.ask("initialize", {"capabilities": {}, "trace": "loud"})["error"]["code"] == -32602
-        )
+        assert wire.ask("initialize", {"trace": "off"})["error"]["code"] == -32602
         wire.start(box.root, {})
         wire.ask("shutdown")
         assert wire.ask("workspace/symbol", {"query": ""})["error"]["code"] == -32600
@@ -109,6 +108,7 @@ def test_a_column_past_the_end_stays_on_its_line(wire, uri):
     assert diagnostic["range"]["start"] == {"line": 1, "character": 0}
 
 
+@pytest.mark.parametrize("wire", [EDITORS["vscode"]], indirect=True)
 def test_an_action_for_an_older_version_is_never_applied(wire, uri):
     close = next(each for each in actions_at(wire, uri) if each["title"].startswith("Close"))
     (step,) = wire.ask("codeAction/resolve", close)["result"]["edit"]["documentChanges"]
@@ -120,6 +120,7 @@ def test_an_action_for_an_older_version_is_never_applied(wire, uri):
     assert wire.ask("workspace/executeCommand", command)["error"]["code"] == -32801
 
 
+@posix_only
 def test_a_hung_git_blocks_nothing(box):
     box.write(texts.PROJECT).commit()
     hung, log = box.root.parent / "bin/git", (box.root / LOG_PATH).as_uri()
@@ -152,6 +153,7 @@ def test_exit_codes(wire, shuts_down, says_exit, code):
     assert wire.process.wait(30) == code
 
 
+@posix_only
 def test_the_server_exits_when_its_editor_dies(box):
     with subprocess.Popen(["sleep", "60"]) as editor, Wire([*PROGRAM, "--stdio"]) as wire:
         wire.start(box.root, {}, process_id=editor.pid)

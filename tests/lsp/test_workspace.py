@@ -67,7 +67,7 @@ async def test_commands_take_arguments_and_refuse_with_the_reason(box, launch):
             await editor.command("worklog.appendEntry", arguments)
 
 
-async def test_a_client_with_no_capabilities_gets_whole_edits(box, launch):
+async def test_a_client_that_resolves_nothing_gets_whole_edits(box, launch):
     editor = await launch(BARE)
     editor.open(WORKLOG_PATH, MISNAMED)
     assert "changes" in (await editor.act(WORKLOG_PATH, "=old", "Change the slug"))["edit"]

@@ -1,5 +1,7 @@
 """What three real editors tell a server, as far as this server acts on it."""
 
+LITERALS = {"codeActionKind": {"valueSet": ["quickfix", "refactor", "source"]}}
+
 
 def _editor(encodings, workspace_edit, *, decorations):
     refresh = {"refreshSupport": decorations}
@@ -17,6 +19,7 @@ def _editor(encodings, workspace_edit, *, decorations):
         },
         "textDocument": {
             "codeAction": {
+                "codeActionLiteralSupport": LITERALS,
                 "dataSupport": True,
                 "resolveSupport": {"properties": ["edit", "command"]},
             },
@@ -28,7 +31,10 @@ def _editor(encodings, workspace_edit, *, decorations):
                 }
             },
             "hover": {"contentFormat": ["markdown"]},
-            "documentSymbol": {"hierarchicalDocumentSymbolSupport": decorations},
+            "documentSymbol": {
+                "hierarchicalDocumentSymbolSupport": decorations,
+                "symbolKind": {"valueSet": [*range(1, 27)]},
+            },
             "documentLink": {},
         },
     }
@@ -39,4 +45,4 @@ EDITORS = {
     "neovim": _editor(["utf-8", "utf-16", "utf-32"], {}, decorations=True),
     "helix": _editor(["utf-8", "utf-32", "utf-16"], {"documentChanges": True}, decorations=False),
 }
-BARE = {"workspace": {"applyEdit": True}}
+BARE = {"textDocument": {"codeAction": {"codeActionLiteralSupport": LITERALS}}}

@@ -5,10 +5,13 @@ import gc
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 from worklog_lsp import analysis
 from worklog_lsp.cli import storage
@@ -19,6 +22,7 @@ TODAY = "2026-03-20"
 CHECKOUT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-m", "worklog_lsp"]
 CURSOR = "‸"
+HAS_GIT = shutil.which("git") is not None
 
 
 class Outcome(NamedTuple):
@@ -63,13 +67,15 @@ class Sandbox:
         return {path: path.read_bytes() for path in files if path.is_file()}
 
     def git(self, *arguments, day=TODAY, check=True):
+        if not HAS_GIT:
+            pytest.skip("needs git")
         dates = {f"GIT_{role}_DATE": f"{day}T12:00:00" for role in ("AUTHOR", "COMMITTER")}
         done = subprocess.run(
             ["git", *arguments],
             cwd=self.root,
             env=os.environ | dates,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
         )
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done.stdout.strip()
@@ -103,6 +109,7 @@ class Sandbox:
 
     def process(self, *arguments, env=None, **options):
         options = {"capture_output": True, "text": True, "timeout": 120} | options
+        options |= {"encoding": "utf-8"} if options["text"] else {}
         done = subprocess.run([*PROGRAM, *arguments], env=os.environ | (env or {}), **options)
         return Outcome(done.returncode, done.stdout, done.stderr)
 

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.sandbox import CHECKOUT
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, signals or modes")
+
 
 def node_file(pattern):
     found = sorted((CHECKOUT / ".tools/node/node_modules").glob(pattern))

@@ -1,9 +1,11 @@
 """A bare client on standard input and output, for what a well-behaved client cannot send."""
 
+import contextlib
 import json
 import os
-import select
+import queue
 import subprocess
+import threading
 import time
 
 
@@ -17,6 +19,17 @@ class Wire:
         self.arrived = 0.0
         self._pending = bytearray()
         self._last_id = 0
+        #: What the server's requests are answered with.
+        self.reply = {"result": None}
+        # Windows cannot wait for a pipe with a time-out.
+        self._chunks = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._keep_reading, daemon=True)
+        self._reader.start()
+
+    def _keep_reading(self):
+        while data := os.read(self.process.stdout.fileno(), 1 << 20):
+            self._chunks.put((time.perf_counter(), data))
+        self._chunks.put((0, b""))
 
     def __enter__(self):
         return self
@@ -24,11 +37,11 @@ class Wire:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
-        self.process.stdout.close()
-        try:
+        # Windows starts a virtual environment's Python as a child, which ends with its input.
+        with contextlib.suppress(OSError):
             self.process.stdin.close()
-        except BrokenPipeError:
-            return
+        self._reader.join(10)
+        self.process.stdout.close()
 
     def send(self, *messages):
         """All in one write. Bytes are sent as they are."""
@@ -74,7 +87,7 @@ class Wire:
             message = self._next(deadline)
             self.received.append(message)
             if "id" in message and "method" in message:
-                self.send({"id": message["id"], "result": None})
+                self.send({"id": message["id"], **self.reply})
             if is_wanted(message):
                 return message
 
@@ -85,15 +98,16 @@ class Wire:
         stop = start + int(self._pending[:head].lower().split(b"length:")[1].split()[0])
         while len(self._pending) < stop:
             self._read(deadline)
-        self.arrived = time.perf_counter()
         message = json.loads(self._pending[start:stop])
         del self._pending[:stop]
         return message
 
     def _read(self, deadline):
-        if not select.select([self.process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
-            raise TimeoutError(f"no such message; the last was {self.received[-1:]}")
-        if not (data := os.read(self.process.stdout.fileno(), 1 << 20)):
+        try:
+            self.arrived, data = self._chunks.get(timeout=max(deadline - time.monotonic(), 0))
+        except queue.Empty:
+            raise TimeoutError(f"no such message; the last was {self.received[-1:]}") from None
+        if not data:
             raise EOFError("the server has closed its output")
         self._pending += data
 

@@ -1,6 +1,6 @@
 ---@type vim.lsp.Config
 return {
-  cmd = { 'worklog-lsp', 'serve' },
+  cmd = { require('worklog.install').program(), 'serve' },
   filetypes = { 'markdown' },
   init_options = { plugin = true },
   -- Neovim's own way to attach is not used, since the server has to be asked first.

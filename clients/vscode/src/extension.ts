@@ -12,7 +12,7 @@ let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const output = window.createOutputChannel("Worklog", { log: true });
-  const server = new Server(output);
+  const server = new Server(output, context.asAbsolutePath("bundled"));
   const overview = new Overview(server);
   running = server;
 
@@ -41,7 +41,8 @@ export function activate(context: ExtensionContext): void {
     workspace.onDidChangeWorkspaceFolders(wakeIfNeeded),
     workspace.onDidGrantWorkspaceTrust(lookAgain),
     workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("worklog.serverPath")) lookAgain();
+      const settings = ["worklog.serverPath", "worklog.pythonPath"];
+      if (settings.some((each) => change.affectsConfiguration(each))) lookAgain();
     }),
   );
   wakeIfNeeded();

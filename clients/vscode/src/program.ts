@@ -1,41 +1,123 @@
-// Finding the server's program.
+// Finding what to run: a worklog-lsp program, or else a Python for the bundled server.
 
-import { accessSync, constants, statSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { accessSync, constants, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
-import { workspace } from "vscode";
+import { extensions, workspace } from "vscode";
 
 const IS_WINDOWS = process.platform === "win32";
 const NAME = "worklog-lsp";
+const PYTHONS = [
+  "python3",
+  "python",
+  "py",
+  ...[15, 14, 13, 12, 11].map((each) => `python3.${each}`),
+];
+const PROBE_MS = 15000;
 
-export function findProgram(): string | undefined {
-  // Nothing inside an untrusted workspace is run. VS Code hides that workspace's setting itself.
-  const trusted = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
-  const folders = trusted.map((folder) => folder.uri.fsPath);
-  const onPath = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
-  const named = expandHome(setting());
-  if (path.isAbsolute(named)) return firstProgram([""], named);
-  if (named) return firstProgram(named === path.basename(named) ? onPath : folders, named);
-  const venvs = folders.map((each) => path.join(each, ".venv", IS_WINDOWS ? "Scripts" : "bin"));
+export interface Launch {
+  command: string;
+  args: string[];
+  shell: boolean;
+}
+
+export interface Missing {
+  reason: string;
+  setting: string;
+}
+
+export async function findServer(bundle: string): Promise<Launch | Missing> {
+  // Nothing inside an untrusted workspace is run. VS Code hides that workspace's settings itself.
+  const venvs = folders().map((each) => path.join(each, ".venv", IS_WINDOWS ? "Scripts" : "bin"));
   // pipx and uv install there, and an editor that the desktop starts may not have it on PATH.
-  return firstProgram([...venvs, ...onPath, expandHome("~/.local/bin")], NAME);
+  const usual = inFolders([...venvs, ...onPath(), path.join(homedir(), ".local", "bin")], NAME);
+  const program = (setting("serverPath") ? named("serverPath") : usual).find(isProgram);
+  if (program) return launch(program, ["serve"]);
+  if (setting("serverPath")) return unusable("serverPath", "no program");
+
+  for (const python of await pythons()) {
+    if (await isNewEnough(python)) return launch(python, [bundle, "serve"]);
+  }
+  if (setting("pythonPath")) return unusable("pythonPath", "no Python 3.11 or later");
+  const trust = workspace.isTrusted ? "" : " An untrusted workspace's own programs are not used.";
+  const advice =
+    "Install it from python.org or with your package manager, or name it in a setting.";
+  const reason = `Worklog needs Python 3.11 or later, which was not found. ${advice}${trust}`;
+  return { reason, setting: "worklog.pythonPath" };
 }
 
-export function whyMissing(): string {
-  if (setting()) return `The setting worklog.serverPath names ${setting()}, which is no program.`;
-  const advice = `Run "pipx install ." in a clone of ${NAME}, or set worklog.serverPath.`;
-  const trust = workspace.isTrusted ? "" : " An untrusted workspace's own server is not used.";
-  return `The ${NAME} program was not found. ${advice}${trust}`;
+function unusable(key: string, what: string): Missing {
+  const reason = `The setting worklog.${key} names ${setting(key)}, which is ${what}.`;
+  return { reason, setting: `worklog.${key}` };
 }
 
-function setting(): string {
-  const value = workspace.getConfiguration("worklog").get("serverPath");
+/** Only the shell can start a Windows shim, and it gets its words unquoted. */
+function launch(command: string, args: string[]): Launch {
+  if (!/\.(cmd|bat)$/i.test(command)) return { command, args, shell: false };
+  return { command: `"${command}"`, args: args.map((each) => `"${each}"`), shell: true };
+}
+
+async function pythons(): Promise<string[]> {
+  if (setting("pythonPath")) return named("pythonPath");
+  const found = PYTHONS.flatMap((name) => inFolders(onPath(), name)).filter(exists);
+  const chosen = await pythonExtensionsChoice().catch(() => undefined);
+  return chosen && path.isAbsolute(chosen) ? [chosen, ...found] : found;
+}
+
+async function pythonExtensionsChoice(): Promise<string | undefined> {
+  if (!workspace.isTrusted) return undefined;
+  const environments = (await extensions.getExtension("ms-python.python")?.activate())
+    ?.environments;
+  const active = environments?.getActiveEnvironmentPath(workspace.workspaceFolders?.[0]);
+  return active && (await environments.resolveEnvironment(active))?.executable.uri?.fsPath;
+}
+
+function isNewEnough(python: string): Promise<boolean> {
+  const { command, args, shell } = launch(python, ["--version"]);
+  return new Promise((resolve) =>
+    execFile(command, args, { shell, cwd: homedir(), timeout: PROBE_MS }, (_, output) =>
+      resolve(Number(/^Python 3\.(\d+)/.exec(output)?.[1]) >= 11),
+    ),
+  );
+}
+
+function setting(key: string): string {
+  const value = workspace.getConfiguration("worklog").get(key);
   return typeof value === "string" ? value.trim() : "";
 }
 
-function firstProgram(folders: string[], name: string): string | undefined {
-  const file = IS_WINDOWS && !path.extname(name) ? `${name}.exe` : name;
-  return folders.map((folder) => path.join(folder, file)).find(isProgram);
+/** The files that a setting may mean. */
+function named(key: string): string[] {
+  const name = setting(key).replace(/^(~|\$\{userHome\})(?=$|[\\/])/, () => homedir());
+  const [, folderName, rest] = /^\$\{workspaceFolder(?::(.+?))?\}(.*)/.exec(name) ?? [];
+  if (rest !== undefined) return inFolders(folders(folderName), rest);
+  if (path.isAbsolute(name)) return inFolders([""], name);
+  return inFolders(name === path.basename(name) ? onPath() : folders(), name);
+}
+
+function folders(name?: string): string[] {
+  const trusted = workspace.isTrusted ? (workspace.workspaceFolders ?? []) : [];
+  return trusted.filter((each) => !name || each.name === name).map((each) => each.uri.fsPath);
+}
+
+function onPath(): string[] {
+  return (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
+}
+
+function inFolders(places: string[], name: string): string[] {
+  const isBare = IS_WINDOWS && !/\.(exe|cmd|bat)$/i.test(name);
+  const endings = isBare ? [".exe", ".cmd", ".bat"] : [""];
+  return places.flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)));
+}
+
+/** The Microsoft Store's Python is a link that cannot be followed, only started. */
+function exists(file: string): boolean {
+  try {
+    return !lstatSync(file).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 function isProgram(file: string): boolean {
@@ -45,8 +127,4 @@ function isProgram(file: string): boolean {
   } catch {
     return false;
   }
-}
-
-function expandHome(name: string): string {
-  return name.replace(/^~(?=$|[\\/])/, () => homedir());
 }

@@ -1,7 +1,7 @@
 // The life of the one server that a window has.
 
 import { homedir } from "node:os";
-import { commands, EventEmitter, type LogOutputChannel, window } from "vscode";
+import { commands, EventEmitter, env, type LogOutputChannel, window } from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
@@ -15,7 +15,7 @@ import { withOwnCommand } from "./follow-up";
 import { plain } from "./messages";
 import { conclude, type Outcome } from "./outcome";
 import { reportingFailure, run } from "./palette";
-import { findProgram, whyMissing } from "./program";
+import { findServer, type Launch, type Missing } from "./program";
 
 export class Server {
   private starting: Promise<LanguageClient | undefined> | undefined;
@@ -23,7 +23,10 @@ export class Server {
   private readonly statusChanged = new EventEmitter<void>();
   readonly onDidChangeStatus = this.statusChanged.event;
 
-  constructor(private readonly output: LogOutputChannel) {}
+  constructor(
+    private readonly output: LogOutputChannel,
+    private readonly bundle: string,
+  ) {}
 
   /** A start that failed is not tried again, so a missing program is explained only once. */
   async wake(): Promise<void> {
@@ -60,13 +63,13 @@ export class Server {
   }
 
   private async start(): Promise<LanguageClient | undefined> {
-    const command = findProgram();
-    if (command === undefined) {
-      void this.explainMissing();
+    const found = await findServer(this.bundle);
+    if ("reason" in found) {
+      void this.explain(found);
       return undefined;
     }
-    this.output.info(`Starting ${command} serve`);
-    const client = this.createClient(command);
+    this.output.info(`Starting ${found.command} ${found.args.join(" ")}`);
+    const client = this.createClient(found);
     try {
       await client.start();
       await commands.executeCommand("setContext", "worklog.hasStarted", true);
@@ -77,12 +80,12 @@ export class Server {
     }
   }
 
-  private createClient(command: string): LanguageClient {
+  private createClient({ command, args, shell }: Launch): LanguageClient {
     const client: LanguageClient = new LanguageClient(
       "worklog",
       "Worklog",
       // Started in the workspace, a version manager's shim would obey the files there.
-      { command, args: ["serve"], options: { cwd: homedir() } },
+      { command, args, options: { cwd: homedir(), shell } },
       {
         documentSelector: [{ scheme: "file", pattern: "**/*.md" }],
         initializationOptions: { plugin: true },
@@ -115,15 +118,12 @@ export class Server {
     return client;
   }
 
-  private async explainMissing(): Promise<void> {
-    this.output.warn(whyMissing());
-    const choice = await window.showWarningMessage(
-      plain(whyMissing()),
-      "Try Again",
-      "Open Setting",
-    );
+  private async explain({ reason, setting }: Missing): Promise<void> {
+    this.output.warn(reason);
+    const choice = await window.showWarningMessage(plain(reason), "Try Again", "Open Setting");
+    // In a remote window, a setting of the machine is not among the user's settings.
+    const page = env.remoteName ? "openRemoteSettings" : "openSettings";
     if (choice === "Try Again") await this.restart();
-    else if (choice)
-      await commands.executeCommand("workbench.action.openSettings", "worklog.serverPath");
+    else if (choice) await commands.executeCommand(`workbench.action.${page}`, { query: setting });
   }
 }

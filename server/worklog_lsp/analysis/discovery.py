@@ -15,7 +15,7 @@ _ROOT_MARKERS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, 
 
 def project_root(folder: Path) -> Path:
     """The nearest folder at or above this one that has our files; else the repository's top."""
-    folder = Path(os.path.realpath(folder))
+    folder = Path(layout.respelt(os.path.realpath(folder)))
     above = [Path(each) for each in layout.ancestors(str(folder / "any"))]
     in_repository = os.path.lexists(above[-1] / ".git")
     home = Path(os.path.realpath(os.path.expanduser("~")))

@@ -10,7 +10,13 @@ from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.history.files import AGENTS_PATH
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
-from worklog_lsp.project.layout import ROOT_CHILDREN, candidate_roots, in_our_folder, is_root
+from worklog_lsp.project.layout import (
+    ROOT_CHILDREN,
+    candidate_roots,
+    in_our_folder,
+    is_root,
+    respelt,
+)
 from worklog_lsp.project.snapshot import Project, Snapshot, Source
 from worklog_lsp.project.workspace import Workspace
 from worklog_lsp.text.document import Document
@@ -59,7 +65,7 @@ def file_in(project: Project, path: Path) -> File | None:
 
 def file_at(snapshot: Snapshot, path: Path) -> File | None:
     """None for a file that is not ours. The root comes from the file's own path."""
-    absolute = os.path.abspath(path)
+    absolute = respelt(str(path))
     for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
         project = snapshot.project(Path(root))
         if file := file_in(project, project.root / os.path.relpath(absolute, root)):
@@ -69,7 +75,7 @@ def file_at(snapshot: Snapshot, path: Path) -> File | None:
 
 def is_ours(snapshot: Snapshot, path: Path) -> bool:
     """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
-    absolute = os.path.abspath(path)
+    absolute = respelt(str(path))
     roots = [*candidate_roots(absolute)] if absolute.endswith(".md") else []
     for root in () if absolute in (os.path.join(each, "README.md") for each in roots) else roots:
         project = snapshot.project(Path(root))

@@ -46,8 +46,8 @@ def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path
         if not os.access(path, os.R_OK | os.X_OK):
             raise UsageError(f"{path}: this folder cannot be read")
         # A linked `docs/worklogs` is a finding, so only the folders above ours are followed.
-        named_root = next(layout.candidate_roots(os.path.abspath(path / "any")), None)
-        folder = Path(os.path.realpath(path))
+        named_root = next(layout.candidate_roots(layout.respelt(str(path / "any"))), None)
+        folder = Path(layout.respelt(os.path.realpath(path)))
         if named_root and os.path.islink(path) and not is_project(folder):
             folder = Path(os.path.realpath(named_root), os.path.relpath(path, named_root))
         above = project_root(folder.parent if os.path.islink(folder) else folder)
@@ -86,7 +86,8 @@ def _hide_untracked(project: Project, paths: list[Path]) -> None:
     if project.git.top != workspace.base_top:
         workspace.hidden.update(paths)
     elif (tracked := project.git.ask(Repository.tracked_files)) is not None:
-        workspace.hidden.update({*paths} - {project.root / name for name in tracked})
+        names = {*tracked}
+        workspace.hidden.update(path for path in paths if project.relative(path) not in names)
 
 
 def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unchecked:

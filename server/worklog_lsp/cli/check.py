@@ -8,7 +8,7 @@ import click
 from worklog_lsp import analysis
 from worklog_lsp.analysis import Project, require_known
 from worklog_lsp.cli import reports, terminal
-from worklog_lsp.cli.running import commit, diff_option, example, json_option, show_diff
+from worklog_lsp.cli.running import commit, diff_option, example, expanded, json_option, show_diff
 from worklog_lsp.results import Change, Severity
 
 
@@ -29,9 +29,7 @@ def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], d
 
 
 @click.command(epilog=example("check", "check --fix docs/worklogs", "check --base origin/main"))
-@click.argument(
-    "paths", nargs=-1, type=click.Path(path_type=Path, readable=False), metavar="[PATH]..."
-)
+@click.argument("patterns", nargs=-1, type=click.Path(readable=False), metavar="[PATH]...")
 @click.option("--fix", is_flag=True, help="Apply the safe fixes.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also apply best guesses.")
 @diff_option
@@ -49,7 +47,7 @@ def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], d
 )
 @json_option
 def check(
-    paths: tuple[Path, ...],
+    patterns: tuple[str, ...],
     fix: bool,
     unsafe_fixes: bool,
     diff: bool,
@@ -69,6 +67,7 @@ def check(
     ]
     if unsafe_fixes and not (fix or diff):
         terminal.warn("--unsafe-fixes changes nothing without --fix.")
+    paths = expanded(patterns)
     # Nearly all that a check allocates lives until its end.
     gc.disable()
     snapshot, fixed, files = analysis.open_snapshot(base), 0, 0

@@ -28,7 +28,7 @@ def run_hook(agent: str | None = None) -> int:
 def _may_matter(event: Event) -> bool:
     if event.name not in (BEFORE, AFTER):
         return event.name == START or not event.raw.get("stop_hook_active")
-    if event.is_edit and any(map(layout.could_be_ours, event.paths)):
+    if event.is_edit and any(layout.could_be_ours(layout.respelt(path)) for path in event.paths):
         return True
     return event.name == AFTER and any(
         _may_be_named(root, path) and not Memory(event.session).get(told_key(event, path))

@@ -1,7 +1,6 @@
 """The commands that read the history: `why`, and `log recall`, `log list` and `log show`."""
 
 import dataclasses
-import os
 from datetime import date
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from worklog_lsp.cli.running import (
     current_project,
     despite_git,
     example,
+    expanded,
     from_root,
     json_option,
     read_date,
@@ -100,7 +100,9 @@ def show(text: tuple[str, ...], as_json: bool) -> None:
 def why(paths: tuple[str, ...], base: str | None, output_format: str, as_json: bool) -> None:
     """Show what the history says about files, failures first. Default: the current folder."""
     project = current_project()
-    files = [*dict.fromkeys(Path(os.path.realpath(each.replace("\\", "/"))) for each in paths)]
+    files = [
+        *dict.fromkeys(each.resolve() for each in expanded(p.replace("\\", "/") for p in paths))
+    ]
     if base is not None:
         changed = analysis.changed_files(project, base)
         files = [each for each in changed if not files or any(map(each.is_relative_to, files))]

@@ -3,9 +3,10 @@
 import difflib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
+from glob import glob
 from pathlib import Path
 from typing import TypeVar
 
@@ -43,6 +44,15 @@ def from_root(project: Project, given: str) -> str:
     path = Path(os.path.realpath(Path(given).absolute().parent), Path(given).name)
     is_here = os.path.lexists(path) and path.is_relative_to(project.root)
     return project.relative(path) + ("/" if given.endswith("/") else "") if is_here else given
+
+
+def expanded(paths: Iterable[str]) -> list[Path]:
+    """Windows shells leave a pattern to the program. One that fits nothing stays as it is."""
+    found = (
+        [each] if os.path.lexists(each) else sorted(glob(each, recursive=True)) or [each]
+        for each in paths
+    )
+    return [Path(name) for names in found for name in names]
 
 
 def read_date(text: str) -> date:

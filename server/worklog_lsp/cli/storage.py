@@ -3,11 +3,13 @@
 import os
 import stat
 import sys
+import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import listed
 
 
 class ChangedMeanwhileError(RefusedError):
@@ -41,6 +43,7 @@ def write(change: Change) -> list[str]:
     All new texts are written aside first, so that a full disk changes no file at all.
     """
     staged: dict[Path, Path] = {}
+    written: list[FileChange] = []
     notes = []
     path = Path()
     try:
@@ -48,7 +51,7 @@ def write(change: Change) -> list[str]:
             path = file.path
             _require_writable(path)
             if not file.append:
-                staged[path] = _real(path).with_name(f".{path.name[:200]}.worklog-tmp")
+                staged[path] = _aside(path)
                 _stage(staged[path], encoded(file.after), like=path)
         for file in change.files:
             path = file.path
@@ -60,21 +63,71 @@ def write(change: Change) -> list[str]:
                 )
         for file in change.files:
             path = file.path
-            if file.is_deleted:
-                path.unlink()
-            elif file.append:
-                _append(file)
-            else:
-                _replace(file, staged[path])
+            _patiently(file, staged.get(path))
+            written.append(file)
     except FileExistsError:
+        _undo(written)
         raise ChangedMeanwhileError(path) from None
     except OSError as error:
-        raise RefusedError(f"cannot write {path}: {error.strerror or error}") from None
+        reason = error.strerror or str(error)
+        if isinstance(error, PermissionError) and sys.platform == "win32":
+            reason = "another program has it open, or it is protected"
+        left = listed([each.name for each in _undo(written)])
+        state = (
+            f"{left} had been written, and could not be put back" if left else "nothing was changed"
+        )
+        raise RefusedError(f"cannot write {path}: {reason}; {state}") from None
     finally:
         for temporary in staged.values():
             with suppress(OSError):
                 temporary.unlink()
     return notes
+
+
+def _write_one(file: FileChange, temporary: Path | None) -> None:
+    if file.is_deleted:
+        file.path.unlink()
+    elif temporary:
+        _replace(file, temporary)
+    else:
+        _append(file)
+
+
+def _patiently(file: FileChange, temporary: Path | None) -> None:
+    """On Windows, a virus scanner or an editor that reads a file holds it for a moment."""
+    for pause in (0.05, 0.2, 0.75) if file.before else ():
+        with suppress(PermissionError):
+            return _write_one(file, temporary)
+        time.sleep(pause)
+    return _write_one(file, temporary)
+
+
+def _undo(written: list[FileChange]) -> list[Path]:
+    """Take back a change that could not be finished. Returns the files that stay changed."""
+    left = []
+    for file in reversed(written):
+        try:
+            is_as_written = not file.is_deleted and file.path.read_bytes() == encoded(file.after)
+            if file.before is None:
+                file.path.unlink() if is_as_written else left.append(file.path)
+            elif file.append and is_as_written:
+                os.truncate(file.path, len(encoded(file.before)))
+            else:
+                temporary = _aside(file.path)
+                _stage(temporary, encoded(file.before), like=file.path)
+                _replace(
+                    FileChange(file.path, None if file.is_deleted else file.after, file.before),
+                    temporary,
+                )
+        except (OSError, RefusedError):
+            left.append(file.path)
+            with suppress(OSError):
+                _aside(file.path).unlink()
+    return left
+
+
+def _aside(path: Path) -> Path:
+    return _real(path).with_name(f".{path.name[:200]}.worklog-tmp")
 
 
 def _real(path: Path) -> Path:

@@ -2,6 +2,7 @@
 
 import codecs
 import dataclasses
+import errno
 import io
 import json
 import os
@@ -32,8 +33,11 @@ def _ascii_replacement(error: UnicodeError) -> tuple[str, int]:
 def prepare() -> None:
     codecs.register_error("stand-in", _ascii_replacement)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+        if isinstance(stream, io.TextIOWrapper) and stream.isatty():
             stream.reconfigure(errors="stand-in")
+        elif isinstance(stream, io.TextIOWrapper):
+            # Programs read this, and a patch has to keep its file's own line ends.
+            stream.reconfigure(encoding="utf-8", errors="stand-in", newline="\n")
 
 
 def has_colour(stream: TextIO) -> bool:
@@ -51,10 +55,17 @@ def styled(text: str, **style: Any) -> str:
 
 def write(text: str) -> None:
     """Print text that is safe already. If the reader has gone, the command still finishes."""
+    _print(text, sys.stdout)
+
+
+def _print(text: str, stream: TextIO) -> None:
     try:
-        print(without_secrets(text), flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(without_secrets(text), file=stream, flush=True)
+    except OSError as error:
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _harmless(text: str) -> str:
@@ -66,7 +77,7 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(without_secrets(_harmless(text)), file=sys.stderr)
+    _print(_harmless(text), sys.stderr)
 
 
 def shown(path: Path) -> str:

@@ -1,5 +1,7 @@
 """Code actions and lenses. An action is built only once the user has chosen it."""
 
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +23,7 @@ CONCLUDE = "worklog.concludeAction"
 
 _FIX_ALL = "source.fixAll.worklog"
 _KINDS = ["quickfix", "refactor.rewrite", "source.fixAll", _FIX_ALL]
+_CODE_ACTION = "text_document.code_action"
 _LISTING_SECONDS = 0.3
 #: The command that goes on with an action once its question is answered.
 _COMMAND_OF_ACTION = {"document-plan": "worklog.documentPlan"}
@@ -108,39 +111,57 @@ def _refused(refusal: Exception, data: Any) -> dict[str, Any]:
     return outcome
 
 
-def _complete(session: Session, action: types.CodeAction, change: Change, uri: str) -> None:
-    action.edit = changes.workspace_edit(session, change)
-    outcome = outcome_of(session, change, uri)
-    if any(outcome.values()):
-        action.command = types.Command(action.title, CONCLUDE, arguments=[outcome])
+def _resolvable(session: Session) -> Sequence[str]:
+    return session.capability(f"{_CODE_ACTION}.resolve_support.properties") or ()
+
+
+def _is_lazy(session: Session) -> bool:
+    """Whether an action's edit can wait until the action is chosen."""
+    return "edit" in _resolvable(session) or not _knows_literals(session)
+
+
+def _knows_literals(session: Session) -> bool:
+    return session.supports(f"{_CODE_ACTION}.code_action_literal_support") or bool(
+        _resolvable(session)
+    )
+
+
+def _conclusion(title: str, outcome: dict[str, Any]) -> types.Command | None:
+    return types.Command(title, CONCLUDE, arguments=[outcome]) if any(outcome.values()) else None
 
 
 def _list(
     session: Session, snapshot: Snapshot, params: types.CodeActionParams
-) -> list[types.CodeAction]:
+) -> list[types.CodeAction | types.Command]:
     file = session.file(snapshot, params.text_document.uri)
     if file is None:
         return []
     span = session.positions(file.path, file.document).read_range(params.range)
     wanted = [getattr(each, "value", each) for each in params.context.only or ()]
-    is_lazy = session.supports("text_document.code_action.resolve_support")
-    actions = []
+    actions: list[types.CodeAction | types.Command] = []
     for offer in _offers(session, file, span):
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
         if wanted and not any(f"{kind}.".startswith(f"{each}.") for each in wanted):
             continue
+        title, data = offer.action.title, _action_data(session, file, span, offer.id)
+        if not _knows_literals(session):
+            actions.append(types.Command(title, RUN_ACTION, arguments=[data]))
+            continue
         action = types.CodeAction(
-            title=offer.action.title,
+            title=title,
             kind=kind,
             diagnostics=[to_diagnostic(session, file, each) for each in offer.findings] or None,
             is_preferred=(bool(offer.findings) and offer.action.safety is Safety.SAFE) or None,
         )
-        if is_lazy:
-            action.data = _action_data(session, file, span, offer.id)
+        if _is_lazy(session):
+            action.data = data
+            if "command" not in _resolvable(session):
+                action.command = _conclusion(title, {"of": data})
         else:
             try:
                 change = _build(session, file, offer)
-                _complete(session, action, change, params.text_document.uri)
+                action.edit = changes.workspace_edit(session, change)
+                action.command = _conclusion(title, outcome_of(session, change, data["uri"]))
             except (RefusedError, UsageError):
                 continue
         actions.append(action)
@@ -163,16 +184,19 @@ def _lenses(
 
 def register(session: Session) -> None:
     server = session.server
+    #: For a client that lets us add an edit to an action when it is chosen, but no command.
+    resolved: deque[tuple[object, dict[str, Any]]] = deque(maxlen=20)
 
     @server.feature(
         types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS, resolve_provider=True)
     )
-    async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        is_lazy = session.supports("text_document.code_action.resolve_support")
+    async def code_actions(
+        params: types.CodeActionParams,
+    ) -> list[types.CodeAction | types.Command]:
         return await session.with_git(
             params.text_document.uri,
             lambda now: _list(session, now, params),
-            _LISTING_SECONDS if is_lazy else 2,
+            _LISTING_SECONDS if _is_lazy(session) else 2,
         )
 
     @server.feature(types.CODE_ACTION_RESOLVE)
@@ -181,10 +205,14 @@ def register(session: Session) -> None:
             return action
         try:
             change = await _chosen(session, action.data)
-            _complete(session, action, change, action.data["uri"])
+            action.edit = changes.workspace_edit(session, change)
+            outcome = outcome_of(session, change, action.data["uri"])
         except (RefusedError, UsageError) as refusal:
             outcome = _refused(refusal, action.data)
-            action.command = types.Command(action.title, CONCLUDE, arguments=[outcome])
+        if "command" in _resolvable(session):
+            action.command = _conclusion(action.title, outcome)
+        else:
+            resolved.append((action.data, outcome))
         return action
 
     @server.feature(types.TEXT_DOCUMENT_CODE_LENS)
@@ -207,6 +235,8 @@ def register(session: Session) -> None:
 
     @server.command(CONCLUDE)
     def conclude_action(outcome: Any) -> None:
+        if "of" in outcome:
+            outcome = next((each for data, each in reversed(resolved) if data == outcome["of"]), {})
         conclude(session, outcome)
 
     @server.feature(types.WORKSPACE_WILL_RENAME_FILES, _RENAMED_FILES)

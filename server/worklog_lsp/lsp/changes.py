@@ -6,12 +6,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 from worklog_lsp.lsp.outcomes import conclude, outcome_of
 from worklog_lsp.lsp.session import Session, out_of_date
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.diff import edits_between
 
+_REPLY_SECONDS = 60
 _ECHO_SECONDS = 1
 _FORGET_SECONDS = 5
 
@@ -46,16 +48,19 @@ def workspace_edit(session: Session, change: Change) -> types.WorkspaceEdit | No
     if not change.files:
         return None
     # Neovim applies `documentChanges` without saying so.
-    has_file_operations = session.supports("workspace.workspace_edit.resource_operations")
-    if not has_file_operations and any(
-        each.before is None or each.renamed_to or each.is_deleted for each in change.files
-    ):
-        raise RefusedError(
-            "this editor cannot create, rename or delete files for us; use the command line"
-        )
-    if not has_file_operations and not session.supports(
-        "workspace.workspace_edit.document_changes"
-    ):
+    file_operations = session.capability("workspace.workspace_edit.resource_operations") or ()
+    for file in change.files:
+        needed = {
+            "create": file.before is None,
+            "rename": file.renamed_to,
+            "delete": file.is_deleted,
+        }
+        for operation in (name for name, is_needed in needed.items() if is_needed):
+            if operation not in file_operations:
+                raise RefusedError(
+                    f"this editor cannot {operation} a file for us; use the command line"
+                )
+    if not file_operations and not session.supports("workspace.workspace_edit.document_changes"):
         return types.WorkspaceEdit(
             {session.uri_of(each.path): _text_edits(session, each) for each in change.files}
         )
@@ -78,6 +83,22 @@ def workspace_edit(session: Session, change: Change) -> types.WorkspaceEdit | No
     return types.WorkspaceEdit(document_changes=steps)
 
 
+async def _request_edit(session: Session, edit: types.WorkspaceEdit) -> None:
+    if not session.supports("workspace.apply_edit"):
+        raise RefusedError("this editor takes no edits from a command; use the command line")
+    request = session.server.workspace_apply_edit_async(
+        types.ApplyWorkspaceEditParams(edit, "Worklog")
+    )
+    try:
+        result = await asyncio.wait_for(request, _REPLY_SECONDS)
+    except (JsonRpcException, TimeoutError) as error:
+        reason = str(error) or "it did not reply"
+        raise RefusedError(f"the editor may not have applied the change ({reason})") from None
+    if not (result and result.applied):
+        reason = (result and result.failure_reason) or "no reason given"
+        raise RefusedError(f"the editor did not apply the change ({reason})")
+
+
 async def apply(
     session: Session, build: Callable[[], Awaitable[Change]], origin: str | None = None
 ) -> Change:
@@ -91,14 +112,7 @@ async def apply(
         change = await build()
         edit, outcome = workspace_edit(session, change), outcome_of(session, change, origin)
         if edit:
-            result = await session.server.workspace_apply_edit_async(
-                types.ApplyWorkspaceEditParams(edit, "Worklog")
-            )
-            if not result.applied:
-                raise RefusedError(
-                    "the editor did not apply the change "
-                    f"({result.failure_reason or 'no reason given'})"
-                )
+            await _request_edit(session, edit)
             now = time.monotonic()
             session.edited_for_us = {each.path: (now, each.before) for each in change.files}
     conclude(session, outcome)

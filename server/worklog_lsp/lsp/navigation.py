@@ -13,6 +13,7 @@ from worklog_lsp.lsp.protocol import PlainJson
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Symbol, SymbolKind
 from worklog_lsp.text.document import Span
+from worklog_lsp.text.escape import without_markup
 
 T = TypeVar("T")
 
@@ -23,6 +24,7 @@ _DOCUMENTATION = "completion.completion_item.documentation_format"
 _SUGGEST_AGAIN = types.Command("Suggest", "editor.action.triggerSuggest")
 _GIT_SECONDS = 0.5
 _MOST_WORKSPACE_SYMBOLS = 500
+_Kinds = dict[SymbolKind, types.SymbolKind]
 _SYMBOL_KINDS = {
     SymbolKind.SECTION: types.SymbolKind.Namespace,
     SymbolKind.ENTRY: types.SymbolKind.Key,
@@ -34,8 +36,18 @@ _SYMBOL_KINDS = {
 def _markup(session: Session, text: str, formats: str) -> types.MarkupContent:
     """Markdown, unless the capability named by `formats` lacks it."""
     known = session.capability(f"text_document.{formats}") or ()
-    kind = types.MarkupKind.Markdown
-    return types.MarkupContent(kind if kind in known else types.MarkupKind.PlainText, text)
+    if types.MarkupKind.Markdown in known:
+        return types.MarkupContent(types.MarkupKind.Markdown, text)
+    return types.MarkupContent(types.MarkupKind.PlainText, without_markup(text))
+
+
+def _kinds(session: Session, capability: str) -> _Kinds:
+    """A client that lists no kinds knows those up to Array."""
+    known = session.capability(f"{capability}.symbol_kind.value_set") or range(1, 19)
+    return {
+        ours: kind if kind in known else types.SymbolKind.String
+        for ours, kind in _SYMBOL_KINDS.items()
+    }
 
 
 def _completion(
@@ -100,17 +112,17 @@ def _references(
     return [*map(session.location, [*declarations, *target.references()])]
 
 
-def _nested(positions: Positions, symbol: Symbol) -> dict[str, object]:
+def _nested(positions: Positions, kinds: _Kinds, symbol: Symbol) -> dict[str, object]:
     """Plain JSON, because an editor asks for a long LOG's whole outline after each edit."""
     start, end = (positions.plain(each) for each in (symbol.span.start, symbol.span.end))
     return {
         "name": symbol.name,
         "detail": symbol.detail,
-        "kind": _SYMBOL_KINDS[symbol.kind].value,
+        "kind": kinds[symbol.kind].value,
         "tags": ([types.SymbolTag.Deprecated.value] if symbol.retired else []),
         "range": {"start": start, "end": end},
         "selectionRange": {"start": start, "end": start},
-        "children": [_nested(positions, each) for each in symbol.children],
+        "children": [_nested(positions, kinds, each) for each in symbol.children],
     }
 
 
@@ -120,21 +132,23 @@ def _flattened(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
         yield from _flattened(symbol.children)
 
 
-def _information(session: Session, file: analysis.File, symbol: Symbol) -> types.SymbolInformation:
+def _information(
+    session: Session, file: analysis.File, kinds: _Kinds, symbol: Symbol
+) -> types.SymbolInformation:
     return types.SymbolInformation(
         location=session.location(file.source.at(symbol.span)),
         name=f"{symbol.name} ({symbol.detail})" if symbol.detail else symbol.name,
-        kind=_SYMBOL_KINDS[symbol.kind],
+        kind=kinds[symbol.kind],
         tags=([types.SymbolTag.Deprecated] if symbol.retired else []),
         container_name=file.source.relative,
     )
 
 
 def _symbols(session: Session, file: analysis.File, positions: Positions, _: object) -> object:
-    symbols = analysis.symbols(file)
+    symbols, kinds = analysis.symbols(file), _kinds(session, "text_document.document_symbol")
     if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
-        return PlainJson([_nested(positions, each) for each in symbols])
-    return [_information(session, file, each) for each in _flattened(symbols)]
+        return PlainJson([_nested(positions, kinds, each) for each in symbols])
+    return [_information(session, file, kinds, each) for each in _flattened(symbols)]
 
 
 def _links(
@@ -162,8 +176,9 @@ def _workspace_symbols(
     session: Session, roots: list[Path], query: str
 ) -> list[types.SymbolInformation]:
     wanted, snapshot = query.casefold().split(), session.snapshot(skips_git=True)
+    kinds = _kinds(session, "workspace.symbol")
     found = (
-        _information(session, file, symbol)
+        _information(session, file, kinds, symbol)
         for root in roots
         for file in analysis.files_of(snapshot.project(root))
         for symbol in _flattened(analysis.symbols(file))

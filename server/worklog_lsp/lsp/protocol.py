@@ -2,11 +2,14 @@
 
 import json
 import logging
+from collections.abc import Callable
+from enum import Enum
 from typing import Any
 
+from cattrs import Converter
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import LanguageServerProtocol, default_converter
 
 _log = logging.getLogger(__name__)
 # pygls's own text store splits lines at characters that the protocol does not, so ours replaces it.
@@ -23,6 +26,20 @@ class PlainJson:
 
     def __init__(self, value: object) -> None:
         self.value = value
+
+
+def lenient_converter() -> Converter:
+    """A later version of the protocol may add a value to any enumeration."""
+
+    def reader(kind: type[Enum]) -> Callable[[object, object], object]:
+        known = {member.value: member for member in kind}
+        return lambda value, _: known.get(value, value) if isinstance(value, int | str) else value
+
+    converter: Converter = default_converter()  # type: ignore[no-untyped-call]
+    for kind in vars(types).values():
+        if isinstance(kind, type) and issubclass(kind, Enum):
+            converter.register_structure_hook(kind, reader(kind))
+    return converter
 
 
 class Protocol(LanguageServerProtocol):
@@ -57,6 +74,13 @@ class Protocol(LanguageServerProtocol):
                 self._refuse(data["id"], *refusal_reason)
         else:
             self._dispatch(data, is_request)
+        is_reply = "method" not in data and isinstance(data.get("id"), str | int)
+        if (
+            is_reply
+            and (unanswered := self._request_futures.get(data["id"]))
+            and not unanswered.done()
+        ):
+            unanswered.set_exception(JsonRpcException("its reply could not be read", -32603))
         for key in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[key]
         return is_request

@@ -16,7 +16,7 @@ from worklog_lsp import __version__, analysis
 from worklog_lsp.analysis import Background
 from worklog_lsp.lsp import actions, commands, navigation, transport
 from worklog_lsp.lsp.diagnostics import Publisher
-from worklog_lsp.lsp.protocol import Protocol
+from worklog_lsp.lsp.protocol import Protocol, lenient_converter
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import UsageError
 
@@ -35,7 +35,9 @@ class _Server(LanguageServer):
 def build_server(editor: "asyncio.Future[int]") -> _Server:
     """`editor` is given the editor's process id, once it is known."""
     loop = asyncio.get_running_loop()
-    server = _Server("worklog-lsp", __version__, protocol_cls=Protocol)
+    server = _Server(
+        "worklog-lsp", __version__, protocol_cls=Protocol, converter_factory=lenient_converter
+    )
     background = Background(lambda: loop.call_soon_threadsafe(publisher.refresh), loop.call_soon)
     session = Session(server, analysis.open_workspace(background))
     publisher = Publisher(session)

@@ -55,7 +55,7 @@ class Session:
         written = to_fs_path(uri) if uri.lower().startswith("file:") else None
         if not written or "\0" in written:
             return None
-        written = os.path.abspath(written)
+        written = analysis.respelt(written)
         folder = written if os.path.isdir(written) else os.path.dirname(written)
         root = next(analysis.candidate_roots(written), folder) if folder != written else folder
         real = Path(os.path.realpath(root))

@@ -11,7 +11,10 @@ from worklog_lsp.results import Change, FileChange, Location, RefusedError
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import inline, one_line, quoted
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import REDACTED, secret_named
+
+_DEVICE = lazy_pattern(r"(?i)con|prn|aux|nul|(?:com|lpt)[1-9]")
 
 
 class Draft:
@@ -46,6 +49,13 @@ class Draft:
         except GitFailedError as failure:
             self.notes.append(f"Could not check whether git ignores {name}: {failure}.")
 
+    def check_name(self, path: Path) -> None:
+        if _DEVICE.fullmatch(name := path.name.partition(".")[0]):
+            reason = f"Windows keeps the name `{name}` for a device, and cannot have {path.name}"
+            if os.name == "nt":
+                raise RefusedError(f"{reason}; choose another name")
+            self.notes.append(f"Warning: {reason} in a checkout.")
+
     def source(self, path: Path) -> Source:
         """The file as drafted so far. Refuses one that must not be written."""
         self._require_writable(path)
@@ -59,6 +69,7 @@ class Draft:
 
     def write(self, path: Path, lines: Sequence[str], like: Document | None = None) -> Document:
         """Give a file these lines. It keeps its BOM and line ends; a new one takes `like`'s."""
+        self.check_name(path)
         self._require_writable(path)
         old = self.project.content(path)
         if old is None and self.project.is_left_out(path):

@@ -12,9 +12,10 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
-from worklog_lsp.project import disk
+from worklog_lsp.project import disk, layout
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -96,6 +97,20 @@ class Repository:
     def __init__(self, root: Path, top: Path) -> None:
         self.root = root
         self.top = top
+        self._ignores_case = layout.ignores_case(str(top))
+
+    @cached_property
+    def _own_spellings(self) -> dict[str, str]:
+        names = os.fsdecode(self._run("ls-files", "-z") or b"").split("\0")
+        folders = {name[:end] for name in names for end, char in enumerate(name) if char == "/"}
+        return {self._ours(name): name for name in [*folders, *names]}
+
+    def _gits(self, name: str) -> str:
+        """git minds case even where the disk does not, so it may know `docs` as `Docs`."""
+        return self._own_spellings.get(name, name) if self._ignores_case else name
+
+    def _ours(self, name: str) -> str:
+        return layout.in_our_case(name) if self._ignores_case else name
 
     def _run(self, *arguments: str, may_say_no: bool = False, at: str = "") -> bytes | None:
         """The output, or None where git's answer is "no".
@@ -190,6 +205,7 @@ class Repository:
 
     def document_at(self, revision: str, path: str) -> Document | None:
         """None if the revision has no such file."""
+        path = self._gits(path)
         try:
             data = self._run("cat-file", "blob", f"{revision}:./{path}")
         except GitTimeoutError:
@@ -211,7 +227,7 @@ class Repository:
     def documents_at(self, wanted: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Document]:
         """Many files in one call, by commit and path. What cannot be read is left out."""
         wanted = [each for each in wanted if "\n" not in each[1]]
-        feed = b"".join(os.fsencode(f"{commit}:./{path}\n") for commit, path in wanted)
+        feed = b"".join(os.fsencode(f"{commit}:./{self._gits(path)}\n") for commit, path in wanted)
         output = io.BytesIO(self._execute("cat-file", "--batch", feed=feed)[1] if feed else b"")
         found = {}
         for each in wanted:
@@ -232,7 +248,7 @@ class Repository:
         """Newest first. With `--name-status` among the options, commits list their files."""
         output = self._text(
             *_LOG, "-z", "--no-relative", _FIELDS, *options,
-            "--end-of-options", revision, "--", *paths, at=revision,
+            "--end-of-options", revision, "--", *map(self._gits, paths), at=revision,
         )  # fmt: skip
         records = ("\0" + output).replace("\0\n\x01", "\0\x01").split("\0\x01")[1:]
         return [self._commit(fields) for each in records if len(fields := each.split("\0")) > 6]
@@ -275,8 +291,8 @@ class Repository:
 
     def _from_top(self, path: str) -> str:
         if self.root == self.top:
-            return path
-        return os.path.relpath(self.top / path, self.root).replace(os.sep, "/")
+            return self._ours(path)
+        return self._ours(os.path.relpath(self.top / path, self.root).replace(os.sep, "/"))
 
     def commits_since(self, day: date, most: int) -> list[Commit]:
         # With a bare date, git would start at the current time of day.
@@ -286,7 +302,7 @@ class Repository:
         return next(reversed(self.log(f"-S{text}", paths=[path])), None)
 
     def tracked_files(self) -> list[str]:
-        return os.fsdecode(self._run("ls-files", "-z") or b"").split("\0")[:-1]
+        return [*map(self._ours, os.fsdecode(self._run("ls-files", "-z") or b"").split("\0")[:-1])]
 
     def sparse_files(self) -> frozenset[str]:
         """The tracked files that a sparse checkout keeps off the disk."""
@@ -323,10 +339,20 @@ class Repository:
     def blob_ids(self, folder: str) -> dict[str, str] | None:
         """The ids of a folder's files at HEAD, by path. None before the first commit."""
         listing = self._run(
-            "--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", f"{folder}/", at="HEAD"
+            "--literal-pathspecs",
+            "ls-tree",
+            "-z",
+            "HEAD",
+            "--",
+            f"{self._gits(folder)}/",
+            at="HEAD",
         )
         rows = (row.partition("\t") for row in os.fsdecode(listing or b"").split("\0") if row)
-        return None if listing is None else {path: head.split()[-1] for head, _, path in rows}
+        return (
+            None
+            if listing is None
+            else {self._ours(path): head.split()[-1] for head, _, path in rows}
+        )
 
     def attribute(self, name: str, path: str) -> str | None:
         """Its value, `set`, `unset` or `unspecified`."""

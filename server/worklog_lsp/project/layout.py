@@ -20,6 +20,47 @@ VENDORED = frozenset(
 )
 
 
+_OUR_FILES = ("LOG.md", "BRIEF.md", "WORKLOG.md", "AGENTS.md")
+_OUR_NAMES = {name.lower(): name for name in (*"/".join(FOLDERS).split("/"), *_OUR_FILES)}
+
+
+def _is_same(one: str, other: str) -> bool:
+    try:
+        return os.path.samestat(os.lstat(one), os.lstat(other))
+    except (OSError, ValueError):
+        return False
+
+
+def ignores_case(top: str) -> bool:
+    return _is_same(f"{top}/.git", f"{top}/.GIT")
+
+
+def in_our_case(name: str) -> str:
+    """A relative path on a disk that ignores case, with our own names spelt as we spell them."""
+    return "/".join(_OUR_NAMES.get(part.lower(), part) for part in name.split("/"))
+
+
+def respelt(path: str) -> str:
+    """The absolute path. `Docs` becomes `docs`, if the disk takes the two for one folder."""
+    parts = os.path.abspath(path).split(os.sep)
+    for index, part in enumerate(parts):
+        if (ours := _OUR_NAMES.get(part.lower(), part)) != part:
+            folder = os.sep.join(parts[:index])
+            if _is_same(folder + os.sep + part, folder + os.sep + ours):
+                parts[index] = ours
+    return os.sep.join(parts)
+
+
+def composed(folder: str, name: str) -> str:
+    """macOS lists `é` as two characters, takes either spelling, and gives git the single one."""
+    if name.isascii():
+        return name
+    from unicodedata import normalize
+
+    short = normalize("NFC", name)
+    return short if short != name and _is_same(f"{folder}/{name}", f"{folder}/{short}") else name
+
+
 def ancestors(path: str) -> list[str]:
     """The folders above a path, nearest first, up to the top of its repository."""
     found = []

@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from worklog_lsp.project import clock, disk
+from worklog_lsp.project import clock, disk, layout
 from worklog_lsp.project.disk import Content, FaultKind
 from worklog_lsp.project.git import Repository, has_blob_id
 from worklog_lsp.project.git_view import GitView
@@ -116,7 +116,9 @@ class Project:
         return matches(self.relative(path), self.settings.exclude)
 
     def relative(self, path: Path) -> str:
-        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+        if not path.is_relative_to(self.root):
+            return path.as_posix()
+        return layout.composed(str(self.root), path.relative_to(self.root).as_posix())
 
     def contains(self, path: Path) -> bool:
         """Whether the path is inside the root, also once links are followed."""

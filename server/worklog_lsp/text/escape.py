@@ -10,6 +10,7 @@ _LINE_BREAK = lazy_pattern(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
 _STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4})|(?<= )#+$)")
 _BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
 _MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
+_BOLD_OR_ESCAPE = lazy_pattern(r"\\(\W|_)|\*\*")
 _UNPRINTABLE = lazy_pattern(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
@@ -45,6 +46,11 @@ def for_cell(text: str) -> str:
 def for_hover(text: str) -> str:
     """Markdown that shows the text as written; only its code spans stay code."""
     return _outside_code(one_line(without_secrets(text)), _MARKUP, r"\\\1")
+
+
+def without_markup(hover: str) -> str:
+    """A hover for a client that shows no Markdown: no bold, and nothing escaped."""
+    return "\n".join(_outside_code(line, _BOLD_OR_ESCAPE, r"\1") for line in hover.split("\n"))
 
 
 def _ticks(text: str, at_least: int) -> str:

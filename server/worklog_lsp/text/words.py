@@ -7,6 +7,7 @@ without spaces becomes character pairs, so a log may mix its languages freely.
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
+from difflib import SequenceMatcher, get_close_matches
 from functools import cache, lru_cache
 from typing import Any
 
@@ -78,9 +79,9 @@ def key(text: str) -> str:
 
 @cache
 def _stemmers() -> tuple[Any, Any]:
-    import Stemmer
+    import snowballstemmer
 
-    return Stemmer.Stemmer("english", 0), Stemmer.Stemmer("german", 0)
+    return snowballstemmer.stemmer("english"), snowballstemmer.stemmer("german")
 
 
 def _number(word: str) -> str:
@@ -179,27 +180,37 @@ def shortens(short: str, whole: str) -> bool:
     # Without spaces there are no words to go by, so the characters have to come in order.
     wide = [char for char in normal(short) if CJK.match(char) and not "\u3041" <= char <= "\u309f"]
     spaced = [term for term in terms(short) if not CJK.match(term)]
-    from rapidfuzz.distance import LCSseq
-
-    in_order = LCSseq.similarity("".join(wide), text) >= 0.8 * len(wide)
+    runs = SequenceMatcher(None, "".join(wide[:200]), text[:400], False).get_matching_blocks()
+    in_order = sum(run.size for run in runs) >= 0.8 * len(wide[:200])
     return bool(wide or spaced) and in_order and all(map(is_there, spaced))
 
 
 def nearest(word: str, choices: Collection[str], at_least: int = 60) -> str | None:
     """The choice that is spelt most like the word, if any is `at_least` percent like it."""
-    from rapidfuzz import fuzz, process
+    return next(iter(get_close_matches(word.casefold()[:200], choices, 1, at_least / 100)), None)
 
-    found = process.extractOne(
-        word.casefold()[:200], sorted(choices), scorer=fuzz.ratio, score_cutoff=at_least
-    )
-    return found[0] if found else None
+
+def typos(written: str, meant: str) -> int:
+    """How many letters are wrong, missing or added. Two that are swapped count as one."""
+    if len(written) == len(meant):
+        wrong = [n for n, letter in enumerate(written) if letter != meant[n]]
+        if (
+            len(wrong) == 2
+            and written[wrong[0] : wrong[1] + 1] == meant[wrong[0] : wrong[1] + 1][::-1]
+        ):
+            return wrong[1] - wrong[0]
+        if len(wrong) < 2:
+            return len(wrong)
+    changes = SequenceMatcher(None, written, meant, False).get_opcodes()
+    return sum(max(b - a, d - c) for tag, a, b, c, d in changes if tag != "equal")
 
 
 def is_typo(written: str, meant: str) -> bool:
-    """One letter is wrong, missing, added or swapped with the next, so no other word was meant."""
-    from rapidfuzz.distance import OSA
-
-    return OSA.distance(key(written), key(meant)) <= 1 and not re.search(r"\d", written)
+    """It is one typo away, so no other word was meant."""
+    one, other = key(written), key(meant)
+    return (
+        abs(len(one) - len(other)) < 2 and typos(one, other) < 2 and not re.search(r"\d", written)
+    )
 
 
 def slugify(text: str, most: int = 40) -> str:

@@ -106,6 +106,7 @@ local SUBCOMMANDS = {
   status = { with_client = show_status },
   notes = { run = require('worklog.outcome').show_notes },
   why = { with_client = require('worklog.file_history').pick },
+  install = { run = require('worklog.install').run },
   restart = { run = server.restart },
 }
 

@@ -19,6 +19,7 @@ local function await(start)
   end))
   return coroutine.yield()
 end
+M.await = await
 
 --- The refusal, or nil and the result. It has to be called in a coroutine.
 function M.execute(client, command, ...)

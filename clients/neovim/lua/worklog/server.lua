@@ -10,8 +10,7 @@ local POLL_MS = 20
 function M.problem()
   local cmd = vim.lsp.config.worklog.cmd
   if type(cmd) == 'table' and vim.fn.executable(cmd[1]) == 0 then
-    return ('The program %s was not found. Run "pipx install ." in a clone of worklog-lsp, '):format(cmd[1])
-      .. 'then :Worklog restart. See :help worklog-server.'
+    return ('The program %s was not found. :Worklog install sets one up.'):format(cmd[1])
   end
 end
 

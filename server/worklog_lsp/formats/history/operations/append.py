@@ -1,5 +1,6 @@
 """Appending an entry to the LOG."""
 
+import os
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -98,6 +99,7 @@ def add_entry(
     log, draft = log_of(source), Draft(project)
     headline = draft.fit(headline, _as_headline)
     bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), _as_bullet) for each in bullets]
+    files = [name.replace(os.sep, "/") for name in files]
     for name in files:
         draft.fit(name, str.strip)
     if not headline:

@@ -7,6 +7,7 @@ from typing import Literal
 from worklog_lsp.text.dates import DATE_LIKE, parse_iso
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.words import typos
 
 FOLDER = "docs/worklogs"
 SLUG_PATTERN = r"[a-z0-9]+(?:-[a-z0-9]+)*"
@@ -86,10 +87,8 @@ def read_status_line(line: str) -> StatusLine:
 
 def line_meant(line: str, name: str) -> str | None:
     """The status line that this one is, but for a few typos outside its dates."""
-    from rapidfuzz.distance import OSA
-
     days = re.findall(_DATE, line[:200])
     if len(days) not in (1, 2) or slug_fault(name) or not all(map(parse_iso, days)):
         return None
     meant = format_status_line(name, *days)
-    return meant if OSA.distance(line[:200], meant) <= 4 else None
+    return meant if typos(line[:200], meant) <= 4 else None

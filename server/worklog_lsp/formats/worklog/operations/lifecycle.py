@@ -23,6 +23,7 @@ from .edits import insert_decision, restore_section, set_counter, write_cells
 
 def require_free(project: Project, slug: str) -> None:
     path = path_for(project, slug)
+    Draft(project).check_name(path)
     if link := link_in(project, path):
         raise RefusedError(f"{link} is a symbolic link; a work log must be a regular file")
     require_included(project, path)
