@@ -38,6 +38,9 @@ def box(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("WORKLOG_TODAY", TODAY)
     monkeypatch.chdir(root)
+    if os.name == "nt":
+        # Windows wants a privilege for them, and Wine only pretends to make them.
+        monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip("needs symbolic links"))
     return Sandbox(root)
 
 

@@ -3,20 +3,24 @@
 import cProfile
 import json
 import os
-import resource
 from collections import Counter
 
 import pytest
 
 from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE, WORKLOG_PATH, WORKSHEET_PATH
+from tests.support.tools import posix_only
 
 
 def check(box, *arguments):
     def cap():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    outcome = box.process("check", "--json", *arguments, preexec_fn=cap)
+    outcome = box.process(
+        "check", "--json", *arguments, preexec_fn=cap if os.name == "posix" else None
+    )
     assert outcome.err == ""
     return outcome.code, Counter(each["code"] for each in json.loads(outcome.out))
 
@@ -111,6 +115,7 @@ def test_a_file_over_twenty_megabytes_is_not_read(box):
     assert check(box) == (1, {"file-too-large": 1})
 
 
+@posix_only
 def test_a_named_pipe_and_link_loops(box):
     box.write({"docs/plans/a.md": "", ".worklog/x": "", ".worksheets/x": "", "docs/worklogs/x": ""})
     for name in (LOG_PATH, WORKLOG_PATH, "pyproject.toml"):

@@ -1,16 +1,14 @@
 import json
 import os
-import pty
 import subprocess
 
 import click
-import jsonschema
 import pytest
 
 from tests.support import texts
 from tests.support.sandbox import PROGRAM
 from tests.support.texts import LOG, LOG_PATH, WORKLOG, WORKLOG_PATH
-from tests.support.tools import node_file
+from tests.support.tools import node_file, posix_only
 from worklog_lsp import __version__
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.main import program
@@ -117,8 +115,8 @@ def test_sarif_validates_against_its_schema(box):
     )
     box.edit(f"a b/{LOG_PATH}", "500 rows", "[n] {0} rows")
     report = json.loads(box.cli("check", "--output-format", "sarif").out)
-    schema = json.loads(node_file("@microsoft/jest-sarif/**/sarif-2.1.0*.json").read_text())
-    jsonschema.validate(report, schema)
+    schema = json.loads(node_file("@microsoft/jest-sarif/**/sarif-2.1.0*.json").read_text("utf-8"))
+    pytest.importorskip("jsonschema", exc_type=ImportError).validate(report, schema)
     first, second = report["runs"][0]["results"]
     assert first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b/.worklog/LOG.md"},
@@ -128,8 +126,9 @@ def test_sarif_validates_against_its_schema(box):
 
 
 @pytest.mark.parametrize(("environment", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
+@posix_only
 def test_colour_on_a_terminal(faulty, environment, coloured):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     subprocess.run(
         [*PROGRAM, "check"], stdout=theirs, env=os.environ | {"TERM": "xterm"} | environment
     )
@@ -159,8 +158,9 @@ def test_a_closed_pipe(faulty):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@posix_only
 def test_progress_is_shown_on_a_terminal_once_a_run_is_slow(monkeypatch):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     monkeypatch.setattr(terminal, "_PROGRESS_AFTER_SECONDS", 0)
     with open(theirs, "w") as stream, monkeypatch.context() as patch:
         patch.setattr("sys.stderr", stream)

@@ -8,7 +8,10 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import Sandbox
 from tests.support.texts import LOG_PATH
+from tests.support.tools import posix_only
 from worklog_lsp.project import git
+
+pytestmark = posix_only
 
 
 def stand_in(box, monkeypatch, script):

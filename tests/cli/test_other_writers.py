@@ -56,7 +56,7 @@ def at_every_step(box, files, command, names):
     def append():
         for name in names:
             os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-            with open(name, "a") as file:
+            with open(name, "a", newline="") as file:
                 file.write(OTHER)
 
     INTRUDER.root, INTRUDER.act = str(box.root), append

@@ -10,6 +10,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import PROGRAM
 from tests.support.texts import BRIEF_PATH, LOG_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_PATH
+from worklog_lsp.project import layout
 
 windows_only = pytest.mark.skipif(os.name != "nt", reason="needs Windows")
 MISNAMED = WORKLOG.replace("=exports", "=old")
@@ -88,9 +89,12 @@ def test_another_case_does_not_pass_the_guard(ignoring_case):
     assert box.process("hook", input=json.dumps(event)).code == 2
 
 
-def test_git_may_know_our_files_under_another_case(ignoring_case):
-    box = ignoring_case.write({"Docs/worklogs/exports.md": WORKLOG, ".Worklog/log.md": texts.LOG})
-    box.commit()
+def test_git_may_know_our_files_under_another_case(box, monkeypatch):
+    box.write({"Docs/worklogs/exports.md": WORKLOG, ".Worklog/log.md": texts.LOG}).commit()
+    # On any disk, this leaves what one that ignores case would show.
+    for old, new in {"Docs": "docs", ".Worklog": ".worklog", ".worklog/log.md": LOG_PATH}.items():
+        os.rename(old, new)
+    monkeypatch.setattr(layout, "ignores_case", lambda _: True)
     box.edit(WORKLOG_PATH, "Write CSV", "Write TSV").edit(LOG_PATH, "3 MB", "9 MB")
     assert box.faults() == box.faults("--tracked") == ["entry-edited", "decision-rewritten"]
 

@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 
 import pytest
@@ -7,6 +6,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import PROGRAM
 from tests.support.texts import STATUS_LINE, WORKLOG, WORKLOG_PATH
+from tests.support.tools import posix_only
 
 ODD_TEXT = "`a|b` breaks | 🙂 rows"
 
@@ -156,8 +156,9 @@ def test_new_below_the_root_shows_the_full_path(box, monkeypatch):
 
 
 @pytest.mark.parametrize(("confirmation", "code"), [("y", 0), ("n", 1)])
+@posix_only
 def test_new_on_a_terminal_asks_for_what_is_missing(box, confirmation, code):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     os.write(ours, f"exports\nLet them out\nAll out\nReader\nWriter\n\n\n{confirmation}\n".encode())
     done = subprocess.run(
         [*PROGRAM, "new", "--title", "T"], stdin=theirs, stdout=theirs, timeout=60

@@ -1,7 +1,6 @@
 """No failure, and no other writer, may lose a word."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import PROGRAM
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, WORKLOG_PATH
+from tests.support.tools import posix_only
 from worklog_lsp import analysis
 from worklog_lsp.cli import storage
 
@@ -72,6 +72,7 @@ def test_an_agents_append_in_the_middle_of_a_command_survives(project, monkeypat
     assert project.read(LOG_PATH) == LOG.replace("the fly", "the fly [promoted]") + entry
 
 
+@posix_only
 def test_a_file_keeps_its_mode(project):
     (project.root / WORKLOG_PATH).chmod(0o640)
     project.ok("part", "add", "x")
@@ -86,9 +87,12 @@ def test_a_read_only_file_stops_the_whole_change(project):
 @pytest.mark.parametrize(
     "command", ["log promote zip", "log add gotcha x --no-brief", "part add x"]
 )
+@posix_only
 def test_a_full_disk_leaves_every_file_as_it_was(project, command):
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(LOG.encode()) + 5,) * 2)
 
     before = project.snapshot()
@@ -109,6 +113,7 @@ def test_a_full_disk_leaves_every_file_as_it_was(project, command):
         ("log add gotcha x", 1),
     ],
 )
+@posix_only
 def test_a_killed_command_is_completed_by_running_it_again(project, command, writes):
     project.commit()
     before = project.snapshot()

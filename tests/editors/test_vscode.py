@@ -348,4 +348,4 @@ def test_without_python_one_message_leads_to_the_setting(example, start, monkeyp
     setting.fill(sys.executable)
     code.screenshot("setting")
     setting.press("Enter")
-    until_in("bundled", code.output)
+    code.page.locator(".squiggly-error").first.wait_for(state="attached")

@@ -6,12 +6,12 @@ import shutil
 import subprocess
 import tomllib
 
-import jsonschema
 import pytest
 
 from tests.generate_docs import PAGES
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT
+from tests.support.tools import posix_only
 from worklog_lsp import analysis
 from worklog_lsp.project.settings import KEYS
 
@@ -20,7 +20,7 @@ MANUAL = [CHECKOUT / "README.md", *sorted(DOCS.glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", page.read_text())
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", page.read_text("utf-8"))
 
 
 def commands(page):
@@ -29,10 +29,11 @@ def commands(page):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_generated_page_is_current(name):
-    assert (DOCS / name).read_text() == PAGES[name](), "run `python -m tests.generate_docs`"
+    assert (DOCS / name).read_text("utf-8") == PAGES[name](), "run `python -m tests.generate_docs`"
 
 
 @pytest.mark.parametrize("page", [*filter(commands, MANUAL)], ids=lambda page: page.name)
+@posix_only
 def test_a_pages_commands_run_in_order_on_the_example(box, monkeypatch, page):
     monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
     shutil.copytree(DOCS / "example", box.root, dirs_exist_ok=True)
@@ -46,15 +47,15 @@ def test_a_pages_commands_run_in_order_on_the_example(box, monkeypatch, page):
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$|`[^`\n]*`", "", page.read_text())
+    prose = re.sub(r"(?ms)^(`{3,}).*?^\1$|`[^`\n]*`", "", page.read_text("utf-8"))
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", prose)
     assert [each for each in targets if not (page.parent / each).exists()] == []
 
 
 def test_the_settings_example_is_valid_and_complete(box):
     (example,) = blocks(DOCS / "settings.md", "toml")
-    schema = json.loads((DOCS / "settings.schema.json").read_text())
-    jsonschema.validate(tomllib.loads(example), schema)
+    schema = json.loads((DOCS / "settings.schema.json").read_text("utf-8"))
+    pytest.importorskip("jsonschema", exc_type=ImportError).validate(tomllib.loads(example), schema)
     assert {*tomllib.loads(example)} == {*schema["properties"]} == {*KEYS}
     box.write({".worklog-lsp.toml": example}).ok("check")
 

@@ -4,8 +4,10 @@ import re
 import subprocess
 
 from tests.support.sandbox import CHECKOUT
+from tests.support.tools import posix_only
 
 
+@posix_only
 def test_the_steps_run_in_order_from_an_empty_folder(box):
     page = (CHECKOUT / "docs/getting-started.md").read_text(encoding="utf-8")
     steps = re.findall(r"(?ms)^```(bash|markdown|text)\n(.*?)^```$", page)

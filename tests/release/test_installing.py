@@ -11,7 +11,10 @@ import pytest
 from tests.support import texts
 from tests.support.capabilities import EDITORS
 from tests.support.sandbox import CHECKOUT, Sandbox
+from tests.support.tools import posix_only
 from tests.support.wire import Wire
+
+pytestmark = posix_only
 
 # pip's own settings live in the real home folder.
 HOME = os.environ.get("HOME", "")

@@ -30,7 +30,7 @@ export function activate(context: ExtensionContext): void {
     output,
     ...registerOperations(server),
     ...registerFileHistory(server),
-    window.registerTreeDataProvider("worklog.overview", overview),
+    overview.view,
     server.onDidChangeStatus(() => overview.refresh()),
     commands.registerCommand("worklog.palette.status", async () => {
       if (await server.require()) await commands.executeCommand("worklog.overview.focus");

@@ -7,6 +7,7 @@ import {
   type TreeDataProvider,
   TreeItem,
   Uri,
+  window,
 } from "vscode";
 import { cursorAt, type Place } from "./places";
 import type { Server } from "./server";
@@ -32,22 +33,40 @@ const MOST_ROWS_UNFOLDED = 12;
 export class Overview implements TreeDataProvider<Place> {
   private readonly changed = new EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
+  readonly view = window.createTreeView("worklog.overview", { treeDataProvider: this });
+  private places: Place[] = [];
+  /** With these, a row stays folded or unfolded, and keeps its children, through a refresh. */
+  private readonly ids = new WeakMap<Place, string>();
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server) {
+    this.view.onDidChangeVisibility(() => this.refresh());
+  }
 
-  /** VS Code asks again only while the view is visible. */
-  refresh(): void {
+  async refresh(): Promise<void> {
+    if (!this.view.visible) return;
+    const places = (await this.server.execute<{ places: Place[] }>("worklog.status"))?.places ?? [];
+    if (JSON.stringify(places) === JSON.stringify(this.places)) return;
+    this.places = places;
     this.changed.fire();
   }
 
-  async getChildren(parent?: Place): Promise<Place[]> {
-    if (parent) return parent.children;
-    return (await this.server.execute<{ places: Place[] }>("worklog.status"))?.places ?? [];
+  getChildren(parent?: Place): Place[] {
+    const rows = parent?.children ?? this.places;
+    const seen = new Map<string, number>();
+    for (const row of rows) {
+      seen.set(row.label, (seen.get(row.label) ?? 0) + 1);
+      this.ids.set(
+        row,
+        `${parent ? this.ids.get(parent) : ""}/${seen.get(row.label)} ${row.label}`,
+      );
+    }
+    return rows;
   }
 
   getTreeItem(place: Place): TreeItem {
     const { label, detail, kind, children, location } = place;
     const item = new TreeItem(label);
+    item.id = this.ids.get(place);
     item.description = detail;
     item.tooltip = detail ? `${label}\n${detail}` : label;
     if (children.length) {

@@ -174,15 +174,31 @@ def _replace(file: FileChange, temporary: Path) -> None:
         if file.before:
             _require_unchanged(file, now)
         late = now[len(encoded(file.before)) :] if file.before else now
+        # What is appended up to the last moment is in the file that loses its name.
         if sys.platform == "win32":
-            # Windows cannot replace a file that is open.
             old.close()
-        os.replace(temporary, path)
-        # What was appended up to this moment is in the file that has just lost its name.
-        late += b"" if old.closed else old.read()
+            late += _replace_closed(temporary, path)[len(now) :]
+        else:
+            os.replace(temporary, path)
+            late += old.read()
     if late:
         with path.open("ab") as new:
             new.write(late)
+
+
+def _replace_closed(temporary: Path, path: Path) -> bytes:
+    """Windows cannot replace an open file, so a second name keeps the old one within reach."""
+    old = temporary.with_suffix(".worklog-old")
+    old.unlink(missing_ok=True)
+    # Not every kind of disk has hard links.
+    with suppress(OSError):
+        os.link(path, old)
+    try:
+        os.replace(temporary, path)
+        return old.read_bytes() if old.exists() else b""
+    finally:
+        with suppress(OSError):
+            old.unlink()
 
 
 def _append(file: FileChange) -> None:

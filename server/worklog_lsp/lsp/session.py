@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +20,7 @@ from worklog_lsp.results import Location, RefusedError
 from worklog_lsp.text.document import Document, Edit
 
 T = TypeVar("T")
+_DRIVE = re.compile(r"^file:///([a-z])(?::|%3A)", re.IGNORECASE)
 
 
 class Session:
@@ -33,6 +35,8 @@ class Session:
         #: The client has our own plugin, which shows and saves what an action has changed.
         self.has_plugin = False
         self._spellings: dict[Path, Path] = {}
+        #: Clients differ over `C:`, `c:` and `c%3A`.
+        self._drives: dict[str, str] = {}
         self._edits = 0
         #: Changes are built and applied one at a time.
         self.applying = asyncio.Lock()
@@ -55,6 +59,8 @@ class Session:
         written = to_fs_path(uri) if uri.lower().startswith("file:") else None
         if not written or "\0" in written:
             return None
+        if drive := _DRIVE.match(uri):
+            self._drives.setdefault(drive[1].lower(), drive[0])
         written = analysis.respelt(written)
         folder = written if os.path.isdir(written) else os.path.dirname(written)
         root = next(analysis.candidate_roots(written), folder) if folder != written else folder
@@ -68,9 +74,10 @@ class Session:
         root = next((folder for folder in path.parents if folder in self._spellings), None)
         written = self._spellings[root] / path.relative_to(root) if root else path
         try:
-            return from_fs_path(str(written)) or written.as_uri()
+            uri = from_fs_path(str(written)) or written.as_uri()
         except UnicodeError:
-            return written.as_uri()
+            uri = written.as_uri()
+        return _DRIVE.sub(lambda drive: self._drives.get(drive[1].lower(), drive[0]), uri)
 
     def open(self, item: types.TextDocumentItem) -> Buffer | None:
         path = self.path_of(item.uri)

@@ -5,6 +5,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import Sandbox
 from tests.support.texts import LOG_PATH, WORKLOG, WORKLOG_PATH
+from tests.support.tools import posix_only
 
 
 def finish_part(box, subject="Stream rows"):
@@ -184,6 +185,7 @@ def test_everything_else_works_with_no_git_program(box):
         assert (outcome.code, outcome.err) == (0, "")
 
 
+@posix_only
 def test_no_program_that_the_repository_names_is_run(box):
     marker, script = box.root.parent / "ran", box.root.parent / "script"
     script.write_text(f'#!/bin/sh\ntouch "{marker}"\n')
