@@ -143,11 +143,15 @@ def test_a_files_text_cannot_steer_the_terminal(faulty):
     assert "\x1b" not in faulty.edit(LOG_PATH, "zip", "\x1b[2J").cli("check").out
 
 
+@posix_only
 def test_an_ascii_terminal(faulty):
-    outcome = faulty.edit(LOG_PATH, "zip the", "zip → 日").process(
-        "check", env={"PYTHONIOENCODING": "ascii"}
-    )
-    assert (outcome.code, outcome.err, "zip -> ? exports" in outcome.out) == (1, "", True)
+    faulty.edit(LOG_PATH, "zip the", "zip → 日")
+    ours, theirs = os.openpty()
+    environment = os.environ | {"PYTHONIOENCODING": "ascii", "NO_COLOR": "1"}
+    assert subprocess.run([*PROGRAM, "check"], stdout=theirs, env=environment).returncode == 1
+    assert b"zip -> ? exports" in os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_a_closed_pipe(faulty):

@@ -131,6 +131,7 @@ def test_a_padded_table_stays_padded(box):
     )
 
 
+@posix_only
 def test_list_labels_every_file_and_prints_names_harmlessly(box):
     closed = STATUS_LINE.replace("active", "closed").replace(" -->", " closed=2026-03-19 -->")
     files = {"exports": WORKLOG, "old": closed, "odd": "# x", "A\x1b[31m\n": WORKLOG}

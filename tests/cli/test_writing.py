@@ -63,7 +63,7 @@ def test_an_agents_append_in_the_middle_of_a_command_survives(project, monkeypat
 
     def interrupted(*arguments, **named):
         if entry not in project.read(LOG_PATH):
-            with open(LOG_PATH, "a") as log:
+            with open(LOG_PATH, "a", newline="") as log:
                 log.write(entry)
         real(*arguments, **named)
 
@@ -142,7 +142,7 @@ def test_a_killed_command_is_completed_by_running_it_again(project, command, wri
         "a (1).md",
         "a\\b",
         "[id].ts",
-        "a:b",
+        pytest.param("a:b", marks=posix_only),
     ],
 )
 def test_any_file_name_reads_back(project, name):

@@ -123,6 +123,7 @@ def test_unknown_values_of_enumerations_fail_nothing(box):
         {"result": {}},
         {},
         {"error": None},
+        {"method": None, "result": None},
         {"error": {"code": -32601, "message": "no"}},
         {"jsonrpc": "1.0", "result": {"applied": True}},
     ],
@@ -132,6 +133,6 @@ def test_a_malformed_reply_leaves_no_command_unanswered(box, start, reply):
     wire = start(EDITORS["vscode"])
     wire.reply = reply
     assert execute(wire, "worklog.addLimit")["error"]["code"] == -32803
-    wire.reply = {"result": {"applied": True}}
+    wire.reply = {"result": {"applied": True}, "error": None}
     assert execute(wire, "worklog.addLimit")["result"]["files"]
     assert box.read(WORKLOG_PATH) == WORKLOG

@@ -190,6 +190,8 @@ def _replace_closed(temporary: Path, path: Path) -> bytes:
     """Windows cannot replace an open file, so a second name keeps the old one within reach."""
     old = temporary.with_suffix(".worklog-old")
     old.unlink(missing_ok=True)
+    # This fails if the file is held open, when its second name could not be removed either.
+    os.rename(path, path)
     # Not every kind of disk has hard links.
     with suppress(OSError):
         os.link(path, old)

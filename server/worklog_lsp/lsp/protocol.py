@@ -66,6 +66,12 @@ class Protocol(LanguageServerProtocol):
         if not isinstance(data, dict):
             self._refuse(None, types.ErrorCodes.InvalidRequest, "The message is not a JSON object.")
             return False
+        # Some clients fill in every member.
+        data = {
+            key: value
+            for key, value in data.items()
+            if value is not None or key not in ("method", "error")
+        }
         is_request = "id" in data and "method" in data
         if data.get("method") == types.EXIT:
             self.has_exited = True

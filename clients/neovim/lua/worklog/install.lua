@@ -36,8 +36,8 @@ local function install()
   for _, python in ipairs(PYTHONS) do
     local is_new = 'import sys; sys.exit(sys.version_info < (3, 11))'
     if vim.fn.executable(python) == 1 and not failure_of({ vim.fn.exepath(python), '-c', is_new }) then
-      -- Editable, so that updating the plugin updates the server.
-      return failure_of({ vim.fn.exepath(python), '-m', 'venv', '--clear', folder() })
+      -- Editable, so that updating the plugin updates the server. A failure leaves the old one.
+      return failure_of({ vim.fn.exepath(python), '-m', 'venv', folder() })
         or failure_of({ installed('python'), '-m', 'pip', 'install', '--quiet', '--editable', checkout })
     end
   end
