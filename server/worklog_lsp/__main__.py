@@ -23,7 +23,10 @@ def main() -> None:
             sys.exit(130)
     from worklog_lsp.cli.main import run
 
-    sys.exit(run(arguments))
+    code = run(arguments)
+    # Freeing each object of a long LOG would take a tenth of the run.
+    gc.freeze()
+    sys.exit(code)
 
 
 if __name__ == "__main__":

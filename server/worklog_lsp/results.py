@@ -175,8 +175,7 @@ class SymbolKind(StrEnum):
     PROBLEM = "problem"
 
 
-@dataclass(frozen=True, slots=True)
-class Symbol:
+class Symbol(NamedTuple):
     name: str
     kind: SymbolKind
     span: Span

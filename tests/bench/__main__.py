@@ -14,8 +14,10 @@ from statistics import median
 
 import worklog_lsp
 from tests.bench import history
+from tests.bench.edits import typing_in, until_all_are_checked
 from tests.bench.servers import percentile_95, started
-from tests.support.texts import LOG_PATH
+from tests.support.sandbox import CHECKOUT
+from tests.support.texts import LOG_PATH, PLAN, PLAN_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_PATH
 
 OURS = ["worklog-lsp"]
 SERVERS = {
@@ -24,6 +26,7 @@ SERVERS = {
     "marksman": ["marksman", "server"],
     "idle pygls": [sys.executable, str(Path(__file__).with_name("idle_server.py"))],
 }
+BUNDLE = str(CHECKOUT / "clients/vscode/bundled")
 SIZES = (100, 1000, 10_000)
 ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
 # A typist's pause. It lets a server do whatever it put off, as it would in an editor.
@@ -93,6 +96,9 @@ def measure_servers(report, roots):
             )
         ours, marksman = median(starts["worklog-lsp"]), median(starts["marksman"])
         report.target(f"Start, {size:,} entries, against marksman", ours, marksman, "ms", 0.7)
+        if size == 1000:
+            idle = median(starts["idle pygls"])
+            report.target("Start, 1,000 entries, against idle pygls", ours, idle, "ms", 1.2)
         if size > SIZES[0]:
             report.target(
                 f"Keystroke, {size:,} entries, against rumdl",
@@ -101,12 +107,20 @@ def measure_servers(report, roots):
                 "ms",
                 0.5,
             )
+            name = f"Keystroke of the bundled server, {size:,} entries, against rumdl"
+            with started([sys.executable, "-S", BUNDLE, "serve"], root, ENVIRONMENT) as (
+                session,
+                _,
+            ):
+                time.sleep(2)
+                bundled = median(session.keystrokes(3, PAUSE_SECONDS))
+            report.target(name, bundled, keys["rumdl"], "ms", 0.5)
     report.target(
         f"Peak memory, {size:,} entries, against rumdl",
         memory["worklog-lsp"],
         memory["rumdl"],
         "MB",
-        0.75,
+        0.6,
     )
     with started(SERVERS["worklog-lsp"], root, ENVIRONMENT) as (session, _):
         time.sleep(2)
@@ -118,6 +132,57 @@ def measure_servers(report, roots):
                 keys["rumdl"],
                 "ms",
                 0.25,
+            )
+
+
+def edit_cost(server, root, name, opening, typed="\n"):
+    with typing_in(SERVERS[server], root, name, ENVIRONMENT) as typist:
+        return typist.cost(opening, typed)
+
+
+def measure_edits(report, roots):
+    for size, limit in ((1000, 0.5), (10_000, 0.25)):
+        costs = [
+            edit_cost(each, roots[size], LOG_PATH, "- p95") for each in ("worklog-lsp", "rumdl")
+        ]
+        report.target(f"Whole edit, {size:,} entries, CPU against rumdl", *costs, "ms", limit)
+    files = {
+        "a 300-row work log": ("docs/worklogs/w.md", history.work_log("w", 300), "| 1"),
+        "an 1,800-line worksheet": (WORKSHEET_PATH, history.worksheet(1800), "- [ ]"),
+    }
+    for label, (name, text, opening) in files.items():
+        logs = {"with": {LOG_PATH: history.log_text(SIZES[-1])}, "without": {}}
+        pair = (
+            project(roots[1000].parent, f"{label} {key}", {name: text} | log)
+            for key, log in logs.items()
+        )
+        costs = [edit_cost("worklog-lsp", root, name, opening) for root in pair]
+        report.target(
+            f"Whole edit in {label}, beside 10,000 entries against none", *costs, "ms", 1.2
+        )
+
+
+def measure_neighbours(report, roots):
+    own = {LOG_PATH: history.log_text(100), WORKLOG_PATH: WORKLOG, PLAN_PATH: PLAN}
+    places = {LOG_PATH: "#### ", WORKLOG_PATH: "**Goal", PLAN_PATH: "1. Write"}
+    for kind, neighbour in history.NEIGHBOURS.items():
+        pair = [
+            project(roots[1000].parent, f"{kind} {count}", own | dict(map(neighbour, range(count))))
+            for count in (2000, 20)
+        ]
+        costs = [
+            sum(edit_cost("worklog-lsp", root, *each, "x") for each in places.items()) / 3
+            for root in pair
+        ]
+        report.target(f"Keystroke beside 2,000 {kind}, CPU against 20", *costs, "ms", 2)
+        if kind == "work logs":
+            first = median(
+                until_all_are_checked(SERVERS["worklog-lsp"], pair[0], 2000, ENVIRONMENT)
+                for _ in range(3)
+            )
+            (check,) = run_times([([*OURS, "check"], pair[0])], 3)
+            report.target(
+                "First diagnostics of 2,000 work logs, against `check`", first, check, "ms", 1.5
             )
 
 
@@ -143,7 +208,7 @@ def measure_commands(report, roots):
     times = run_times(
         [([*OURS, "check"], root), (["rumdl", "check", "--no-cache", LOG_PATH], root)], 7
     )
-    report.target(f"`check`, {SIZES[-1]:,} entries, against `rumdl check`", *times, "ms", 3)
+    report.target(f"`check`, {SIZES[-1]:,} entries, against `rumdl check`", *times, "ms", 1.5)
     read = {"tool_name": "Read", "tool_input": {"file_path": "src/billing/unnamed.py"}}
     event = {"hook_event_name": "PostToolUse", "session_id": "bench", **read}
     commands = [([*OURS, "hook"], roots[1000]), ([sys.executable, "-c", "pass"], root)]
@@ -172,6 +237,8 @@ def measure_scaling(report, roots):
 
 PARTS = {
     "servers": measure_servers,
+    "edits": measure_edits,
+    "neighbours": measure_neighbours,
     "commands": measure_commands,
     "scaling": measure_scaling,
     "memory": measure_memory_growth,
@@ -185,6 +252,7 @@ def main():
     if "servers" in chosen:
         if not (marksman := shutil.which("marksman")):
             sys.exit("marksman must be on PATH; conda-forge has it.")
+        subprocess.run([sys.executable, CHECKOUT / "clients/vscode/bundle.py"], check=True)
         prefix = Path(marksman).parents[1]
         if (prefix / "lib/dotnet").is_dir():
             ENVIRONMENT.update(DOTNET_ROOT=str(prefix / "lib/dotnet"), CONDA_PREFIX=str(prefix))
@@ -199,4 +267,5 @@ def main():
     sys.exit(report.finish())
 
 
-main()
+if __name__ == "__main__":
+    main()

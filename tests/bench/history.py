@@ -54,6 +54,23 @@ def work_log(slug, rows=0):
     return text.replace("not started | | | |\n", "not started | | | |\n" + more)
 
 
+def worksheet(lines):
+    choose = random.Random(lines)
+    todos = "".join(
+        f"- [{' x'[n % 2]}] {choose.choice(_VERBS)} the {choose.choice(_THINGS)} of customer {n}\n"
+        for n in range(lines)
+    )
+    return texts.WORKSHEET.replace("## Todos\n\n", f"## Todos\n\n{todos}")
+
+
+#: For each kind of neighbour, the nth of them.
+NEIGHBOURS = {
+    "work logs": lambda n: (f"docs/worklogs/w{n}.md", work_log(f"w{n}")),
+    "plans": lambda n: (f"docs/plans/p{n}.md", texts.PLAN),
+    "other pages": lambda n: (f"docs/pages/p{n}.md", f"# Page {n}\n\nSome words.\n"),
+}
+
+
 def make_project(root, files, program, environment):
     """Write the files, build the BRIEF if there is a LOG, and commit."""
     for name, text in files.items():

@@ -41,7 +41,8 @@ async def test_plain_data_is_sent_as_it_is(protocol):
     assert json.loads(protocol.writer.getvalue()) == {"id": 1}
 
 
-async def test_other_values_pass_through_the_serializer(protocol, monkeypatch):
-    monkeypatch.setattr(protocol, "_serialize_message", lambda _: "ours")
-    protocol._send_data({"result": object()})
-    assert json.loads(protocol.writer.getvalue()) == {"result": "ours"}
+async def test_a_result_is_sent_through_send_data(protocol, monkeypatch):
+    sent = []
+    monkeypatch.setattr(protocol, "_send_data", sent.append)
+    protocol.handle_message(types.ShutdownRequest(id=2))
+    assert [(each.id, each.result) for each in sent] == [(2, None)]

@@ -91,6 +91,11 @@ class Wire:
             if is_wanted(message):
                 return message
 
+    def drain(self, seconds):
+        """Handle whatever arrives in this time."""
+        with contextlib.suppress(TimeoutError):
+            self.until(lambda _: False, seconds)
+
     def _next(self, deadline):
         while (head := self._pending.find(b"\r\n\r\n")) < 0:
             self._read(deadline)

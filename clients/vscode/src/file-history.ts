@@ -22,6 +22,8 @@ export function registerFileHistory(server: Server): Disposable[] {
   const changed = new EventEmitter<void>();
   const ask = (uri: Uri) =>
     server.execute<{ summary: string; places: Place[] }>("worklog.why", { uri: uri.toString() });
+  // VS Code asks for lenses after each edit, and no edit of a file changes its history.
+  const summaries = new Map<string, string | undefined>();
   const show = async (uri = window.activeTextEditor?.document.uri) => {
     if (uri === undefined || (await server.require()) === undefined) return;
     const places = (await ask(uri))?.places ?? [];
@@ -30,7 +32,10 @@ export function registerFileHistory(server: Server): Disposable[] {
   };
   return [
     commands.registerCommand(COMMAND, (uri?: Uri) => reportingFailure(() => show(uri))),
-    server.onDidChangeStatus(() => changed.fire()),
+    server.onDidChangeStatus(() => {
+      summaries.clear();
+      changed.fire();
+    }),
     workspace.onDidChangeConfiguration(
       (each) => each.affectsConfiguration(SETTING) && changed.fire(),
     ),
@@ -41,7 +46,8 @@ export function registerFileHistory(server: Server): Disposable[] {
         async provideCodeLenses({ uri }) {
           if (!workspace.getConfiguration(undefined, uri).get(SETTING)) return [];
           // The LOG's own diagnostics say why it cannot be read.
-          const title = (await ask(uri).catch(() => undefined))?.summary;
+          const title = summaries.get(`${uri}`) ?? (await ask(uri).catch(() => undefined))?.summary;
+          summaries.set(`${uri}`, title);
           const command = title && { title, command: COMMAND, arguments: [uri] };
           return command ? [new CodeLens(new Range(0, 0, 0, 0), command)] : [];
         },

@@ -9,7 +9,7 @@ from worklog_lsp.project.disk import encoding_of, stamp
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
 from worklog_lsp.project.git_view import Background, GitPendingError
-from worklog_lsp.project.layout import candidate_roots, is_root, repository_top, respelt
+from worklog_lsp.project.layout import FOLDERS, candidate_roots, is_root, repository_top, respelt
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import Workspace
@@ -17,6 +17,7 @@ from worklog_lsp.project.workspace import Workspace
 from .assists import Offer, completions, lenses, links, marks, offers, symbols, target
 from .catalogue import CHANGED_ON_DISK, RULES, SCOPES
 from .checking import Unchecked, findings, git_failure, has_faults
+from .dependents import DependencyGraph
 from .discovery import is_project, nested_roots, project_root
 from .editing import Editing, disk_findings, findings_in_editor
 from .files import (

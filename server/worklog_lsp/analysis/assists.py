@@ -61,8 +61,9 @@ def links(file: File) -> list[Link]:
     return [*file.kind.links(file.source)] if file.source.content.readable else []
 
 
-def marks(file: File) -> list[LineHint]:
-    return [*file.kind.marks(file.source)] if file.source.content.readable else []
+def marks(file: File, within: Span | None = None) -> list[LineHint]:
+    span = within or Span(0, 0, *file.document.end)
+    return [*file.kind.marks(file.source, span)] if file.source.content.readable else []
 
 
 def lenses(file: File, within: Span | None = None) -> list[Lens]:

@@ -95,7 +95,7 @@ def _run(rule: Rule, file: File, unchecked: Unchecked) -> Iterator[Finding]:
             yield Finding(rule.code, severity, span, without_secrets(message), fixes, related)
     except GitPendingError:
         # The server checks the file again when git has answered.
-        pass
+        file.project.workspace.waiting_for_git[file.path] = None
     except GitFailedError as failure:
         unchecked.setdefault(f"`{rule.code}`", str(failure))
     except Exception as error:

@@ -118,7 +118,8 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     @server.command("worklog.why")
     async def why(*arguments: Any) -> dict[str, Any]:
         path = session.path_of(read_arguments(Arguments, _given(arguments)).uri or "")
-        paths = [path.resolve()] if path else []
+        # An editor asks after each edit, and the LOG is no source file.
+        paths = [path.resolve()] if path and path.parent.name != ".worklog" else []
         try:
             found = await session.with_git(None, lambda now: operations.why(now, paths), 2)
         except RefusedError as refusal:

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from lsprotocol import types
 
 from worklog_lsp import analysis
+from worklog_lsp.lsp.outline import links_json, outline_json
 from worklog_lsp.lsp.positions import Positions
-from worklog_lsp.lsp.protocol import PlainJson
+from worklog_lsp.lsp.protocol import RawJson
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Symbol, SymbolKind
-from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import without_markup
 
 T = TypeVar("T")
@@ -112,20 +112,6 @@ def _references(
     return [*map(session.location, [*declarations, *target.references()])]
 
 
-def _nested(positions: Positions, kinds: _Kinds, symbol: Symbol) -> dict[str, object]:
-    """Plain JSON, because an editor asks for a long LOG's whole outline after each edit."""
-    start, end = (positions.plain(each) for each in (symbol.span.start, symbol.span.end))
-    return {
-        "name": symbol.name,
-        "detail": symbol.detail,
-        "kind": kinds[symbol.kind].value,
-        "tags": ([types.SymbolTag.Deprecated.value] if symbol.retired else []),
-        "range": {"start": start, "end": end},
-        "selectionRange": {"start": start, "end": start},
-        "children": [_nested(positions, kinds, each) for each in symbol.children],
-    }
-
-
 def _flattened(symbols: Iterable[Symbol]) -> Iterator[Symbol]:
     for symbol in symbols:
         yield symbol
@@ -147,16 +133,14 @@ def _information(
 def _symbols(session: Session, file: analysis.File, positions: Positions, _: object) -> object:
     symbols, kinds = analysis.symbols(file), _kinds(session, "text_document.document_symbol")
     if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
-        return PlainJson([_nested(positions, kinds, each) for each in symbols])
+        return RawJson(outline_json(positions, kinds, symbols))
     return [_information(session, file, kinds, each) for each in _flattened(symbols)]
 
 
-def _links(
-    session: Session, file: analysis.File, positions: Positions, _: object
-) -> list[types.DocumentLink]:
+def _links(session: Session, file: analysis.File, positions: Positions, _: object) -> RawJson:
     links = analysis.links(file)
     uris = {path: session.uri_of(path) for path in {each.path for each in links}}
-    return [types.DocumentLink(positions.range(span), uris[path]) for span, path in links]
+    return RawJson(links_json(positions, uris, links))
 
 
 def _hints(
@@ -167,8 +151,7 @@ def _hints(
         types.InlayHint(
             positions.position(file.document.line_span(line).end), label, padding_left=True
         )
-        for line, label in analysis.marks(file)
-        if shown.shares_line(Span.at(line))
+        for line, label in analysis.marks(file, shown)
     ]
 
 

@@ -26,10 +26,15 @@ class Positions:
     def _offset(self, line: int) -> int:
         return self._units(BOM) if line == 0 and self.counts_bom and self.document.bom else 0
 
+    def character(self, line: int, column: int) -> int:
+        """For a line that the document has."""
+        text = self.document.lines[line]
+        units = min(column, len(text)) if text.isascii() else self._units(text[:column])
+        return units if line else units + self._offset(line)
+
     def plain(self, position: Position) -> dict[str, int]:
         line, column = self.document.clamp(*position)
-        units = self._units(self.document.lines[line][:column])
-        return {"line": line, "character": self._offset(line) + units}
+        return {"line": line, "character": self.character(line, column)}
 
     def position(self, position: Position) -> types.Position:
         return types.Position(**self.plain(position))

@@ -21,11 +21,11 @@ _REPLACED = (
 )
 
 
-class PlainJson:
-    """A result that is JSON already. Converting typed objects costs ten times as much."""
+class RawJson:
+    """A result that is JSON text already."""
 
-    def __init__(self, value: object) -> None:
-        self.value = value
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 def lenient_converter() -> Converter:
@@ -53,8 +53,13 @@ class Protocol(LanguageServerProtocol):
     def exit_code(self) -> int:
         return 0 if self._shutdown else 1
 
-    def _serialize_message(self, data: Any) -> Any:
-        return data.value if isinstance(data, PlainJson) else super()._serialize_message(data)
+    def _send_data(self, data: Any) -> None:
+        result = getattr(data, "result", None)
+        if isinstance(result, RawJson) and self.writer:
+            body = f'{{"jsonrpc":"2.0","id":{json.dumps(data.id)},"result":{result.text}}}'.encode()
+            self.writer.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        else:
+            super()._send_data(data)
 
     def receive(self, body: bytes) -> bool:
         """Handle one message, and say whether it was a request."""

@@ -18,6 +18,7 @@ from worklog_lsp.lsp import actions, commands, navigation, transport
 from worklog_lsp.lsp.diagnostics import Publisher
 from worklog_lsp.lsp.protocol import Protocol, lenient_converter
 from worklog_lsp.lsp.session import Session
+from worklog_lsp.lsp.watching import Watcher
 from worklog_lsp.results import UsageError
 
 _log = logging.getLogger(__name__)
@@ -38,20 +39,21 @@ def build_server(editor: "asyncio.Future[int]") -> _Server:
     server = _Server(
         "worklog-lsp", __version__, protocol_cls=Protocol, converter_factory=lenient_converter
     )
-    background = Background(lambda: loop.call_soon_threadsafe(publisher.refresh), loop.call_soon)
+    background = Background(
+        lambda: loop.call_soon_threadsafe(publisher.git_answered), loop.call_soon
+    )
     session = Session(server, analysis.open_workspace(background))
     publisher = Publisher(session)
-    _register_life_cycle(session, publisher, editor)
-    _register_documents(session, publisher)
-    navigation.register(session, publisher.roots)
+    watcher = Watcher(session, publisher)
+    _register_life_cycle(session, watcher, editor)
+    _register_documents(session, publisher, watcher)
+    navigation.register(session, watcher.roots)
     actions.register(session)
-    commands.register(session, publisher.roots)
+    commands.register(session, watcher.roots)
     return server
 
 
-def _register_life_cycle(
-    session: Session, publisher: Publisher, editor: "asyncio.Future[int]"
-) -> None:
+def _register_life_cycle(session: Session, watcher: Watcher, editor: "asyncio.Future[int]") -> None:
     server = session.server
 
     def paths(uris: Iterable[str | None]) -> set[Path]:
@@ -70,20 +72,20 @@ def _register_life_cycle(
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:
-        publisher.start()
+        watcher.start()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
         session.folders -= paths(each.uri for each in params.event.removed)
         session.folders |= paths(each.uri for each in params.event.added)
-        publisher.refresh()
+        watcher.wake()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)
     def files_changed(_: types.DidChangeWatchedFilesParams) -> None:
-        publisher.refresh()
+        watcher.wake()
 
 
-def _register_documents(session: Session, publisher: Publisher) -> None:
+def _register_documents(session: Session, publisher: Publisher, watcher: Watcher) -> None:
     server = session.server
 
     @server.feature("worklog/isOurs")
@@ -94,6 +96,8 @@ def _register_documents(session: Session, publisher: Publisher) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         if buffer := session.open(params.text_document):
+            if buffer.path not in session.known_paths:
+                session.workspace.forget_listings()
             publisher.edited(buffer.path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -112,12 +116,12 @@ def _register_documents(session: Session, publisher: Publisher) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
             buffer.cursor = None
             publisher.edited(buffer.path)
-        publisher.refresh()
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
-        session.close(params.text_document.uri)
-        publisher.refresh()
+        if buffer := session.close(params.text_document.uri):
+            session.workspace.forget_listings()
+            publisher.changed([buffer.path])
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:

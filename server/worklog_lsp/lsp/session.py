@@ -31,6 +31,8 @@ class Session:
         #: Of the buffers that are one file under several names, the one that was changed last.
         self.by_path: dict[Path, Buffer] = {}
         self.folders: set[Path] = set()
+        #: The files of the projects that are watched, as they were last listed.
+        self.known_paths: dict[Path, None] = {}
         self.encoding = "utf-16"
         #: The client has our own plugin, which shows and saves what an action has changed.
         self.has_plugin = False
@@ -83,7 +85,10 @@ class Session:
         path = self.path_of(item.uri)
         if path is None or path.suffix != ".md":
             return None
-        buffer = Buffer(item.uri, path, item.version, Document.of(item.text), self._on_disk(path))
+        document, on_disk = Document.of(item.text), self._on_disk(path)
+        if on_disk and on_disk.same_as(document) and on_disk.bom == document.bom:
+            document = on_disk
+        buffer = Buffer(item.uri, path, item.version, document, on_disk)
         self.buffers[item.uri] = buffer
         self._register(buffer)
         return buffer
@@ -105,13 +110,14 @@ class Session:
         self._register(buffer)
         return buffer
 
-    def close(self, uri: str) -> None:
+    def close(self, uri: str) -> Buffer | None:
         if buffer := self.buffers.pop(uri, None):
             del self.by_path[buffer.path]
             self._edits += 1
             for other in self.buffers.values():
                 if other.path == buffer.path:
                     self._register(other)
+        return buffer
 
     def _register(self, buffer: Buffer) -> None:
         self.by_path[buffer.path] = buffer
@@ -147,7 +153,9 @@ class Session:
             return fingerprint(on_disk) == fingerprint(document)
         return on_disk is document
 
-    def snapshot(self, shown: Path | None = None, skips_git: bool = False) -> Snapshot:
+    def snapshot(
+        self, shown: Path | None = None, skips_git: bool = False, is_fresh: bool = False
+    ) -> Snapshot:
         """With what agents wrote to files that the editor has not reloaded yet.
 
         The file `shown` is as the user sees it, because positions in it will be exchanged.
@@ -157,7 +165,7 @@ class Session:
             for path, buffer in self.by_path.items()
             if self.look_at_disk(buffer)
         }
-        return Snapshot(self.workspace, texts, skips_git)
+        return Snapshot(self.workspace, texts, skips_git, reuses_listings=not is_fresh)
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:
         document = document or self.text_of(path) or Document.of("")
@@ -182,7 +190,7 @@ class Session:
         deadline, shown = loop.time() + seconds, self.path_of(uri) if uri else None
         while (left := deadline - loop.time()) > 0:
             try:
-                return compute(self.snapshot(shown))
+                return compute(self.snapshot(shown, is_fresh=writes))
             except GitFailedError:
                 if writes:
                     raise

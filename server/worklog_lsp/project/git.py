@@ -9,7 +9,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -32,7 +32,6 @@ _ENVIRONMENT = {
 }
 _LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--encoding=UTF-8")
 _FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00"
-_PATHS_PER_CALL = 500
 _MOST_COMMITS_FOR_RENAMES = 10_000
 
 
@@ -319,16 +318,13 @@ class Repository:
         )  # fmt: skip
         return [*dict.fromkeys(os.fsdecode(listing or b"").split("\0")[:-1])]
 
-    def ignored(self, paths: Sequence[str]) -> frozenset[str]:
+    def ignored(self, paths: Iterable[str]) -> frozenset[str]:
         """Those of the paths that a plain `git add` would leave out."""
-        found: set[str] = set()
-        for start in range(0, len(paths), _PATHS_PER_CALL):
-            batch = [f"./{path}" for path in paths[start : start + _PATHS_PER_CALL]]
-            output = self._text(
-                "-c", "core.quotePath=false", "check-ignore", "--", *batch, may_say_no=True
-            )
-            found.update(line.removeprefix("./") for line in output.split("\n")[:-1])
-        return frozenset(found)
+        feed = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+        code, output, errors = self._execute("check-ignore", "-z", "--stdin", feed=feed)
+        if code > 1:
+            raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
+        return frozenset(name.removeprefix("./") for name in os.fsdecode(output).split("\0")[:-1])
 
     def ignored_folders(self) -> frozenset[str]:
         found = self._text(

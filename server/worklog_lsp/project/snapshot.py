@@ -25,6 +25,8 @@ class Snapshot:
     buffers: Mapping[Path, Document] = field(default_factory=dict)
     #: An answer that git has not given yet, or cannot give, counts as no repository.
     skips_git: bool = False
+    #: It may rely on what earlier snapshots found by going through all files. A change may not.
+    reuses_listings: bool = False
     #: Each file as it was first seen. A change is made from, and compared with, these very texts.
     _files: dict[Path, Content | None] = field(default_factory=dict)
     _projects: dict[Path, "Project"] = field(default_factory=dict)
@@ -80,6 +82,17 @@ class Project:
         """What `--base` names. A repository nested in that one has revisions of its own."""
         return self.workspace.base if self.git.top == self.workspace.base_top else None
 
+    @property
+    def as_listed(self) -> "Project":
+        """For a memoized question that goes through every file, and so is too slow for a keystroke.
+
+        Its answer is kept until the server learns that files have come, gone or changed their kind.
+        """
+        if not self.snapshot.reuses_listings:
+            return self
+        project: Project = self.workspace.listed.setdefault(self.root, self)
+        return project
+
     def with_drafts(self, drafts: Mapping[Path, Document]) -> "Project":
         return replace(self, drafts={**self.drafts, **drafts}, memo={})
 
@@ -116,9 +129,11 @@ class Project:
         return matches(self.relative(path), self.settings.exclude)
 
     def relative(self, path: Path) -> str:
-        if not path.is_relative_to(self.root):
-            return path.as_posix()
-        return layout.composed(str(self.root), path.relative_to(self.root).as_posix())
+        # pathlib would take ten times as long.
+        root, name = os.path.join(self.root, ""), str(path)
+        if not os.path.normcase(name).startswith(os.path.normcase(root)):
+            return "." if path == self.root else path.as_posix()
+        return layout.composed(root, name[len(root) :].replace(os.sep, "/")) or "."
 
     def contains(self, path: Path) -> bool:
         """Whether the path is inside the root, also once links are followed."""

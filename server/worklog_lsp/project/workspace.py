@@ -36,6 +36,10 @@ class Workspace:
         self.is_live = background is not None
         #: The files that rules have looked for, and whether each was there.
         self.checked_paths: dict[Path, bool] = {}
+        #: The files for which a rule was skipped, because git had not answered yet.
+        self.waiting_for_git: dict[Path, None] = {}
+        #: By root, an earlier view of the project, on which what was found by listing it is kept.
+        self.listed: dict[Path, Any] = {}
         self._codes = codes
         self._background = background
         self._disk: dict[Path, tuple[disk.Stamp, Content]] = {}
@@ -51,6 +55,9 @@ class Workspace:
             state.settings, state.settings_stamps = load_settings(root, self._codes), stamps
             state.generation += 1
         return state
+
+    def forget_listings(self) -> None:
+        self.listed.clear()
 
     def is_on_disk(self, path: Path) -> bool:
         found = path not in self.hidden and disk.exists(path)

@@ -21,6 +21,7 @@ _TABLE_RULE = lazy_pattern(r"(?=.*\|)(?=.*-)[\s|:-]++")
 _MARKERS = lazy_pattern(r"^[\s>]*+(?:(?:[-*+•]|\d{1,3}[.)]|#{5,6})(?:\s++|$))*+")
 _FENCE = lazy_pattern(r"(?:`{3,}|~{3,})\s*([\w+-]*)")
 _ENTITY = lazy_pattern(r"&#?\w{1,20};")
+_MARKUP = lazy_pattern(r"[*_`\\&<]")
 _LOOSE_EMPHASIS = lazy_pattern(
     r"(?<![^\s(])(\*{1,3}) ?([^\s*](?:[^*]{0,300}[^\s*])?) ?\1(?![^\W_])"
 )
@@ -35,8 +36,9 @@ _REFORMATTED = (
     "js jsx javascript ts tsx typescript json jsonc css scss less graphql yaml yml".split()
 )
 _PRETTIER_CHANGES = lazy_pattern(r'[;,]|\((\w+)\)(?= *=>)|"(\w+)"(?= *:)|(\.\d+?)0+\b')
+# Each alternative begins with its sign, which lets the search skip all other characters.
 _PROSE_MARKS = lazy_pattern(
-    r"[.,;:!?]++(?![^\s\"')])|(?<=[^\W\d])-(?=[^\W\d])|(?<!\S)--?(?!\S)|[\s\"'()“”„«»「」、。–—]"
+    r"[.,;:!?][.,;:!?]*+(?![^\s\"')])|-(?<=[^\W\d]-)(?=[^\W\d])|-(?<!\S-)-?(?!\S)|[\"'()“”„«»「」、。–—]"
 )
 _EMPHASIS = lazy_pattern(r"(?<![^\s(])([*_]{1,3})([^\s*_](?:.{0,300}?[^\s*_])??)\1(?![\w/])")
 
@@ -130,9 +132,9 @@ def headline_key(text: str) -> str:
 
     Signs count, so `== 429` is not `!= 429`, and `build/*` is not `build/`.
     """
-    if text.replace(" ", "").isalnum() and text.isascii():
-        return text.replace(" ", "").lower()
     text = normal(text)
+    if not _MARKUP.search(text):
+        return _prose_key(text, has_markup=False) or "".join(text.split())
     if "*" in text or "_" in text:
         text = _EMPHASIS.sub(r"\2", text)
     pieces, cursor = [], 0
@@ -142,5 +144,5 @@ def headline_key(text: str) -> str:
     return "".join([*pieces, _prose_key(text[cursor:])]) or "".join(text.split())
 
 
-def _prose_key(text: str) -> str:
-    return _PROSE_MARKS.sub("", _prose(text) if re.search(r"[\\&<_]", text) else text).casefold()
+def _prose_key(text: str, has_markup: bool = True) -> str:
+    return "".join(_PROSE_MARKS.sub("", _prose(text) if has_markup else text).split()).casefold()

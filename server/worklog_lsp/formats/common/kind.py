@@ -66,5 +66,5 @@ class FileKind:
     actions: Callable[[Source, Span], Iterable[Action]] = _nothing
     symbols: Callable[[Source], Iterable[Symbol]] = _nothing
     links: Callable[[Source], Iterable[Link]] = _nothing
-    marks: Callable[[Source], Iterable[LineHint]] = _nothing
+    marks: Callable[[Source, Span], Iterable[LineHint]] = _nothing
     lenses: Callable[[Source], Iterable[Lens]] = _nothing

@@ -106,7 +106,7 @@ def generated_markers(source: Source) -> Problems:
 
 def moved_plans(source: Source, old: Path) -> list[Path]:
     project = source.project
-    namesakes = [path for path in files.find_plans(project) if path.name == old.name]
+    namesakes = [path for path in files.find_plans(project.as_listed) if path.name == old.name]
     if len(namesakes) == 1:
         return namesakes
     renamed = git_facts.moved_to(project, project.relative(old))

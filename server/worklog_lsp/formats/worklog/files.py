@@ -40,7 +40,7 @@ def _any_is_marked(project: Project) -> bool:
 
 def may_be_a_diary(source: Source) -> bool:
     """Neither it nor any file beside it has a sign of being a work log."""
-    return not has_mark(source.document) and not _any_is_marked(source.project)
+    return not has_mark(source.document) and not _any_is_marked(source.project.as_listed)
 
 
 def recognises(source: Source) -> bool:
@@ -50,7 +50,7 @@ def recognises(source: Source) -> bool:
         return True
     if _DIARY_NAME.match(name):
         return False
-    return not slug_fault(name) or _any_is_marked(source.project)
+    return not slug_fault(name) or _any_is_marked(source.project.as_listed)
 
 
 def link_in(project: Project, path: Path) -> str:

@@ -49,10 +49,11 @@ def lenses(source: Source) -> list[Lens]:
     ]
 
 
-def marks(source: Source) -> Iterator[LineHint]:
+def marks(source: Source, span: Span) -> Iterator[LineHint]:
     return (
         LineHint(todo.line, "ticked since the last commit: verify")
         for todo in queries.newly_ticked(source)
+        if span.line <= todo.line <= span.end_line
     )
 
 

@@ -2,9 +2,11 @@
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 from worklog_lsp.project.git import Repository
@@ -185,11 +187,13 @@ def lenses(source: Source) -> list[Lens]:
 
 def symbols(source: Source) -> Iterator[Symbol]:
     log = log_of(source)
+    retired, other = log.maybe_retired, SymbolKind.ENTRY
+    kinds = dict.fromkeys(("failure", "question"), SymbolKind.PROBLEM)
     for entry in log.entries:
-        name = f"{entry.day or 'undated'} {entry.headline}".strip()
-        state = log.state(entry)
-        kind = SymbolKind.PROBLEM if entry.type in ("failure", "question") else SymbolKind.ENTRY
-        yield Symbol(name, kind, entry.span, f"{entry.type}, {state}", retired=state != "live")
+        type_ = entry.text.heading.type
+        state = log.state(entry) if entry in retired else "live"
+        kind, detail = kinds.get(type_, other), f"{type_}, {state}"
+        yield Symbol(entry.text.outline_name, kind, entry.span, detail, (), state != "live")
 
 
 def links(source: Source) -> Iterator[Link]:
@@ -197,9 +201,11 @@ def links(source: Source) -> Iterator[Link]:
 
     @cache
     def file_named(name: str) -> Path | None:
-        names = filter(None, [name, plain_path(name), new_name(project, plain_path(name))])
-        paths = (project.root / each for each in names)
-        return next((p for p in paths if os.path.isfile(p) and project.contains(p)), None)
+        plain = plain_path(name)
+        for each in filter(None, dict.fromkeys([name, plain, new_name(project, plain)])):
+            if os.path.isfile(path := os.path.join(project.root, each)):
+                return Path(path) if project.contains(Path(path)) else None
+        return None
 
     for entry in log_of(source).entries:
         for written in entry.text.paths:
@@ -207,9 +213,12 @@ def links(source: Source) -> Iterator[Link]:
                 yield Link(entry.place(written.span), path)
 
 
-def marks(source: Source) -> Iterator[LineHint]:
+def marks(source: Source, span: Span) -> Iterator[LineHint]:
     log = log_of(source)
-    for entry in log.entries:
+    first, last = (
+        bisect_left(log.entries, n, key=attrgetter("line")) for n in (span.line, span.end_line + 1)
+    )
+    for entry in log.entries[first:last]:
         if entry in log.superseded_by or entry in log.answered_by:
             yield LineHint(entry.line, log.state(entry))
         elif entry.text.heading.promoted:

@@ -4,7 +4,6 @@ import re
 
 from worklog_lsp.text.patterns import lazy_pattern
 
-_QUESTION_WORD = lazy_pattern("uestion|Frage|質問|問い|疑問")
 _CLAUSE = "[^,;:、。]"
 _ANSWERS = lazy_pattern(
     r"(?:\b(?:answer|close|resolve|settle)(?:s|e?d)|^\W*answer to|\b(?:beantwortet|schließt|klärt))"
@@ -22,8 +21,12 @@ _NOT_YET = lazy_pattern(
 _CLAUSE_END = lazy_pattern(r"[,;:、。]|(?<!\d)\.\s")
 
 
+def may_answer(text: str) -> bool:
+    return "uestion" in text or "Frage" in text or "問" in text
+
+
 def answers_a_question(line: str) -> bool:
-    for found in _ANSWERS.finditer(line) if _QUESTION_WORD.search(line) else ():
+    for found in _ANSWERS.finditer(line) if may_answer(line) else ():
         before = _CLAUSE_END.split(line[: found.start()])[-1]
         after = _CLAUSE_END.split(line[found.end() :])[0]
         if not _NOT_YET.search(before + found[0] + after):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import REDACTION
 
 from ...common.ignores import IGNORE_COMMENT
-from .answers import answers_a_question
+from .answers import answers_a_question, may_answer
 from .heading import TYPES, read_heading, split_tag
 
 SUPERSEDES = lazy_pattern(
@@ -74,11 +75,8 @@ class FilePath(NamedTuple):
     path: str
     #: The writer added a note such as `(removed)`.
     annotated: bool
-
-    @property
-    def file(self) -> str:
-        """Without a line number or an anchor."""
-        return _PLACE_IN_FILE.sub(r"\1", self.path)
+    #: The path without a line number or an anchor.
+    file: str
 
 
 def plain_path(written: str) -> str:
@@ -90,7 +88,7 @@ def plain_path(written: str) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
-def identity_of(day: date | None, headline: str) -> str:
+def identity_of(day: date | str | None, headline: str) -> str:
     return f"{day}|{headline_key(headline)}"
 
 
@@ -101,27 +99,38 @@ def _says_nothing(line: str) -> bool:
 
 
 class EntryText:
+    references: tuple[Reference, ...] = ()
+    #: The dates of the questions that a bullet says it answers.
+    answers: tuple[date, ...] = ()
+    #: The line at which a second entry seems to begin.
+    fused_at = 0
+
     def __init__(self, lines: tuple[str, ...]) -> None:
         self.lines = lines
         self.heading = heading = read_heading(lines[0][:MAX_LINE_LENGTH])
         self.day = heading.day
-        self.identity = identity_of(heading.day, heading.headline)
-        self.references: tuple[Reference, ...] = ()
-        self.arrow_lines: tuple[int, ...] = ()
-        #: The dates of the questions that a bullet says it answers.
-        self.answers: tuple[date, ...] = ()
-        #: The line at which a second entry seems to begin.
-        self.fused_at = 0
-        for number, line in self.prose():
-            self._read_line(number, line)
+        day = str(heading.day)
+        self.identity = identity_of(day, heading.headline)
+        is_plain = not heading.faults and heading.type in TYPES and heading.date_text == day
+        # Most entries are bullets and a last `→` line, of which a check needs nothing.
+        body = "\n".join(lines[1:]).rstrip()
+        above_last = body[: max(body.rfind("\n"), 0)]
+        if (
+            "→" in above_last
+            or "->" in above_last
+            or "upersedes" in body.lower()
+            or may_answer(body)
+        ):
+            self._read_body()
         #: Some rule about the entry's own form has something to say.
         self.irregular = bool(
-            heading.faults
-            or self.fused_at
-            or heading.type not in TYPES
-            or heading.date_text != str(heading.day)
-            or (self.references and any(map(attrgetter("is_misspelt"), self.references)))
+            not is_plain or self.fused_at or any(map(attrgetter("is_misspelt"), self.references))
         )
+        self.traits: tuple[str, ...] = ("failure",) if heading.type == "failure" else ()
+        if any(traits := (self.irregular, self.references, self.answers, heading.promoted)):
+            self.traits += (
+                *compress(("irregular", "superseding", "answering", "promoted"), traits),
+            )
 
     def scan(self) -> Blocks:
         return scan_blocks(Document([*self.lines], []))
@@ -137,20 +146,25 @@ class EntryText:
             if lines[number] and number not in hidden and not lines[number].isspace():
                 yield number, lines[number]
 
-    def _read_line(self, number: int, line: str) -> None:
-        found = SUPERSEDES.match(line) if "upersedes" in line[:40].lower() else None
-        # Indented and with no date, it is a bullet that happens to wrap at that word.
-        if found and (found["date"] or not line[0].isspace()):
-            self.references += (_reference(number, found),)
-        elif not line.startswith("- ") and _is_arrow_line(line):
-            self.fused_at = self.fused_at or (number if self.arrow_lines else 0)
-            self.arrow_lines += (number,)
-        else:
-            if self.arrow_lines and not self.fused_at and _BULLET.match(line):
-                self.fused_at = 0 if RULE_LINE.match(line) else number
-            if "20" in line and answers_a_question(line):
-                days = map(parse_loosely, re.findall(DATE_LIKE, line))
-                self.answers += tuple(day for day in days if day)
+    def _read_body(self) -> None:
+        has_arrow = False
+        for number, line in self.prose():
+            found = SUPERSEDES.match(line) if "upersedes" in line[:40].lower() else None
+            # Indented and with no date, it is a bullet that happens to wrap at that word.
+            if found and (found["date"] or not line[0].isspace()):
+                self.references += (_reference(number, found),)
+            elif _is_arrow_line(line):
+                self.fused_at, has_arrow = self.fused_at or (number if has_arrow else 0), True
+            else:
+                if has_arrow and not self.fused_at and _BULLET.match(line):
+                    self.fused_at = 0 if RULE_LINE.match(line) else number
+                if "20" in line and answers_a_question(line):
+                    days = map(parse_loosely, re.findall(DATE_LIKE, line))
+                    self.answers += tuple(day for day in days if day)
+
+    @cached_property
+    def arrow_lines(self) -> tuple[int, ...]:
+        return tuple(number for number, line in self.prose() if _is_arrow_line(line))
 
     def _footer_lines(self) -> set[int]:
         return {*self.arrow_lines, *(reference.span.line for reference in self.references)}
@@ -232,6 +246,10 @@ class EntryText:
         return frozenset(filter(None, map(plain_path, spans)))
 
     @cached_property
+    def outline_name(self) -> str:
+        return f"{self.day or 'undated'} {self.heading.headline}".strip()
+
+    @cached_property
     def headline_terms(self) -> frozenset[str]:
         return identifying_terms(self.heading.headline)
 
@@ -300,7 +318,7 @@ def _paths_in(number: int, line: str) -> Iterator[FilePath]:
             group = "code" if found["code"] else "bare"
             span = Span.on(number, start + found.start(group), start + found.end(group))
             name = found["code"].strip() if found["code"] else ESCAPE.sub(r"\1", found["bare"])
-            yield FilePath(span, name, bool(found["remark"]))
+            yield FilePath(span, name, bool(found["remark"]), _PLACE_IN_FILE.sub(r"\1", name))
 
 
 class Entry:
@@ -355,7 +373,8 @@ class Entry:
     def place(self, span: Span) -> Span:
         """A span within the entry, as a span of the file."""
         shift = 0 if span.line else self.column
-        return Span.on(self.line + span.line, span.column + shift, span.end_column + shift)
+        line = self.line + span.line
+        return Span(line, span.column + shift, line, span.end_column + shift)
 
     def in_heading(self, start: int, end: int) -> Span:
         return self.place(Span.on(0, start, end))
@@ -371,5 +390,6 @@ class Entry:
 
     @property
     def span(self) -> Span:
-        last = self.place(Span.on(self.text.length - 1, 0, len(self.lines[-1])))
-        return Span(self.line, self.column, *last.end)
+        last = self.text.length - 1
+        end = len(self.text.lines[last]) + (0 if last else self.column)
+        return Span(self.line, self.column, self.line + last, end)

@@ -139,6 +139,11 @@ class Log:
         return self._index(_failure_terms)
 
     @property
+    def live_failures(self) -> list[Entry]:
+        retired = self.superseded_by
+        return [entry for entry in self._having("failure") if entry not in retired]
+
+    @property
     def by_name(self) -> dict[str, list[Entry]]:
         """By each path that they may name."""
         return self._index(_names)
@@ -287,6 +292,12 @@ class Log:
         retired = entry in self.superseded_by or entry in self.answered_by
         return not retired and not self.is_promoted(entry)
 
+    @cached_property
+    def maybe_retired(self) -> set[Entry]:
+        """All the others are live."""
+        twins = (entry for group in self.duplicates.values() for entry in group)
+        return {*self.superseded_by, *self.answered_by, *self._having("promoted"), *twins}
+
     def state(self, entry: Entry) -> str:
         """`live`, or why not."""
         if successor := self.successor(entry):
@@ -316,14 +327,7 @@ def _failure_terms(text: EntryText) -> Collection[str]:
 
 
 def _traits(text: EntryText) -> tuple[str, ...]:
-    if not (text.irregular or text.references or text.answers):
-        return ()
-    traits = {
-        "irregular": text.irregular,
-        "superseding": text.references,
-        "answering": text.answers,
-    }
-    return tuple(trait for trait, holds in traits.items() if holds)
+    return text.traits
 
 
 def _with_cycles_marked(links: list[Supersession]) -> list[Supersession]:

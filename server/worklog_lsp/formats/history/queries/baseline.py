@@ -38,6 +38,11 @@ class Baseline:
     gap: str = ""
     _entries: dict[EntryText, Committed] | None = None
 
+    def share_with(self, document: Document) -> None:
+        """A LOG that has not changed since its commit is then read, and kept, only once."""
+        if self._entries is None:
+            self.sides = [document if side.same_as(document) else side for side in self.sides]
+
     def entries(self, cache: EntryCache) -> dict[EntryText, Committed]:
         if self._entries is None:
             self._entries = self._read(cache)

@@ -36,9 +36,9 @@ def _moves(repository: Repository) -> dict[str, dict[str, tuple[str, str]]]:
 
 def new_name(project: Project, name: str) -> str | None:
     """What a file or a whole folder that is gone was renamed to."""
-    if not name or name.startswith("../") or project.exists(project.root / name):
+    moved = (project.git.ask(_moves) or {}).get(name)
+    if not moved or project.exists(project.root / name):
         return None
-    moved = (project.git.ask(_moves) or {}).get(name, {})
     ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
     names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
     return names.pop() if len(names) == 1 else None

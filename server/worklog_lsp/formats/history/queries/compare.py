@@ -87,6 +87,7 @@ class _Comparer:
         self.project = source.project
         self.baseline = baseline
         self.log = log_of(source)
+        baseline.share_with(source.document)
         self.committed = baseline.entries(entry_cache(self.project.state))
         #: The entries that no committed one accounts for yet, in order.
         self.unmatched = {e: None for e in self.log.entries if e.text not in self.committed}

@@ -128,22 +128,27 @@ def is_listable(entry: Entry) -> bool:
     return bool(entry.day and entry.type in TYPES and entry.headline)
 
 
+def _listable(log: Log) -> Iterator[Entry]:
+    seen = set()
+    for entry in log.newest_first:
+        key = entry.text.identity, entry.type
+        if key not in seen and is_listable(entry) and log.is_live(entry):
+            seen.add(key)
+            yield entry
+
+
 def listable(log: Log) -> list[Entry]:
     """The live entries, newest first; of those with one date and headline, the newest."""
-    seen: dict[tuple[str, str], Entry] = {}
-    for entry in log.newest_first:
-        if is_listable(entry) and log.is_live(entry):
-            seen.setdefault((entry.text.identity, entry.type), entry)
-    return [*seen.values()]
+    return [*_listable(log)]
 
 
 def age(entry: Entry, through: date | None) -> int:
     return (through - entry.day).days if through and entry.day else 0
 
 
-def layout(log: Log) -> dict[Section, list[Entry]]:
+def layout(log: Log, entries: list[Entry] | None = None) -> dict[Section, list[Entry]]:
     """Each section's entries, before its cap is applied."""
-    entries, through = listable(log), log.newest_day
+    entries, through = listable(log) if entries is None else entries, log.newest_day
     recent = [entry for entry in entries[: RECENT.cap] if age(entry, through) <= RECENT_DAYS]
     by_type = {each: [entry for entry in entries if entry.type in each.types] for each in SECTIONS}
     constraints = [entry for entry in by_type[CONSTRAINTS] if entry not in recent]
@@ -171,7 +176,15 @@ def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) ->
 
 def listed_entries(log: Log) -> list[tuple[Section, Entry]]:
     """The lines that regenerating writes."""
-    return [(each, entry) for each, entries in layout(log).items() for entry in entries[: each.cap]]
+    # Reading stops where every section is full, which in a long LOG is soon.
+    found, enough = _listable(log), RECENT.cap + sum(each.cap for each in SECTIONS)
+    newest = [*islice(found, enough)]
+    sections = layout(log, newest)
+    while any(len(sections[s]) < s.cap for s in SECTIONS if s is not RECENT) and (
+        more := [*islice(found, len(newest))]
+    ):
+        sections = layout(log, newest := newest + more)
+    return [(each, entry) for each, entries in sections.items() for entry in entries[: each.cap]]
 
 
 SETTLED_DAYS = 30

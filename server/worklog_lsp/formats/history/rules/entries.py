@@ -246,7 +246,7 @@ def entry_file_missing(source: Source) -> Problems:
     project = source.project
     for entry in new_entries(source):
         for written in entry.text.paths:
-            span, name, annotated = written
+            span, name, annotated, _ = written
             is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
             path = project.root / written.file
             if is_path and project.contains(path) and not project.has(path):

@@ -109,5 +109,5 @@ def docs_by_plan(project: Project) -> dict[Path | str, Path]:
 
 
 def doc_for(project: Project, plan: Path) -> Path | None:
-    docs = docs_by_plan(project)
+    docs = docs_by_plan(project.as_listed)
     return docs.get(plan) or docs.get(plan.name)

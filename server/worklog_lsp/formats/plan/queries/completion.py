@@ -2,6 +2,7 @@
 
 import posixpath
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
@@ -10,7 +11,7 @@ from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized
 
-from ..files import find_plans, plan_folders
+from ..files import plan_folders
 from ..model.plan import COMPLETED, boxes, read_fields, read_plan
 
 _MOST_COMMITS = 5000
@@ -45,6 +46,7 @@ def _folder_of(project: Project, path: str) -> str:
     return next(inside, posixpath.dirname(path) or path)
 
 
+@lru_cache(4)
 def _changes(repository: Repository, folder: str) -> dict[str, list[Commit]]:
     """The commits that wrote each file of a folder, newest first. One walk serves all its plans."""
     options = (f"-{_MOST_COMMITS}", "--date-order", "--name-status", "-M", "--full-diff")
@@ -92,14 +94,12 @@ def versions(source: Source) -> list[Version]:
     return _versions(source.project, source.relative)
 
 
-@memoized
-def _committed_plans(project: Project) -> dict[tuple[str, str], Document]:
-    """Every version of every plan, read in one batch."""
-    plans = map(project.relative, find_plans(project))
-    wanted = tuple(
-        (each.commit.id, each.path) for plan in plans for each in _versions(project, plan)
+def _committed_plans(repository: Repository, folder: str) -> dict[tuple[str, str], Document]:
+    """Every version of every plan in a folder, read in one batch."""
+    changes = _changes(repository, folder).items()
+    return repository.documents_at(
+        [(c.id, path) for path, commits in changes for c in commits if path.endswith(".md")]
     )
-    return project.git.ask(Repository.documents_at, wanted) or {}
 
 
 @memoized
@@ -107,7 +107,9 @@ def completing_commit(source: Source) -> Commit | None:
     """The commit since which the plan has been completed. Later edits and moves do not count."""
     project, completing = source.project, None
     for commit, path in versions(source):
-        document = _committed_plans(project).get((commit.id, path))
+        document = (project.git.ask(_committed_plans, _folder_of(project, path)) or {}).get(
+            (commit.id, path)
+        )
         document = document or project.git.ask(Repository.document_at, commit.id, path)
         if not _is_completed(path, document):
             return completing

@@ -267,9 +267,12 @@ def worklog_symlink(source: Source) -> Problems:
 
 
 @memoized
+def _names(project: Project) -> frozenset[str]:
+    return frozenset(map(project.relative, files.find(project)))
+
+
 def _ignored(project: Project) -> frozenset[str]:
-    names = tuple(map(project.relative, files.find(project)))
-    return project.git.ask(Repository.ignored, names) or frozenset()
+    return project.git.ask(Repository.ignored, _names(project.as_listed)) or frozenset()
 
 
 @RULES.define("worklog-ignored", WARNING)
