@@ -1,6 +1,9 @@
-"""Fuzzes one reader, or the hook, with atheris. Not part of the test run.
+"""Fuzzes a reader, a merge driver or the hook, with atheris. Not part of the test run.
 
-python -m tests.fuzz log|brief|worklog|worksheet|plan|doc|legacy|merge|hook [libFuzzer flags]
+python -m tests.fuzz TARGET [libFuzzer flags]
+
+The targets are log, brief, worklog, worksheet, plan, doc, legacy, merge-log, merge-brief,
+merge-worklog and hook.
 """
 
 import io
@@ -17,8 +20,8 @@ import atheris
 with atheris.instrument_imports(include=["worklog_lsp"]):
     from worklog_lsp import analysis
     from worklog_lsp.cli.hook import run_hook
-    from worklog_lsp.formats.history.operations.merge_log import merge_logs
     from worklog_lsp.project.disk import decode
+    from worklog_lsp.workflows.merge_drivers import MERGE_DRIVERS
 
 from tests.support import strategies, texts
 from tests.support.invariants import assert_inside, exercise
@@ -49,13 +52,14 @@ def reader(box, name):
     return run, [texts.PROJECT.get(name, LEGACY)]
 
 
-def merge(_):
+def merge(kind):
     def run(data):
         sides = [decode(each).document for each in [*data.split(b"\f"), b"", b""][:3]]
-        merged, _ = merge_logs(*sides)
-        assert len(merged.lines) == len(merged.ends)
+        if merged := MERGE_DRIVERS[kind].merge(*sides):
+            assert len(merged.document.lines) == len(merged.document.ends)
 
-    return run, ["\f".join([texts.LOG, texts.LOG + "- a\n", texts.LOG.replace("zip", "tar")])]
+    base = texts.PROJECT[FILES[kind]]
+    return run, ["\f".join([base, base + "- a\n", base.replace("row", "line")])]
 
 
 def hook(box):
@@ -83,11 +87,10 @@ def main():
             if target != "legacy" or "LOG" not in name
         }
     ).commit()
-    run, seeds = (
-        reader(box, FILES[target])
-        if target in FILES
-        else {"merge": merge, "hook": hook}[target](box)
-    )
+    if target in FILES:
+        run, seeds = reader(box, FILES[target])
+    else:
+        run, seeds = hook(box) if target == "hook" else merge(target.removeprefix("merge-"))
     Sandbox(folder / "corpus").write({str(number): seed for number, seed in enumerate(seeds)})
     words = (
         "".join(f"\\x{byte:02x}" for byte in each.encode())

@@ -10,6 +10,7 @@ import pytest
 from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE, WORKLOG_PATH, WORKSHEET_PATH
 from tests.support.tools import posix_only
+from worklog_lsp.formats.history.model.entry import identity_of
 
 
 def check(box, *arguments):
@@ -39,7 +40,25 @@ def test_a_line_of_a_megabyte(box):
 
 @pytest.mark.parametrize(
     "piece",
-    [" ", "`", "|", "#", "- ", "*", "[", "<!--", "1", "\\", "(", "`a", "item #1,", "→ a,", "a: "],
+    [
+        " ",
+        ".",
+        "](",
+        "`",
+        "|",
+        "#",
+        "- ",
+        "*",
+        "[",
+        "<!--",
+        "1",
+        "\\",
+        "(",
+        "`a",
+        "item #1,",
+        "→ a,",
+        "a: ",
+    ],
 )
 def test_a_line_just_within_the_limit(box, piece):
     line = piece * (9900 // len(piece)) + "x"
@@ -89,7 +108,16 @@ def test_findings_past_the_limit_are_counted(box):
 
 
 @pytest.mark.parametrize(
-    "piece", ["> # a\nb\n", "- > # a\nb\n", "```\n## a\n", "<!--\n## a\n", "[a]:\n", "- a\n  ```\n"]
+    "piece",
+    [
+        "> # a\nb\n",
+        "- > # a\nb\n",
+        "```\n## a\n",
+        "<!--\n## a\n",
+        "[a]:\n",
+        "- a\n  ```\n",
+        "<!-- worklog-ignore: date-invalid -->\n",
+    ],
 )
 def test_input_that_makes_a_parser_quadratic_costs_linear_work(box, piece):
     def calls(count):
@@ -102,6 +130,19 @@ def test_input_that_makes_a_parser_quadratic_costs_linear_work(box, piece):
 
     calls(1)
     assert calls(800) < 5 * calls(200)
+
+
+def test_a_long_line_of_the_brief_is_not_looked_up_at_each_of_its_colons(box):
+    def lookups(count):
+        box.write(texts.PROJECT).edit(BRIEF_PATH, "up front", "up front" + "\n[a]:" * count)
+        with cProfile.Profile() as profile:
+            box.cli("check")
+        return sum(
+            each.callcount for each in profile.getstats() if each.code is identity_of.__code__
+        )
+
+    lookups(1)
+    assert 0 < lookups(5000) < 2 * lookups(100)
 
 
 def test_deep_nesting_is_named_and_hides_nothing_below_it(box):
@@ -125,3 +166,16 @@ def test_a_named_pipe_and_link_loops(box):
     assert check(box) == (2, {"file-unreadable": 3})
     assert "not a regular file" in box.process("check", LOG_PATH).err
     assert "not a regular file" in box.process("log", "add", "gotcha", "x").err
+
+
+def test_git_is_asked_no_more_often_for_more_plans(box, monkeypatch):
+    def questions(count):
+        plan = texts.PLAN.replace("status: todo", "status: completed")
+        box.write({f"docs/plans/p{n}.md": plan for n in range(count)}).commit()
+        trace = box.root.parent / f"trace-{count}"
+        with monkeypatch.context() as patch:
+            patch.setenv("GIT_TRACE", str(trace))
+            box.process("status"), box.process("check")
+        return trace.read_text(encoding="utf-8").count("built-in: git ")
+
+    assert 0 < questions(3) == questions(50)

@@ -1,6 +1,7 @@
 """What a broken or hasty client, or a broken git, must not do to the server."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -141,6 +142,30 @@ def test_a_hung_git_blocks_nothing(box):
         wire.ask("shutdown")
         wire.notify("exit")
         assert wire.process.wait(30) == 0
+
+
+@posix_only
+def test_slow_questions_to_git_delay_only_themselves(box):
+    box.write(texts.PROJECT).commit()
+    slow, log = box.root.parent / "bin/git", (box.root / LOG_PATH).as_uri()
+    slow.parent.mkdir()
+    slow.write_text(
+        '#!/bin/sh\ncase "$*" in *" -S"*) echo >>"$0.hung"\n'
+        "while kill -0 $PPID 2>/dev/null; do sleep 0.2; done;; esac\n"
+        f'exec {shutil.which("git")} "$@"\n'
+    )
+    slow.chmod(0o755)
+    with Wire(SERVE, env=os.environ | {"PATH": f"{slow.parent}:{os.environ['PATH']}"}) as wire:
+        wire.start(box.root, EDITORS["vscode"])
+        wire.open(log, LOG.replace("3 MB", "4 MB"))
+        wire.diagnostics(log, lambda each: "entry-edited" in str(each))
+        for number, line in enumerate(LOG.split("\n")):
+            if line.startswith("####"):
+                assert wire.ask("textDocument/hover", at(log, START | {"line": number}))["result"]
+        box.edit(LOG_PATH, "3 MB", "4 MB").commit()
+        wire.send(saved(log))
+        wire.diagnostics(log, lambda each: not each["diagnostics"], seconds=20)
+        assert slow.with_suffix(".hung").exists()
 
 
 @pytest.mark.parametrize(

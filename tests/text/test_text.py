@@ -1,3 +1,5 @@
+import difflib
+
 import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
@@ -6,8 +8,9 @@ from markdown_it import MarkdownIt
 from worklog_lsp.formats.history.model.reader import split_entries
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import possible_dates
-from worklog_lsp.text.diff import edits_between
+from worklog_lsp.text.diff import edits_between, patch_lines
 from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.escape import one_line
 
 TEXTS = st.lists(
     st.sampled_from(["a", "b", "🙂", "\n", "\r\n", "\r", "\u2028", "\x0c"]), max_size=12
@@ -92,3 +95,17 @@ def test_overlapping_edits_are_refused():
 )
 def test_what_a_date_can_mean(text, days):
     assert [str(day) for day in possible_dates(text)] == days
+
+
+@given(st.sets(st.integers(0, 150)), st.sets(st.integers(0, 150)), st.integers(0, 150))
+def test_a_patch_is_what_difflib_writes(deleted, added, length):
+    old = [f"{n}\n" for n in range(length)]
+    new = []
+    for n, line in enumerate(old):
+        new += [line] * (n not in deleted) + [f"+{line}"] * (n in added)
+    assert [*patch_lines(old, new)] == [*difflib.unified_diff(old, new)][2:]
+
+
+@pytest.mark.parametrize("gap", ["\n", " \r\n\t", "\u2028", " \x0c ", "\x85"])
+def test_every_kind_of_line_break_becomes_one_space(gap):
+    assert one_line(f"a  b{gap}c") == "a  b c"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from worklog_lsp.analysis.catalogue import COMMON_RULES, GIT_FAILED, LIMIT_EXCEEDED, RULE_FAILED
 from worklog_lsp.analysis.files import File
-from worklog_lsp.formats.common.ignores import next_content_line, read_ignores
+from worklog_lsp.formats.common.ignores import ignored_at, read_ignores
 from worklog_lsp.formats.common.rule import Raised, Rule
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.git_view import GitPendingError
@@ -115,10 +115,9 @@ def _ignored_in_file(file: File) -> list[Collection[str]]:
 
 def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:
     ignored: set[tuple[str, int]] = set()
-    for ignore in read_ignores(file.document) if found else ():
-        if not ignore.whole_file and (line := next_content_line(file.document, ignore.line)):
-            stop = file.kind.block_at(file.source, line).stop
-            ignored.update((code, number) for code in ignore.codes for number in range(line, stop))
+    for line, codes in ignored_at(file.document).items() if found else ():
+        stop = file.kind.block_at(file.source, line).stop
+        ignored.update((code, number) for code in codes for number in range(line, stop))
     return [each for each in found if (each.code, each.span.line) not in ignored]
 
 

@@ -1,6 +1,7 @@
 """Turning actions into changes: one that the user chose, or all that may be applied in bulk."""
 
 from bisect import bisect_left, insort
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, Finding, RefusedError, Safety
 from worklog_lsp.text.document import Edit, Span
 
-_MOST_PASSES = 20
+#: One fix may lead to another finding, but not for ever.
+_MOST_PASSES_WITHOUT_GAIN = 20
 
 
 def build(file: File, action: Action) -> Change:
@@ -32,7 +34,8 @@ def fix_all(
     classes = [Safety.SAFE, Safety.UNSAFE] if unsafe else [Safety.SAFE]
     for path in paths:
         found = _findings(draft, path, ignore)
-        for _ in range(_MOST_PASSES):
+        fewest, passes_without_gain = len(found), 0
+        while passes_without_gain < _MOST_PASSES_WITHOUT_GAIN:
             trial = Draft(draft.project)
             passes = (
                 _apply(trial, path, [f.fixes[0] for f in found if f.fix is each])
@@ -47,6 +50,8 @@ def fix_all(
                 break
             draft.include(trial.change())
             found, count = left, count + applied
+            passes_without_gain += len(found) >= fewest
+            fewest = min(fewest, len(found))
     draft.reveal, draft.summary = None, ""
     return draft.change(), count
 
@@ -62,7 +67,7 @@ def _apply(draft: Draft, path: Path, actions: list[Action]) -> int:
     edits: list[Edit] = []
     applied = 0
     try:
-        for action in dict.fromkeys(actions):
+        for action, findings in Counter(actions).items():
             result = action.build()
             if isinstance(result, Change):
                 if result.files and not applied:
@@ -72,7 +77,7 @@ def _apply(draft: Draft, path: Path, actions: list[Action]) -> int:
                 for edit in result:
                     insort(spans, edit.span)
                 edits += result
-                applied += 1
+                applied += findings
         if edits:
             draft.edit(path, edits)
     except RefusedError as refusal:

@@ -60,7 +60,7 @@ def _may_be_named(root: str, path: str) -> bool:
         return stamp != history_stamp(root) or not names.isdisjoint(named)
     with open(log, encoding="utf-8", errors="replace") as file:
         found = re.findall(
-            r"^\s*(?:→|->)(.*)|`([^`\n]*)`", normalize("NFC", file.read()), re.MULTILINE
+            r"^[^\S\n]*+(?:→|->)(.*)|`([^`\n]*)`", normalize("NFC", file.read()), re.MULTILINE
         )
     words = {word for arrow, code in found for word in (code, *arrow.split(","))}
     # Before any list is kept: a path that is gone may be renamed, and an odd one is not compared.

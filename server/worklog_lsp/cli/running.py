@@ -1,6 +1,5 @@
 """What the commands share: finding the project, and carrying out an operation on it."""
 
-import difflib
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -17,7 +16,7 @@ from worklog_lsp.analysis import GitFailedError, Project
 from worklog_lsp.cli import storage, terminal
 from worklog_lsp.results import Change, FileChange
 from worklog_lsp.text.dates import possible_dates
-from worklog_lsp.text.diff import whole_lines
+from worklog_lsp.text.diff import patch_lines, whole_lines
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import secret_named, without_secrets
@@ -130,9 +129,9 @@ def show_diff(change: Change) -> None:
             if lines and document and document.bom:
                 lines[0] = "\ufeff" + lines[0]
         output = []
-        for line in difflib.unified_diff(
-            old, new, f"a/{name}" if file.before else "/dev/null", f"b/{name}"
-        ):
+        header = [f"--- a/{name}\n" if file.before else "--- /dev/null\n", f"+++ b/{name}\n"]
+        hunks = [*patch_lines(old, new)]
+        for line in [*header, *hunks] if hunks else ():
             text = line.removesuffix("\n")
             # In a pipe the patch has to be exact, carriage returns included.
             if sys.stdout.isatty():

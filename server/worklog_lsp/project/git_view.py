@@ -27,6 +27,7 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 _THREADS = 3
+_PATIENCE_SECONDS = 0.5
 _RETRY_AFTER_SECONDS = 60
 _STATE_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "index", "reftable/tables.list")
 _SHARED_STATE_FILES = ("packed-refs", "shallow", "info/exclude", "info/attributes", "config")
@@ -62,13 +63,18 @@ class Background:
 
     def _work(self) -> None:
         while True:
-            job, answer = self._jobs.get()
-            try:
-                answer.set_result(job())
-            except Exception as error:
-                logging.getLogger(__name__).exception("A question to git failed")
-                answer.set_result(GitFailedError(f"its answer could not be read ({error!r})"))
-            self._on_answer()
+            thread = threading.Thread(target=self._answer, args=self._jobs.get(), daemon=True)
+            thread.start()
+            # A slow question goes on by itself, and gives up its place to the next.
+            thread.join(_PATIENCE_SECONDS)
+
+    def _answer(self, job: Callable[[], Any], answer: "Future[Any]") -> None:
+        try:
+            answer.set_result(job())
+        except Exception as error:
+            logging.getLogger(__name__).exception("A question to git failed")
+            answer.set_result(GitFailedError(f"its answer could not be read ({error!r})"))
+        self._on_answer()
 
 
 class GitView:

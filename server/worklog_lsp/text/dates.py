@@ -28,7 +28,7 @@ DATE_LIKE = (
 )
 _DATE_LIKE = lazy_pattern(DATE_LIKE)
 _ISO = lazy_pattern(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_TIME_SUFFIX = lazy_pattern(r"[T\s]+\d{1,2}:\d\d.*")
+_TIME_SUFFIX = lazy_pattern(r"(?<![T\s])[T\s]++\d{1,2}:\d\d.*")
 
 
 @lru_cache(maxsize=8192)

@@ -10,6 +10,7 @@ from worklog_lsp.text.document import Document, Edit, Position, Span
 
 # difflib's cost is quadratic, so a longer stretch is first cut at the lines that are unique.
 _MOST_LINES_TO_MATCH = 100
+_CONTEXT = 3
 
 
 class Hunk(NamedTuple):
@@ -41,6 +42,31 @@ def edits_between(before: Document, after: Document) -> list[Edit]:
 
 def hunks_between(old: list[str], new: list[str]) -> list[Hunk]:
     return [*_hunks(old, new, Hunk(0, len(old), 0, len(new)), depth=3)]
+
+
+def patch_lines(old: list[str], new: list[str]) -> Iterator[str]:
+    """The hunks of a unified diff of whole lines. difflib's own takes quadratic time."""
+    groups: list[list[Hunk]] = []
+    for hunk in hunks_between(old, new):
+        if not groups or hunk.start - groups[-1][-1].stop > 2 * _CONTEXT:
+            groups.append([])
+        groups[-1].append(hunk)
+    for group in groups:
+        first, last = group[0], group[-1]
+        above, below = min(_CONTEXT, first.start), min(_CONTEXT, len(old) - last.stop)
+        cursor = first.start - above
+        before = _range(cursor, last.stop + below)
+        yield f"@@ -{before} +{_range(first.new_start - above, last.new_stop + below)} @@\n"
+        for start, stop, new_start, new_stop in group:
+            yield from (f" {line}" for line in old[cursor:start])
+            yield from (f"-{line}" for line in old[start:stop])
+            yield from (f"+{line}" for line in new[new_start:new_stop])
+            cursor = stop
+        yield from (f" {line}" for line in old[cursor : cursor + below])
+
+
+def _range(start: int, stop: int) -> str:
+    return f"{start + (stop > start)}" + ("" if stop - start == 1 else f",{stop - start}")
 
 
 def _hunks(old: list[str], new: list[str], within: Hunk, depth: int) -> Iterator[Hunk]:

@@ -6,8 +6,8 @@ from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import without_secrets
 
-_LINE_BREAK = lazy_pattern(r"[^\S\r\n]*+[\r\n\v\f\x85\u2028\u2029]\s*")
-_STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|#{2,}(?=\s*\d{4})|(?<= )#+$)")
+_LINE_BREAK = lazy_pattern(r"(?<!\s)\s*?[\r\n\v\f\x85\u2028\u2029]\s*")
+_STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|(?<!(?<!\\)#)#{2,}+(?=\s*\d{4})|(?<= )#++$)")
 _BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
 _MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
 _BOLD_OR_ESCAPE = lazy_pattern(r"\\(\W|_)|\*\*")

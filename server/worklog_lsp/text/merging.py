@@ -1,9 +1,9 @@
 """What the three-way merges of all formats share."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple, TypeVar
 
+from worklog_lsp.text.diff import hunks_between
 from worklog_lsp.text.document import Document
 
 T = TypeVar("T")
@@ -33,13 +33,14 @@ def conflict(ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
 
 def united(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> Iterator[str]:
     """What either side wrote, each line in its place."""
-    for tag, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
-        if tag == "equal":
-            yield from ours[a:b]
-            continue
+    cursor, in_base, in_ours, in_theirs = 0, {*base}, {*ours}, {*theirs}
+    for start, stop, their_start, their_stop in hunks_between([*ours], [*theirs]):
+        yield from ours[cursor:start]
+        cursor = stop
         # A line of the base that only one side still has was changed or deleted by the other.
-        for lines, other in ((ours[a:b], theirs), (theirs[c:d], ours)):
-            yield from (each for each in lines if each not in base or each in other)
+        yield from (each for each in ours[start:stop] if each not in in_base or each in in_theirs)
+        yield from (e for e in theirs[their_start:their_stop] if e not in in_base or e in in_ours)
+    yield from ours[cursor:]
 
 
 def saved_like(lines: Sequence[str], base: Document, ours: Document, theirs: Document) -> Document:

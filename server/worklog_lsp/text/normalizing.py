@@ -38,7 +38,8 @@ _REFORMATTED = (
 _PRETTIER_CHANGES = lazy_pattern(r'[;,]|\((\w+)\)(?= *=>)|"(\w+)"(?= *:)|(\.\d+?)0+\b')
 # Each alternative begins with its sign, which lets the search skip all other characters.
 _PROSE_MARKS = lazy_pattern(
-    r"[.,;:!?][.,;:!?]*+(?![^\s\"')])|-(?<=[^\W\d]-)(?=[^\W\d])|-(?<!\S-)-?(?!\S)|[\"'()“”„«»「」、。–—]"
+    r"[.,;:!?](?<![.,;:!?]{2})[.,;:!?]*+(?![^\s\"')])"
+    r"|-(?<=[^\W\d]-)(?=[^\W\d])|-(?<!\S-)-?(?!\S)|[\"'()“”„«»「」、。–—]"
 )
 _EMPHASIS = lazy_pattern(r"(?<![^\s(])([*_]{1,3})([^\s*_](?:.{0,300}?[^\s*_])??)\1(?![\w/])")
 

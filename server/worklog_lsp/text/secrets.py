@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
+from worklog_lsp.text.diff import hunks_between
 from worklog_lsp.text.document import Document, Span, line_finder
 from worklog_lsp.text.patterns import lazy_pattern
 
@@ -102,10 +102,11 @@ def with_redactions(old: Document, new: Document) -> Document:
     """`old`, with the lines that `new` has redacted as `new` has them."""
     if not REDACTION.search(new.text):
         return old
-    lines: list[str] = []
-    for tag, a, b, c, d in SequenceMatcher(None, old.lines, new.lines).get_opcodes():
-        marked = [n for n in range(c, d) if tag == "replace" and REDACTION.search(new.lines[n])]
-        lines += new.lines[c : marked[-1] + 1] if marked else old.lines[a:b]
+    lines = old.lines.copy()
+    for start, stop, new_start, new_stop in reversed(hunks_between(old.lines, new.lines)):
+        marked = [n for n in range(new_start, new_stop) if REDACTION.search(new.lines[n])]
+        if marked and start < stop:
+            lines[start:stop] = new.lines[new_start : marked[-1] + 1]
     return Document.of("\n".join(lines))
 
 

@@ -151,6 +151,12 @@ def test_a_new_entry_is_moved_to_the_end(repo):
     assert repo.read(LOG_PATH) == f"{LOG}\n{NEW}"
 
 
+def test_any_number_of_new_entries_are_moved_in_their_order(repo):
+    new = "\n".join(f"#### 2026-03-15 | `gotcha` | tea fact {n}\n" for n in range(30))
+    repo.edit(LOG_PATH, ZIP, f"{new}\n{ZIP}").ok("check", "--fix")
+    assert repo.read(LOG_PATH) == f"{LOG}\n{new}"
+
+
 @pytest.mark.parametrize("below", ["2,400,000 rows\n", "open it\n", "500 rows\n"])
 @pytest.mark.parametrize("body", ["", "\n- very\n"])
 def test_an_entry_put_inside_another_is_moved_out_alone(repo, below, body):

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 START, BEFORE, AFTER, STOP = "SessionStart", "PreToolUse", "PostToolUse", "Stop"
 _NAMES = {name.lower(): name for name in (START, BEFORE, AFTER, STOP)} | {"afterfileedit": AFTER}
-PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*$", re.MULTILINE)
+PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.*\S)\s*$", re.MULTILINE)
 _EDIT_KEYS = ("old_string", "old_str", "edits", "content", "file_text")
 _EDIT_TOOLS = ("edit", "multiedit", "write", "create", "strreplace", "delete")
 

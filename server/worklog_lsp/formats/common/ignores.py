@@ -33,10 +33,19 @@ def read_ignores(document: Document) -> list[Ignore]:
     return ignores
 
 
-def next_content_line(document: Document, line: int) -> int | None:
-    """The first line below that is neither blank nor another ignore comment."""
-    for number in range(line + 1, len(document.lines)):
-        text = document.lines[number]
-        if text.strip() and not IGNORE_COMMENT.match(text):
-            return number
-    return None
+def ignored_at(document: Document) -> dict[int, set[str]]:
+    """The codes that are switched off for the block on each line: the next that has content."""
+    found: dict[int, set[str]] = {}
+    target = -1
+    for ignore in read_ignores(document):
+        if ignore.line > target:
+            target = ignore.line + 1
+            while target < len(document.lines) and _is_passed_over(document.lines[target]):
+                target += 1
+        if not ignore.whole_file and target < len(document.lines):
+            found.setdefault(target, set()).update(ignore.codes)
+    return found
+
+
+def _is_passed_over(line: str) -> bool:
+    return not line.strip() or IGNORE_COMMENT.match(line) is not None

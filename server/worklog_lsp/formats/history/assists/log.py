@@ -43,7 +43,7 @@ from ..queries.claims import citations_of
 from ..queries.status import entries_behind
 from .shared import chain, summary, uses_of, whole_entry
 
-_TYPE_SLOT = lazy_pattern(r"#{2,5}\s*[^|]*\|(\s*)(`?)(\w*)$")
+_TYPE_SLOT = lazy_pattern(r"##[^|]*+\|(\s*+)(`?)(\w*+)$")
 _AFTER_SUPERSEDES = lazy_pattern(r"\s*(?:[-*+]\s+)?supersedes:(\s*)(.*)$", re.IGNORECASE)
 
 

@@ -61,7 +61,7 @@ _HEADER_PHRASE = lazy_pattern(
     r"edit this|this file|merge conflict|either side|regenerate|from LOG|^\W*(?:file|LOG)\W*$",
     re.IGNORECASE,
 )
-_COMMENT = lazy_pattern(r"<!--.*?-->")
+_COMMENT = lazy_pattern(r"<!--(?:(?!<!--).)*?-->")
 _POINTER = lazy_pattern(r"(?<=\])\([^()\s]*+\)|\bLOG\.md(?::|#L)\d+")
 
 

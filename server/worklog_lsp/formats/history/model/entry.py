@@ -39,10 +39,10 @@ SUPERSEDES = lazy_pattern(
 ARROW = lazy_pattern(r"\s*(?:→|->)")
 _BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
 _PATH = lazy_pattern(
-    r"(?:^|[,、])\s*+(?:(`++)(?P<code>.+?)(?<!`)\1|(?P<bare>[^\s,、`]++))"
-    r"\s*+(?P<remark>\([^)]*+\))?\s*+(?=[,、]|$)"
+    r"(?:^|[,、])\s*+(?:(`++)(?P<code>.{1,1000}?)(?<!`)\1|(?P<bare>[^\s,、`]++))"
+    r"\s*+(?P<remark>\([^)]{0,1000}+\))?\s*+(?=[,、]|$)"
 )
-_PLACE_IN_FILE = lazy_pattern(r"(\.\w+)(?::[\w:.()-]*|#[\w-]*)$|:\d[\d:-]*$")
+_PLACE_IN_FILE = lazy_pattern(r"(\.\w++)(?::[\w:.()-]{0,200}+|#[\w-]*+)$|:\d[\d:-]{0,200}+$")
 _LIKE_A_PATH = lazy_pattern(r"/|\.[^\W\d]")
 
 

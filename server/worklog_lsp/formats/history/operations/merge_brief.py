@@ -29,7 +29,7 @@ from ..model.brief import (
 )
 
 _MORE = lazy_pattern(r"[\s*_(-]*+(?:…|\.{3}|\+)\s*+(?:and\s)?(\d{1,9})\s+more\b")
-_COMMENT = lazy_pattern(r"<!--(?!\s*worklog-ignore).*?-->")
+_COMMENT = lazy_pattern(r"<!--(?!\s*worklog-ignore)(?:(?!<!--).)*?-->")
 _HEADER, _OTHER_SECTIONS = "header", "other sections"
 
 
@@ -190,7 +190,9 @@ def _listed(
 
 
 def _as_constraint(line: _Line) -> _Line:
-    unlabelled = re.sub(rf"(?i)[*_`]*{line.label}[*_`]*\s*[:：][*_]*\s*", "", line.written, count=1)
+    unlabelled = re.sub(
+        rf"(?i)(?<![*_`])[*_`]*{line.label}[*_`]*\s*[:：][*_]*\s*", "", line.written, count=1
+    )
     return replace(line, section=CONSTRAINTS, label="", written=unlabelled)
 
 

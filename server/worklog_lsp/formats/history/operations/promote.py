@@ -85,8 +85,8 @@ def _globs(document: Document) -> list[str]:
         value = yaml.safe_load(text)["paths"]
     except (yaml.YAMLError, RecursionError, ValueError):
         # An unquoted `**/*.ts` is not valid YAML, but it is common.
-        listed = re.search(r"^paths:(.*(?:\n\s*-.*)*)", text, re.MULTILINE)
-        value = re.sub(r"\n\s*-", ",", listed[1]) if listed else ""
+        listed = re.search(r"^paths:(.*(?:\n\s*+-.*)*)", text, re.MULTILINE)
+        value = re.sub(r"\n[^\S\n]*+-", ",", listed[1]) if listed else ""
     except (KeyError, TypeError):
         return []
     if isinstance(value, str):

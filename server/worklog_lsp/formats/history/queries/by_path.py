@@ -99,5 +99,5 @@ def is_path(project: Project, text: str) -> bool:
     source = log_source(project)
     entries = log_of(source).by_name.get(name, ()) if source else ()
     is_named = any(name in entry.text.arrow_names for entry in entries)
-    is_like_one = re.fullmatch(r"\S+/\S+\.\w+", name) is not None
+    is_like_one = re.fullmatch(r"\S[^\s/]*+/\S+\.\w++", name) is not None
     return is_named or is_like_one or project.exists(project.root / name)

@@ -1,6 +1,7 @@
 """Which LOG entry each BRIEF line stands for."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -23,6 +24,7 @@ from .wording import alteration, new_tokens, support
 Scored = tuple[float, Entry]
 
 _MOST_CANDIDATES = 60
+_MOST_COLONS_IN_A_HEADLINE = 20
 _support = lru_cache(maxsize=4096)(support)
 
 
@@ -158,8 +160,8 @@ def quoted_entry(claim: Claim, log: Log) -> Entry | None:
         for entry in log.named(identity_of(claim.day, text.strip()))
         if entry.headline
     ]
-    for cut in _cuts(claim.wording):
-        named = log.named(identity_of(claim.day, claim.wording[:cut]))
+    for colon in islice(re.finditer(": ", claim.wording), _MOST_COLONS_IN_A_HEADLINE + 1):
+        named = log.named(identity_of(claim.day, claim.wording[: colon.start()]))
         found += [e for e in named if words.key(with_reason(e)) == words.key(claim.wording)]
 
     def rank(entry: Entry) -> tuple[object, ...]:
@@ -172,12 +174,6 @@ def quoted_entry(claim: Claim, log: Log) -> Entry | None:
         return is_exact, _in_section(claim, entry), _fit(claim, log, entry), entry.order
 
     return max(found, key=rank, default=None)
-
-
-def _cuts(text: str) -> Iterator[int]:
-    cut = -1
-    while (cut := text.find(": ", cut + 1)) >= 0:
-        yield cut
 
 
 def _candidates(claim: Claim, terms: frozenset[str], log: Log) -> Sequence[Entry]:

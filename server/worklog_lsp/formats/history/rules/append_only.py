@@ -1,13 +1,15 @@
 """The rules that keep a LOG append-only."""
 
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import dropwhile
+from typing import NamedTuple
 
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Source
-from worklog_lsp.results import Action, Change
+from worklog_lsp.results import Action, Change, Safety
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
 from worklog_lsp.text.escape import counted
@@ -210,7 +212,7 @@ def entry_not_at_end(source: Source) -> Problems:
     Entries are appended, so that the file reads in order and parallel writers do not collide.
     Wrong: (a new entry, written above the committed ones)
     Right: (the new entry at the end of the file)
-    Fix: Move it to the end (safe; unsafe if it may hold lines of the entry above it).
+    Fix: Move all such entries to the end (safe; unsafe if it may hold lines of the entry above it).
     """
     comparison = comparison_of(source)
     if comparison is None or comparison.merging or not comparison.new:
@@ -219,17 +221,24 @@ def entry_not_at_end(source: Source) -> Problems:
     last = next((entry for entry in reversed(log_of(source).entries) if entry not in new), None)
     twins = log_of(source).duplicates
     edited = {edit.now: edit.then.entry for edit in comparison.edits if edit.now}
+    moves: dict[Safety, dict[Entry, _Move]] = {SAFE: {}, UNSAFE: {}}
+    message = "This new entry is above committed ones. New entries go at the end."
     for entry in comparison.new:
-        if last and entry.line < last.line and entry.text.identity not in twins:
-            above = log_of(source).entry_at(entry.line - 1)
-            if above in edited and (own := _length_inside(entry, above, edited[above])):
-                safety, move = SAFE, partial(_move_out, source, entry, above, own)
-            else:
-                safety = UNSAFE if above in edited else SAFE
-                move = partial(_move_to_end, source, entry)
-            fix = Action("Move the entry to the end", safety, move)
-            message = "This new entry is above committed ones. New entries go at the end."
-            yield Problem(entry.heading_span, message, [] if entry.column else [fix])
+        if not last or entry.line >= last.line or entry.text.identity in twins:
+            continue
+        above = log_of(source).entry_at(entry.line - 1)
+        if entry.column:
+            yield Problem(entry.heading_span, message)
+        elif above in edited and (own := _length_inside(entry, above, edited[above])):
+            moves[SAFE][entry] = _out_of_another(source.document, entry, above, own)
+        else:
+            moves[UNSAFE if above in edited else SAFE][entry] = _whole(source.document, entry)
+    # They move together, so that they keep their order.
+    for safety, group in moves.items():
+        what = f"all {len(group)} entries" if len(group) > 1 else "the entry"
+        move = partial(_move_to_end, source.document, group.values())
+        fix = Action(f"Move {what} to the end", safety, move)
+        yield from (Problem(entry.heading_span, message, [fix]) for entry in group)
 
 
 def _length_inside(entry: Entry, above: Entry, committed: Entry) -> int:
@@ -242,17 +251,25 @@ def _length_inside(entry: Entry, above: Entry, committed: Entry) -> int:
     return own[-1][0] + 1 if own else 1
 
 
-def _move_out(source: Source, entry: Entry, above: Entry, length: int) -> list[Edit]:
-    document = source.document
+class _Move(NamedTuple):
+    removal: Edit
+    lines: Sequence[str]
+
+
+def _out_of_another(document: Document, entry: Entry, above: Entry, length: int) -> _Move:
     stop = entry.line + length
     moved = dropwhile(lambda line: not line.strip(), document.lines[above.stop : stop])
-    return [delete_lines(document, above.stop, stop), append_block(document, [*moved])]
+    return _Move(delete_lines(document, above.stop, stop), [*moved])
 
 
-def _move_to_end(source: Source, entry: Entry) -> list[Edit]:
-    document = source.document
+def _whole(document: Document, entry: Entry) -> _Move:
     shares_line = entry.span.end_column < len(document.lines[entry.stop - 1])
     removal = (
         Edit(entry.span, "") if shares_line else delete_block(document, entry.line, entry.stop)
     )
-    return [removal, append_block(document, entry.lines)]
+    return _Move(removal, entry.lines)
+
+
+def _move_to_end(document: Document, moves: Collection[_Move]) -> list[Edit]:
+    lines = [line for move in moves for line in ("", *move.lines)]
+    return [*(move.removal for move in moves), append_block(document, lines[1:])]

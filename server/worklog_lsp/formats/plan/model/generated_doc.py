@@ -15,7 +15,9 @@ from worklog_lsp.text.patterns import lazy_pattern
 from ..files import find_docs
 
 START, END = "<!-- generated:start -->", "<!-- generated:end -->"
-LINK = lazy_pattern(r"\]\((?:<([^>]*)>|((?:\\.|\([^()\s]*+\)|[^)\s])*+))[^)]*\)")
+LINK = lazy_pattern(
+    r"\]\((?:<([^<>]*+)>|((?:\\.|\([^()\s]*+\)|(?!\]\()[^)\s])*+))(?:(?!\]\()[^)])*+\)"
+)
 
 _MARKER = lazy_pattern(r"\s*<!--\s*generated\s*:\s*(start|end)\s*-->\s*$", re.IGNORECASE)
 _SHIPPED = lazy_pattern(r"\*\*Status:?\*\*:?\s*Shipped", re.IGNORECASE)

@@ -29,16 +29,17 @@ VALUES = {
 }
 CREATED, MODIFIED = "Created", "Modified"
 
-_FIELD = lazy_pattern(r"([\w-]+)\s*:\s*[\"'“]?(.*?)[\"'”]?(?:\s+#.*)?\s*$")
+_FIELD = lazy_pattern(r"([\w-]++)\s*+:\s*+[\"'“]?(.*?)[\"'”]?(?:$|(?<!\s)\s++(?:#.*)?$)")
 _STEPS = lazy_pattern(r"(?:implementation )?steps\b|implementation(?: plan)?$|tasks$")
 _FILES = lazy_pattern(r"(?:\w+ )?files\b")
-_LABEL = lazy_pattern(r"(?:\s[-–—])?\s*[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
+_LABEL = lazy_pattern(r"(?:\s[-–—])?(?:(?<!\s)\s++)?[*_]{0,2}\b(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
 DEFINITION = lazy_pattern(r" {0,3}(\[[^\]^][^\]]*\]):\s+(\S+)")
 _NO_PROSE = lazy_pattern(r"\s*(?:```|~~~|\||#{1,6}\s|>)")
 _CHECKBOX = lazy_pattern(r"^\[[ xX]\]\s*")
 _BOX = lazy_pattern(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX~/-])\](?:\s|$)")
 _PLAN_LABEL = lazy_pattern(
-    r"(?i)^(?:implementation )?plan\s*(?:[:–—]\s*|-\s+|$)|\s*(?:[:–—-]\s*)?implementation plan$"
+    r"(?i)^(?:implementation )?plan\s*(?:[:–—]\s*|-\s+|$)"
+    r"|(?:(?<!\s)\s++)?(?:[:–—-]\s*+)?implementation plan$"
 )
 _SECTION_NAME = lazy_pattern(
     r"(?:context|overview|summary|objective|goal|background|problem|steps)$"
@@ -191,7 +192,7 @@ def _steps(document: Document, structure: Structure, sections: list[Heading]) ->
         inner = [h for h in structure.headings if section.line < h.line < section.stop]
         numbered = [h for h in inner if re.match(r"(?i)(?:step|task)\s*\d|\d+[.):]", h.text)]
         for heading in numbered:
-            lead = re.sub(r"(?i)^(?:step|task)?\s*\d+\W*\s", "", heading.text)
+            lead = re.sub(r"(?i)^(?:step|task)?\s*+\d++\W*\s", "", heading.text)
             yield _step(document, heading.line, range(heading.body, heading.stop), lead)
         for item in () if numbered else structure.items_in(section.line, section.stop):
             if not item.depth:

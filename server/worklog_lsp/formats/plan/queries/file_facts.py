@@ -74,7 +74,7 @@ def identifiers(project: Project, files: list[IndexedFile], tokens: list[str]) -
     texts = {file.path: document.text for file in files if (document := read(project, file))}
     names = (each.removesuffix("()") for each in tokens)
     for name in [*dict.fromkeys(names)][:200]:
-        if re.fullmatch(r"[A-Za-z]\w*(?:[a-z][A-Z]|[a-z][_-][a-z])[\w-]*", name):
+        if re.fullmatch(r"[A-Za-z](?>\w*(?:[a-z][A-Z]|[a-z][_-][a-z]))[\w-]*+", name):
             pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
             if places := [as_code(path) for path, text in texts.items() if pattern.search(text)]:
                 yield f"{as_code(name)} is in {listed(places[:3])}."

@@ -59,7 +59,7 @@ def _line_one(source: Source, position: Position) -> Iterator[Completion]:
     fields = [(name, span) for name, span in status.spans.items() if span.contains(position)]
     for name, span in fields:
         yield from (Completion(value, span, value) for value in choices[name])
-    if not fields and re.fullmatch(r"(?i)(?:<[!\s-]*(?:w\w*\s?(?:l\w*)?:?)?)?[\s>-]*", line):
+    if not fields and re.fullmatch(r"(?i)(?:<[!\s-]*+(?:w\w*+\s?(?:l\w*)?:?)?)?[\s>-]*", line):
         text = format_status_line(slug, today)
         yield Completion(text, Span.on(0, 0, len(line)), text, "the status line")
 

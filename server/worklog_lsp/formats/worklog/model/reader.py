@@ -39,7 +39,7 @@ _MENTIONS = lazy_pattern(
 )
 _NUMBER = lazy_pattern(r"#?(\d+)")
 _STATUS_CELL = lazy_pattern(
-    r"[\s*`]*(?:not.started|in.progress|done|dropped)[\s*`]*$", re.IGNORECASE
+    r"[\s*`]*+(?:not.started|in.progress|done|dropped)[\s*`]*+$", re.IGNORECASE
 )
 _GROUP_NAME = lazy_pattern(r"\*\*[^\W\d].*\*\*")
 _RULE_LINE = lazy_pattern(r"(?:[-*_] ?){3,}\s*")

@@ -40,7 +40,7 @@ _FIELD = lazy_pattern(
     r"|\s*(?!\w+\s*=)(?:(?!-->)[^\s\"'”,;])*)[\"'”]?[,;]?",
     re.IGNORECASE,
 )
-_END = lazy_pattern(r"[-–—]+\s*>|→")
+_END = lazy_pattern(r"(?<![-–—])[-–—]++\s*+>|→")
 
 Verdict = Literal["active", "closed", "malformed"]
 

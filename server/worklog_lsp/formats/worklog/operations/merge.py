@@ -14,7 +14,7 @@ from .merge_numbers import Versions, agree_on_numbers
 from .merge_rows import merge_cells, row_line
 from .merge_tree import Kind, Node, identified, read_tree
 
-_ORDINAL = lazy_pattern(r"(\s*)(\d{1,9})(?=[.)]\s)")
+_ORDINAL = lazy_pattern(r"^(\s*)(\d{1,9})(?=[.)]\s)")
 
 _Siblings = dict[Hashable, Node]
 

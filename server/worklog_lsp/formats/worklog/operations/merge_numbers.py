@@ -5,9 +5,8 @@ uses the old number, so a row that one side has renumbered is followed to its ne
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 from worklog_lsp.text.document import Document, Edit, Span
@@ -49,12 +48,11 @@ class _Numbers:
 
     def contexts(self) -> dict[tuple[str, int], int]:
         """Each number by the line around it, where no other line reads the same."""
-        seen: Counter[int] = Counter()
         found: dict[tuple[str, int], set[int]] = {}
-        for span, number in sorted(self.uses.items()):
-            around = re.sub(r"(?<=#)\d+|\s", "", self.document.lines[span.line])
-            found.setdefault((around, seen[span.line]), set()).add(number)
-            seen[span.line] += 1
+        for line, uses in groupby(sorted(self.uses.items()), lambda use: use[0].line):
+            around = re.sub(r"(?<=#)\d+|\s", "", self.document.lines[line])
+            for index, (_, number) in enumerate(uses):
+                found.setdefault((around, index), set()).add(number)
         return {context: min(numbers) for context, numbers in found.items() if len(numbers) == 1}
 
     def edits(self, moves: _Moves, lines: set[int]) -> Iterator[Edit]:

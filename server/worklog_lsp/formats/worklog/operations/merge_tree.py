@@ -154,7 +154,8 @@ def read_tree(document: Document) -> Node:
 
 
 def _likeness(a: Node, b: Node) -> float:
-    return SequenceMatcher(None, a.all_said.split(), b.all_said.split()).ratio()
+    # The cost is quadratic, and the opening words are enough to tell.
+    return SequenceMatcher(None, a.all_said.split()[:200], b.all_said.split()[:200]).ratio()
 
 
 def _counterparts(base: list[Node], side: list[Node]) -> dict[Node, Node]:
