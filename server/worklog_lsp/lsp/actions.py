@@ -9,13 +9,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot, operations
+from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.diagnostics import to_diagnostic
 from worklog_lsp.lsp.outcomes import conclude, outcome_of, told
 from worklog_lsp.lsp.questions import plain_question
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Change, FileChange, RefusedError, Safety, UsageError
+from worklog_lsp.results import Change, RefusedError, Safety, UsageError
 from worklog_lsp.text.document import Span
 
 RUN_ACTION = "worklog.runAction"
@@ -27,9 +27,6 @@ _CODE_ACTION = "text_document.code_action"
 _LISTING_SECONDS = 0.3
 #: The command that goes on with an action once its question is answered.
 _COMMAND_OF_ACTION = {"document-plan": "worklog.documentPlan"}
-_RENAMED_FILES = types.FileOperationRegistrationOptions(
-    [types.FileOperationFilter(types.FileOperationPattern("**/docs/worklogs/*.md"), "file")]
-)
 
 
 def _kind(offer: analysis.Offer) -> str:
@@ -238,17 +235,3 @@ def register(session: Session) -> None:
         if "of" in outcome:
             outcome = next((each for data, each in reversed(resolved) if data == outcome["of"]), {})
         conclude(session, outcome)
-
-    @server.feature(types.WORKSPACE_WILL_RENAME_FILES, _RENAMED_FILES)
-    def renaming(params: types.RenameFilesParams) -> types.WorkspaceEdit | None:
-        snapshot = session.snapshot(skips_git=True)
-        files: list[FileChange] = []
-        for each in params.files:
-            file, new = session.file(snapshot, each.old_uri), session.path_of(each.new_uri)
-            if file and new:
-                files += operations.follow_rename(file.source, new).files
-        try:
-            return changes.workspace_edit(session, Change(tuple(files)))
-        except RefusedError:
-            # `slug-mismatch` will offer the same fix.
-            return None

@@ -14,7 +14,7 @@ from pygls.lsp.server import LanguageServer
 
 from worklog_lsp import __version__, analysis
 from worklog_lsp.analysis import Background
-from worklog_lsp.lsp import actions, commands, navigation, transport
+from worklog_lsp.lsp import actions, commands, navigation, renaming, transport
 from worklog_lsp.lsp.diagnostics import Publisher
 from worklog_lsp.lsp.protocol import Protocol, lenient_converter
 from worklog_lsp.lsp.session import Session
@@ -49,6 +49,7 @@ def build_server(editor: "asyncio.Future[int]") -> _Server:
     _register_documents(session, publisher, watcher)
     navigation.register(session, watcher.roots)
     actions.register(session)
+    renaming.register(session)
     commands.register(session, watcher.roots)
     return server
 
