@@ -58,7 +58,7 @@ def read_date(text: str) -> date:
     days = possible_dates(text)
     if len(days) != 1:
         problem = f"could mean {' or '.join(map(str, days))}" if days else "is not a date"
-        raise ValueError(f"{text!r} {problem}; write it as YYYY-MM-DD")
+        raise click.BadParameter(f"{text!r} {problem}; write it as YYYY-MM-DD")
     return next(iter(days))
 
 

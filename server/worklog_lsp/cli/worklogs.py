@@ -32,13 +32,13 @@ def _on_work_log(
 
 def _number(text: str) -> int:
     if not (digits := text.removeprefix("#")).isdecimal() or len(digits) > 9:
-        raise ValueError(f"{text!r} is not a number")
+        raise click.BadParameter(f"{text!r} is not a number")
     return int(digits)
 
 
 def _words(text: str) -> str:
     if not text.strip():
-        raise ValueError("it is empty")
+        raise click.BadParameter("it is empty")
     return text
 
 
