@@ -168,10 +168,19 @@ def test_a_named_pipe_and_link_loops(box):
     assert "not a regular file" in box.process("log", "add", "gotcha", "x").err
 
 
-def test_git_is_asked_no_more_often_for_more_plans(box, monkeypatch):
+def completed_plan(n):
+    return f"docs/plans/p{n}.md", texts.PLAN.replace("status: todo", "status: completed")
+
+
+def work_log_without_a_commit(n):
+    text = texts.WORKLOG.replace("1a2b3c4", "").replace("created=2026", f"created={2026 - n}")
+    return f"docs/worklogs/w{n}.md", text.replace("slug=exports", f"slug=w{n}")
+
+
+@pytest.mark.parametrize("nth_file", [completed_plan, work_log_without_a_commit])
+def test_git_is_asked_no_more_often_for_more_files(box, monkeypatch, nth_file):
     def questions(count):
-        plan = texts.PLAN.replace("status: todo", "status: completed")
-        box.write({f"docs/plans/p{n}.md": plan for n in range(count)}).commit()
+        box.write(dict(map(nth_file, range(count)))).commit()
         trace = box.root.parent / f"trace-{count}"
         with monkeypatch.context() as patch:
             patch.setenv("GIT_TRACE", str(trace))

@@ -10,7 +10,7 @@ import re
 import signal
 import subprocess
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -61,7 +61,7 @@ class Commit:
     parents: tuple[str, ...]
     author: str
     subject: str
-    files: tuple[FileStatus, ...] = ()
+    files: tuple[FileStatus, ...] = field(default=(), compare=False)
 
 
 def _own_words(errors: bytes) -> str:
@@ -294,8 +294,10 @@ class Repository:
         return self._ours(os.path.relpath(self.top / path, self.root).replace(os.sep, "/"))
 
     def commits_since(self, day: date, most: int) -> list[Commit]:
-        # With a bare date, git would start at the current time of day.
-        return self.log(f"-{most}", f"--since={day} 00:00", "--name-status", "--no-renames")
+        """Those of that day or later where they were made, and maybe a few from the day before."""
+        # git takes a year before 1970 for the present one.
+        since = f"--since={max(day, date(1971, 1, 1))} 00:00 +1400"
+        return self.log(f"-{most}", since, "--name-status", "--no-renames")
 
     def first_commit_with(self, text: str, path: str) -> Commit | None:
         return next(reversed(self.log(f"-S{text}", paths=[path])), None)

@@ -45,6 +45,17 @@ def test_among_several_commits_only_one_that_names_the_part_is_certain(repo, sub
     assert (cell(repo), commit in report) == (commit if certain else "", True)
 
 
+@pytest.mark.parametrize("created", ["0026-03-02", "2020-03-02", "2926-03-02"])
+def test_another_work_logs_date_changes_no_candidate(box, created):
+    box.write({"early.py": ""}).commit("Writer", day="2026-01-01")
+    other = WORKLOG.replace("slug=exports created=2026-03-02", f"slug=other created={created}")
+    box.write({WORKLOG_PATH: WORKLOG, "docs/worklogs/other.md": other}).commit(day="2026-03-09")
+    work = box.write({"writer.py": ""}).commit("Stream rows")
+    box.ok("part", "set", "2", "done", "--slug", "exports")
+    box.ok("update", "exports")
+    assert cell(box) == work
+
+
 def test_a_commit_of_the_work_log_alone_is_not_the_parts(repo):
     work = repo.write({"writer.py": ""}).commit("Stream rows")
     repo.ok("part", "set", "2", "done")

@@ -12,7 +12,14 @@ from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 from .model.reader import has_mark, read_worklog
-from .model.status_line import ACTIVE_FORM, CLOSED_FORM, FOLDER, PREFIX, slug_fault
+from .model.status_line import (
+    ACTIVE_FORM,
+    CLOSED_FORM,
+    FOLDER,
+    PREFIX,
+    read_status_line,
+    slug_fault,
+)
 
 _DIARY_NAME = lazy_pattern(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
 
@@ -79,14 +86,18 @@ def _listed(source: Source) -> Listed:
         return Listed(name, "symlink", None)
     if reason := source.content.unreadable_reason:
         return Listed(name, reason, None)
-    verdict = read_worklog(source.document).status.verdict
+    verdict = read_status_line(source.document.lines[0]).verdict
     return Listed(name, "malformed line 1" if verdict == "malformed" else verdict, source)
 
 
-def active_slugs(project: Project) -> list[str]:
+def active(project: Project) -> list[Source]:
     found = (each.source for each in listing(project) if each.source)
     sources = (source for source in found if not project.is_excluded(source.path))
-    return [s.path.stem for s in sources if s.document.lines[0].startswith(f"{PREFIX}active ")]
+    return [each for each in sources if each.document.lines[0].startswith(f"{PREFIX}active ")]
+
+
+def active_slugs(project: Project) -> list[str]:
+    return [source.path.stem for source in active(project)]
 
 
 def path_for(project: Project, slug: str) -> Path:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from datetime import date
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.memo import memoized
 
+from . import files
 from .model import template
 from .model.reader import read_worklog
-from .model.status_line import FOLDER
+from .model.status_line import FOLDER, read_status_line
 from .model.worklog import Part
 
 MOST_COMMITS = 1000
@@ -30,17 +33,45 @@ class Candidates(NamedTuple):
 
 class _History(NamedTuple):
     commits: list[Commit]
+    #: Those that change more than work logs.
+    work: list[Commit]
+    #: Those that add the work log.
+    adding: list[Commit]
     #: The work log after each commit that changed it, newest first.
     versions: list[tuple[Commit, Document | None]]
 
 
-def _history(repository: Repository, path: str, created: date) -> _History:
-    commits = repository.commits_since(created, MOST_COMMITS)
-    changing = [each for each in commits if any(file.path == path for file in each.files)]
-    changing = changing[:_MOST_VERSIONS]
-    documents = repository.documents_at([(each.id, path) for each in changing])
-    versions = [(each, documents.get((each.id, path))) for each in changing]
-    return _History(commits, versions)
+class _Start(NamedTuple):
+    path: str
+    created: date
+
+
+def _histories(repository: Repository, starts: frozenset[_Start]) -> dict[_Start, _History]:
+    """One walk, however many work logs there are."""
+    commits = repository.commits_since(min(each.created for each in starts), MOST_COMMITS)
+    work = [*filter(_changes_other_files, commits)]
+    changes = defaultdict(list)
+    for commit in commits:
+        for file in commit.files:
+            changes[file.path].append((commit, file.letter))
+    own = {
+        start: [each for each in changes[start.path] if each[0].date >= str(start.created)]
+        for start in starts
+    }
+    documents = repository.documents_at(
+        [(commit.id, start.path) for start in starts for commit, _ in own[start][:_MOST_VERSIONS]]
+    )
+
+    def history(start: _Start) -> _History:
+        day, changing = str(start.created), [commit for commit, _ in own[start][:_MOST_VERSIONS]]
+        return _History(
+            [each for each in commits if each.date >= day],
+            [each for each in work if each.date >= day],
+            [commit for commit, letter in own[start] if letter == "A"],
+            [(each, documents.get((each.id, start.path))) for each in changing],
+        )
+
+    return {start: history(start) for start in starts}
 
 
 def _changes_other_files(commit: Commit) -> bool:
@@ -87,9 +118,24 @@ class _Timeline:
         return status == template.IN_PROGRESS or is_newly_done
 
 
+def _start_of(source: Source) -> _Start | None:
+    created = parse_iso(read_status_line(source.document.lines[0]).values.get("created", ""))
+    return _Start(source.relative, created) if created else None
+
+
+@memoized
+def _active_starts(project: Project) -> frozenset[_Start]:
+    return frozenset(filter(None, map(_start_of, files.active(project))))
+
+
 def _read_history(source: Source) -> _History | None:
-    created = parse_iso(read_worklog(source.document).status.values.get("created", ""))
-    return source.project.git.ask(_history, source.relative, created) if created else None
+    if (start := _start_of(source)) is None:
+        return None
+    active = _active_starts(source.project.as_listed)
+    histories = source.project.git.ask(
+        _histories, active if start in active else frozenset([start])
+    )
+    return histories[start] if histories else None
 
 
 def candidates(source: Source, part: Part) -> Candidates:
@@ -103,7 +149,7 @@ def candidates(source: Source, part: Part) -> Candidates:
     line = _Timeline(history)
     age = line.age
     rivals = [each for each in read_worklog(source.document).parts if each.number != part.number]
-    work = [commit for commit in history.commits if _changes_other_files(commit)]
+    work = history.work
     # It is -1 while the `done` is not committed.
     done = line.run(part, 0, template.DONE)
     before = line.status(part, done + 1)
@@ -123,13 +169,10 @@ def candidates(source: Source, part: Part) -> Candidates:
         is_named = any(_names(commit, each) and line.is_active(each, at) for each in rivals)
         return is_named or (is_cited and at != done)
 
-    def adds_the_log(commit: Commit) -> bool:
-        return any(file.path == source.relative and file.letter == "A" for file in commit.files)
-
     during = [each for each in work if done <= age[each.id] <= began]
     likely = [*naming, *(c for c in during if c not in naming and not is_anothers(c))]
     certain = False
-    if likely and before and (best := likely[0]) in during and not adds_the_log(best):
+    if likely and before and (best := likely[0]) in during and best not in history.adding:
         if age[best.id] == done:
             certain = len(likely) == 1 or (best in naming and not is_anothers(best))
         else:

@@ -270,7 +270,8 @@ def commit_unreachable(source: Source) -> Problems:
     Right: (the hash of the commit that took its place)
     Fix: Replace it with its successor (manual).
     """
-    for part in read_worklog(source.document).parts:
+    log = read_worklog(source.document)
+    for part in () if log.is_closed else log.parts:
         is_cited = part.hash and part.status == template.DONE
         if is_cited and queries.is_unreachable(source.project, part.hash):
             found = queries.successors(source, part)
