@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.support import strategies, texts
@@ -16,7 +16,9 @@ from worklog_lsp.analysis import operations
 from worklog_lsp.formats.history.model.reader import split_entries
 from worklog_lsp.formats.history.operations.merge_log import merge_logs
 from worklog_lsp.results import Action, Safety
+from worklog_lsp.text import parsing
 from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.markdown import read_structure
 
 SLUG, DATE = "[a-z0-9]+(-[a-z0-9]+)*", "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 FORMS = {
@@ -244,6 +246,27 @@ def test_a_merge_of_appends_holds_every_entry_once(appends):
         for each in (merged, log("ours", "theirs", "both"))
     ]
     assert (conflicts, entries[0]) == (0, entries[1])
+
+
+def test_a_document_parsed_in_pieces_has_the_structure_of_the_whole(monkeypatch):
+    monkeypatch.setattr(parsing, "_BULLETS_IN_A_PIECE", 1)
+    shapes = (
+        "- a|* b|  - c|1. d|7. e|f|  g|      h||  |# i|  ## j|---|===|-|> k|```|  ```|- - -|- # l"
+    )
+    lines = st.lists(st.sampled_from(shapes.split("|")), max_size=12).map("\n".join)
+
+    @settings(max_examples=400)
+    @given(lines, lines)
+    def check(above, below):
+        earlier = Document.of(below)
+        read_structure(earlier)
+        edited = earlier.apply([Edit(Span.at(0), above)])
+        with monkeypatch.context() as patch:
+            patch.setattr(parsing, "_cuts", lambda _: [])
+            whole = read_structure(Document.of(edited.text))
+        assert read_structure(edited) == whole
+
+    check()
 
 
 def test_reading_only_what_an_edit_touched_gives_what_a_whole_reading_does(box):

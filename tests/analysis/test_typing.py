@@ -16,7 +16,8 @@ def alarms(box, name, document, cursor, workspace=None):
     path = box.root / name
     workspace = workspace or analysis.open_snapshot().workspace
     file = analysis.file_at(analysis.Snapshot(workspace, {path: document}), path)
-    found = analysis.findings_in_editor(file, analysis.Editing(cursor)) if file else []
+    editing = analysis.Editing(cursor)
+    found = analysis.findings_in_editor(file, editing, analysis.findings(file)) if file else []
     return [each.code for each in found if each.severity.fails and each.span.line == cursor.line]
 
 

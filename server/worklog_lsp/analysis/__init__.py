@@ -19,7 +19,7 @@ from .catalogue import CHANGED_ON_DISK, RULES, SCOPES
 from .checking import Unchecked, findings, git_failure, has_faults
 from .dependents import DependencyGraph
 from .discovery import is_project, nested_roots, project_root
-from .editing import Editing, disk_findings, findings_in_editor
+from .editing import Editing, disk_findings, findings_in_editor, own_findings
 from .files import (
     File,
     file_at,

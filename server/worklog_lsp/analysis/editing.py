@@ -24,9 +24,13 @@ class Editing:
     restored: Document | None = None
 
 
-def findings_in_editor(file: File, editing: Editing) -> list[Finding]:
-    """`file` has the text that the user sees."""
-    found = [*_as_if_merged(file, editing.merged)] if editing.merged else findings(file)
+def own_findings(file: File, editing: Editing) -> list[Finding]:
+    """Those that can be fixed in the text that the user sees, which is `file`'s."""
+    return [] if editing.merged else findings(file)
+
+
+def findings_in_editor(file: File, editing: Editing, own: list[Finding]) -> list[Finding]:
+    found = [*_as_if_merged(file, editing.merged)] if editing.merged else own
     if cursor := editing.cursor:
         typed = file.document.lines[cursor.line][: cursor.column]
         found = [each for each in found if not _may_become_right(each, cursor.line, typed)]

@@ -44,7 +44,9 @@ def _action_data(
     return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "id": offer_id}
 
 
-def _offers(session: Session, file: analysis.File, span: Span) -> list[analysis.Offer]:
+def _offers(
+    session: Session, file: analysis.File, span: Span, only_titles: bool = False
+) -> list[analysis.Offer]:
     """Catching up with the disk is offered first and on every line, since all else needs it."""
     buffer = session.by_path.get(file.path)
     editing = replace(buffer.editing, has_unsaved_typing=True) if buffer else analysis.Editing()
@@ -53,7 +55,10 @@ def _offers(session: Session, file: analysis.File, span: Span) -> list[analysis.
         for finding in analysis.disk_findings(file, editing)
         for fix in finding.fixes
     ]
-    found = [] if editing.merged else analysis.findings(file)
+    # The published findings will do for a menu. An edit is built from the files as they are now.
+    found = buffer.findings if buffer and only_titles and not editing.merged else None
+    if found is None:
+        found = analysis.own_findings(file, editing)
     return [*catching_up, *analysis.offers(file, span, found)]
 
 
@@ -136,7 +141,7 @@ def _list(
     span = session.positions(file.path, file.document).read_range(params.range)
     wanted = [getattr(each, "value", each) for each in params.context.only or ()]
     actions: list[types.CodeAction | types.Command] = []
-    for offer in _offers(session, file, span):
+    for offer in _offers(session, file, span, only_titles=_is_lazy(session)):
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
         if wanted and not any(f"{kind}.".startswith(f"{each}.") for each in wanted):
             continue

@@ -4,6 +4,7 @@ from collections import deque
 from pathlib import Path
 
 from worklog_lsp.analysis import Editing
+from worklog_lsp.results import Finding
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document, Edit, Position
 from worklog_lsp.text.rebasing import own_lines, rebased
@@ -25,6 +26,8 @@ class Buffer:
         self.version = version
         self.document = document
         self.cursor: Position | None = None
+        #: As last published, with those that typing holds back. None until this text is checked.
+        self.findings: list[Finding] | None = None
         #: The file on disk when the buffer last had all that it says.
         self._saved = on_disk or Document.of("")
         self._saved_print = fingerprint(self._saved)
@@ -50,7 +53,7 @@ class Buffer:
 
     def finish_edit(self, version: int) -> None:
         self.version, now = version, fingerprint(self.document)
-        offered, self._merged = self._merged, None
+        offered, self._merged, self.findings = self._merged, None, None
         if self._newer and now in map(fingerprint, filter(None, [self._newer, offered])):
             if now != fingerprint(self._newer):
                 self._before_fix = {*self._versions}, self._saved, self._newer

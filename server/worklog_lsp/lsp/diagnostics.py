@@ -37,7 +37,9 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
 
 def _findings(session: Session, file: analysis.File) -> list[Finding]:
     if buffer := session.by_path.get(file.path):
-        return analysis.findings_in_editor(file, buffer.editing)
+        editing = buffer.editing
+        buffer.findings = analysis.own_findings(file, editing)
+        return analysis.findings_in_editor(file, editing, buffer.findings)
     # That git failed is worth saying in the files at hand, and not in every other too.
     return analysis.findings(file, unchecked={})
 

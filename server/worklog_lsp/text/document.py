@@ -27,7 +27,8 @@ class Span(NamedTuple):
 
     @classmethod
     def on(cls, line: int, start: int, end: int) -> Self:
-        return cls(line, start, line, end)
+        # This is called for every cell and todo, and `cls(…)` takes twice as long.
+        return tuple.__new__(cls, (line, start, line, end))
 
     @classmethod
     def at(cls, line: int, column: int = 0) -> Self:

@@ -7,19 +7,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
 
 from worklog_lsp.text.blocks import Block, scan_blocks
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.parsing import MAX_NESTING_COLUMN, parse
 from worklog_lsp.text.patterns import lazy_pattern
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
-#: List items that start further right than this are not read: about 40 levels.
-MAX_NESTING_COLUMN = 80
 
 _LIST_PREFIX = lazy_pattern(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])(?:[ \t]++|$))++")
 _QUOTE = lazy_pattern(r"[ \t]*+(?:(?:[-*+]|\d{1,9}[.)])[ \t]++)*+>")
@@ -78,14 +71,6 @@ class Structure:
         return self.items[first:last]
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_NESTING_COLUMN, "html": False})
-    return parser.disable(["inline", "text_join", "reference", "blockquote", "fence"])
-
-
 def front_matter(document: Document) -> Block | None:
     """The lines from the opening `---` to the closing one."""
     lines = document.lines
@@ -100,28 +85,23 @@ def front_matter(document: Document) -> Block | None:
 def read_structure(document: Document) -> Structure:
     hidden = scan_blocks(document).hidden | set(range(*(front_matter(document) or (0, 0))))
     structure = Structure([], [], [], [], [], hidden)
-    tokens = _parser().parse("\n".join(_masked_lines(document, structure)))
     found: list[tuple[int, int, int]] = []
-    for index, token in enumerate(tokens):
-        if token.map is None:
-            continue
-        start, stop = token.map
-        if token.type == "heading_open" and token.level == 0:
-            found.append((int(token.tag[1]), start, stop))
-        elif token.type == "list_item_open":
-            first = tokens[index + 1]
-            text_stop = first.map[1] if first.map and first.type == "paragraph_open" else start + 1
-            structure.items.append(_item(document, start, text_stop, stop, token.level // 2))
-        elif token.type == "paragraph_open" and tokens[index - 1].type != "list_item_open":
+    for kind, start, stop, level, text_stop in parse(document, _masked_lines(document, structure)):
+        if kind == "heading":
+            found.append((level, start, stop))
+        elif kind == "item":
+            structure.items.append(_item(document, start, text_stop, stop, level))
+        elif kind == "paragraph":
             structure.paragraphs.append(Block(start, stop))
-        elif token.type == "code_block":
+        else:
             hidden.update(range(start, stop))
     structure.headings.extend(_headings(document, found))
     return structure
 
 
-def _masked_lines(document: Document, structure: Structure) -> Iterator[str]:
+def _masked_lines(document: Document, structure: Structure) -> list[str]:
     """The lines without what misleads the parser or makes it quadratic, as quotes can."""
+    lines = []
     for number, raw in enumerate(document.lines):
         line = "" if number in structure.hidden else _ODD_SPACES.sub(" ", raw)
         prefix = _LIST_PREFIX.match(line)
@@ -133,7 +113,8 @@ def _masked_lines(document: Document, structure: Structure) -> Iterator[str]:
             start = quotes.pop().start if quotes and quotes[-1].stop == number else number
             quotes.append(Block(start, number + 1))
             line = line[: quote.end() - 1] + "___"
-        yield line
+        lines.append(line)
+    return lines
 
 
 def _item(document: Document, start: int, text_stop: int, stop: int, depth: int) -> ListItem:
@@ -142,10 +123,11 @@ def _item(document: Document, start: int, text_stop: int, stop: int, depth: int)
     text = joined([document.lines[start][column:], *document.lines[start + 1 : text_stop]])
     # The parser saw blank lines in place of code, and so could not end the item there.
     indent, hidden = marker.start(1) if marker else 0, scan_blocks(document).hidden
-    outside = (
-        n for n in range(text_stop, stop) if n in hidden and document.lines[n][: indent + 1].strip()
-    )
-    stop = max(document.content_end(start, next(outside, stop)), start + 1)
+    for number in range(text_stop, stop):
+        if number in hidden and document.lines[number][: indent + 1].strip():
+            stop = number
+            break
+    stop = max(document.content_end(start, stop), start + 1)
     return ListItem(start, text_stop, stop, depth, marker[1] if marker else "", column, text)
 
 

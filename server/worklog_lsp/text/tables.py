@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import for_cell
@@ -14,17 +15,25 @@ _PIPE = lazy_pattern(r"(?<!\\)\|")
 _DELIMITER = lazy_pattern(r"[\s|:]*+[-–—][-–—\s|:]*+")
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
-    """`outer_span` is everything between the two pipes; `span` is the text alone."""
-
+class Cell(NamedTuple):
     raw: str
-    span: Span
-    outer_span: Span
+    #: All that is between its two pipes, and where that begins.
+    room: str
+    line: int
+    column: int
 
     @property
     def text(self) -> str:
         return self.raw.replace("\\|", "|")
+
+    @property
+    def span(self) -> Span:
+        start = self.column + (self.room.find(self.raw) if self.raw else min(1, len(self.room)))
+        return Span.on(self.line, start, start + len(self.raw))
+
+    @property
+    def outer_span(self) -> Span:
+        return Span.on(self.line, self.column, self.column + len(self.room))
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +58,10 @@ def split_row(document: Document, line: int, ignoring: Container[int] = ()) -> R
         pipes.insert(0, -1)
     if text[pipes[-1] + 1 :].strip():
         pipes.append(len(text))
-    cells = []
-    for left, right in pairwise(pipes):
-        room = text[left + 1 : right]
-        raw = room.strip()
-        start = left + 1 + (room.find(raw) if raw else min(1, len(room)))
-        span = Span.on(line, start, start + len(raw))
-        cells.append(Cell(raw, span, Span.on(line, left + 1, right)))
+    cells = [
+        Cell((room := text[left + 1 : right]).strip(), room, line, left + 1)
+        for left, right in pairwise(pipes)
+    ]
     return Row(line, tuple(cells))
 
 
@@ -95,13 +101,8 @@ def _table(document: Document, group: list[int]) -> Table:
     stop = group[-1] + 1
     if not rows and stop < len(document.lines) and _is_delimiter(document.lines[stop]):
         stop += 1
-    widths = [_width(document, cell) for cell in header.cells]
-    stretched = any(w > display_width(c.raw) + 2 for w, c in zip(widths, header.cells, strict=True))
+    stretched = any(display_width(cell.room) > display_width(cell.raw) + 2 for cell in header.cells)
     return Table(header, tuple(rows), stop, stretched)
-
-
-def _width(document: Document, cell: Cell) -> int:
-    return display_width(document.slice(cell.outer_span))
 
 
 def display_width(text: str) -> int:
@@ -116,27 +117,27 @@ def _fill(raw: str, width: int) -> str:
     return text + " " * (width - display_width(text))
 
 
-def _room(document: Document, table: Table, column: int) -> int:
-    return _width(document, table.header.cells[column]) if table.padded else 0
+def _room(table: Table, column: int) -> int:
+    return display_width(table.header.cells[column].room) if table.padded else 0
 
 
 def format_row(document: Document, table: Table, values: Sequence[str]) -> str:
     """A new row in the table's own style, compact or padded."""
-    cells = (_fill(for_cell(v), _room(document, table, n)) for n, v in enumerate(values))
+    cells = (_fill(for_cell(v), _room(table, n)) for n, v in enumerate(values))
     header = document.lines[table.header.line]
     return header[: len(header) - len(header.lstrip())] + "|" + "|".join(cells) + "|"
 
 
 def set_cells(document: Document, table: Table, row: Row, values: dict[int, str]) -> list[Edit]:
     """Write text into columns of a row, lengthening the row if it is short."""
-    filled = {n: _fill(for_cell(v), _room(document, table, n)) for n, v in values.items()}
+    filled = {n: _fill(for_cell(v), _room(table, n)) for n, v in values.items()}
     edits = [
         Edit(row.cells[n].outer_span, text) for n, text in filled.items() if n < len(row.cells)
     ]
     if added := range(len(row.cells), max(values, default=-1) + 1):
         text = document.lines[row.line]
         closed = text.rstrip().endswith("|") and not text.rstrip().endswith("\\|")
-        cells = "".join(filled.get(n, _fill("", _room(document, table, n))) + "|" for n in added)
+        cells = "".join(filled.get(n, _fill("", _room(table, n))) + "|" for n in added)
         end = len(text.rstrip()) if closed else len(text)
         edits.append(Edit(Span.at(row.line, end), cells if closed else " |" + cells))
     return edits

@@ -4,7 +4,8 @@ from worklog_lsp.project.disk import FaultKind
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Edit, Span
-from worklog_lsp.text.markdown import MAX_NESTING_COLUMN, read_structure
+from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.parsing import MAX_NESTING_COLUMN
 from worklog_lsp.text.secrets import REDACTED, find_secrets
 
 from .fixes import UNSAFE, edit_fix

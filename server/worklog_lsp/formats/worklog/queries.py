@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
@@ -12,6 +13,7 @@ from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.patterns import lazy_pattern
 
 from . import files
 from .model import template
@@ -21,6 +23,7 @@ from .model.worklog import Part
 
 MOST_COMMITS = 1000
 _MOST_VERSIONS = 200
+_PART = lazy_pattern(r"\bpart\s*+#?(\w++(?:\.\d++)*+)", re.IGNORECASE)
 
 
 class Candidates(NamedTuple):
@@ -79,10 +82,14 @@ def _changes_other_files(commit: Commit) -> bool:
 
 
 def _names(commit: Commit, part: Part) -> bool:
-    if re.search(rf"\bpart\s*#?{re.escape(part.id)}\b(?!\.\d)", commit.subject, re.IGNORECASE):
+    if part.id in _PART.findall(commit.subject):
         return True
-    name = set(words.terms(part.name))
-    return bool(name) and name <= set(words.terms(commit.subject))
+    return bool(name := _terms(part.name)) and name <= _terms(commit.subject)
+
+
+@lru_cache(maxsize=1 << 12)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(words.terms(text))
 
 
 def _status(document: Document | None, part: Part) -> str | None:
@@ -180,11 +187,11 @@ def candidates(source: Source, part: Part) -> Candidates:
             certain = len(likely) == 1 and is_alone and (was_started or best in naming)
     # A row may also be marked done just ahead of its code.
     likely = likely or during or [each for each in work if age[each.id] < done][-1:]
-    name, since = set(words.terms(part.name)), part.text("Since")
+    name, since = _terms(part.name), part.text("Since")
     taken = {each.id for each in likely}
     others = sorted(
         (each for each in work if each.id not in taken),
-        key=lambda each: (-len(name.intersection(words.terms(each.subject))), each.date != since),
+        key=lambda each: (-len(name & _terms(each.subject)), each.date != since),
     )
     return Candidates(likely, others, certain)
 

@@ -197,13 +197,13 @@ def symbols(source: Source) -> Iterator[Symbol]:
 
 
 def links(source: Source) -> Iterator[Link]:
-    project = source.project
+    project, root = source.project, str(source.project.root)
 
     @cache
     def file_named(name: str) -> Path | None:
         plain = plain_path(name)
         for each in filter(None, dict.fromkeys([name, plain, new_name(project, plain)])):
-            if os.path.isfile(path := os.path.join(project.root, each)):
+            if os.path.isfile(path := os.path.join(root, each)):
                 return Path(path) if project.contains(Path(path)) else None
         return None
 

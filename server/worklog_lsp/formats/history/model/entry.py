@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
@@ -79,6 +79,7 @@ class FilePath(NamedTuple):
     file: str
 
 
+@lru_cache(maxsize=4096)
 def plain_path(written: str) -> str:
     """`./src\\a.py:12` is `src/a.py`, and `src/**` is `src`."""
     name = _PLACE_IN_FILE.sub(r"\1", unicodedata.normalize("NFC", written.strip()))

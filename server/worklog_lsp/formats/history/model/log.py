@@ -47,6 +47,7 @@ class Supersession(NamedTuple):
 class Log:
     def __init__(self, entries: list[Entry], mid_line: Sequence[Entry] = ()) -> None:
         self.entries = entries
+        self.memo: dict[object, Any] = {}
         #: Those that were begun in the middle of a line.
         self._mid_line = mid_line
         self._indexes: dict[_Keys, dict[Any, list[Entry]]] = {}

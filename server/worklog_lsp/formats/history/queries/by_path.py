@@ -34,9 +34,14 @@ def _moves(repository: Repository) -> dict[str, dict[str, tuple[str, str]]]:
     return dict(moves)
 
 
+@memoized
+def _moves_in(project: Project) -> dict[str, dict[str, tuple[str, str]]]:
+    return project.git.ask(_moves) or {}
+
+
 def new_name(project: Project, name: str) -> str | None:
     """What a file or a whole folder that is gone was renamed to."""
-    moved = (project.git.ask(_moves) or {}).get(name)
+    moved = _moves_in(project).get(name)
     if not moved or project.exists(project.root / name):
         return None
     ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
@@ -58,7 +63,7 @@ def named_paths(project: Project) -> Named:
     source = log_source(project)
     log = log_of(source) if source else Log([])
     named = Named(defaultdict(set), defaultdict(set))
-    moves = (project.git.ask(_moves) if log.by_name else None) or {}
+    moves = _moves_in(project) if log.by_name else {}
     for name, entries in log.by_name.items():
         moved = moves.get(name, {})
         is_gone = bool(moved) and not project.exists(project.root / name)

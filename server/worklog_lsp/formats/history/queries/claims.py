@@ -9,7 +9,7 @@ from itertools import islice
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH
-from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.memo import memoized, memoized_latest
 from worklog_lsp.text.normalizing import normalized_text, unwrapped
 from worklog_lsp.text.secrets import is_redaction, without_secrets
 
@@ -69,6 +69,7 @@ def is_copy(claim: Claim, entry: Entry) -> bool:
     return bool(originals & written or {*map(plain, originals)} & {*map(plain, written)})
 
 
+@lru_cache(maxsize=512)
 def plain(text: str) -> str:
     """Without formatting, a capital at its start or a full stop at its end."""
     text = unwrapped([normalized_text(text)]).rstrip(".。")
@@ -82,7 +83,8 @@ def with_reason(entry: Entry) -> str:
     return f"{entry.headline}: {reason}" if fits else entry.headline
 
 
-def cite(claims: Sequence[Claim], log: Log, strict: bool) -> list[Citation]:
+@memoized_latest
+def cite(log: Log, claims: Sequence[Claim], strict: bool) -> list[Citation]:
     ranked = {claim: _ranked(claim, log, strict) for claim in claims}
     taken: set[tuple[Section | None, Entry]] = set()
     citations = {}
@@ -212,4 +214,4 @@ def citations_of(project: Project) -> list[Citation]:
     brief, log = project.readable(project.root / BRIEF_PATH), log_source(project)
     if brief is None or log is None:
         return []
-    return cite(read_brief(brief.document).claims, log_of(log), project.settings.strict_brief)
+    return cite(log_of(log), read_brief(brief.document).claims, project.settings.strict_brief)

@@ -2,13 +2,16 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
+from weakref import proxy
 
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.escape import quoted, shorten
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import Vocabulary
@@ -93,6 +96,16 @@ def outcome(log: Log, entry: Entry) -> str:
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
     """The failure that a text restates nearly word for word. Anything looser is a look-up."""
+    return _failure_finder(log)(text, before)
+
+
+@memoized
+def _failure_finder(log: Log) -> Callable[[str, Entry | None], Entry | None]:
+    """Each keystroke in a worksheet asks about all of its todos again."""
+    return lru_cache(maxsize=1 << 14)(partial(_repeated_failure, proxy(log)))
+
+
+def _repeated_failure(log: Log, text: str, before: Entry | None) -> Entry | None:
     # "Stop doing X" and "Y instead of X" heed the failure; they do not repeat it.
     if _UNDOES.search(words.normal(text)):
         return None

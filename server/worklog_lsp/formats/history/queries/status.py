@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -89,6 +90,12 @@ def _keys(document: Document) -> set[tuple[object, ...]]:
     return {*map(_key, read_brief(document).claims)}
 
 
+@lru_cache(maxsize=64)
+def _claims_in(generated: str) -> list[Claim]:
+    """Most edits of the LOG leave what it generates as it was."""
+    return read_brief(Document.of(generated)).claims
+
+
 def _same_entries(one: Log, other: Log) -> bool:
     return len(one.entries) == len(other.entries) and all(
         a.text is b.text or (a.text.fingerprint, a.promoted) == (b.text.fingerprint, b.promoted)
@@ -110,7 +117,7 @@ def hand_edits(source: Source) -> tuple[list[Citation], list[str]]:
         return [], []
     log, strict = log_of(log_file), project.settings.strict_brief
     lines = (f"## {s.title}\n{fresh_line(e, s, log, strict)}\n" for s, e in listed_entries(log))
-    generated = _keys(Document.of("\n".join(lines)))
+    generated = {*map(_key, _claims_in("\n".join(lines)))}
     others = [each for each in citations_of(project) if _key(each.claim) not in generated]
     strays = unrecognized_texts(source.document)
     for earlier in _briefs_of_this_log(project, log) if others or strays else ():
@@ -167,13 +174,14 @@ def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) ->
     if section is DEAD_ENDS and not strict:
         line = claim_line(entry, section, with_reason(entry))
         # Headline and reason together could happen to read as another entry, or as overflow.
-        claims = read_brief(Document.of(f"## {section.title}\n{line}")).claims
+        claims = _claims_in(f"## {section.title}\n{line}")
         found = quoted_entry(claims[0], log) if claims else None
         if found and found.text.identity == entry.text.identity:
             return line
     return claim_line(entry, section, entry.headline)
 
 
+@memoized
 def listed_entries(log: Log) -> list[tuple[Section, Entry]]:
     """The lines that regenerating writes."""
     # Reading stops where every section is full, which in a long LOG is soon.

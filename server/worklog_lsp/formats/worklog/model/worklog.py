@@ -64,8 +64,12 @@ class Record:
         return self.row.cells[index] if index < len(self.row.cells) else None
 
     def text(self, column: str) -> str:
-        cell = self.cell(column)
-        return cell.text if cell else ""
+        return self._texts.get(column, "")
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        cells = self.row.cells
+        return {name: cells[n].text for name, n in self.grid.columns.items() if n < len(cells)}
 
     def span(self, column: str) -> Span:
         """The cell's text, or the room for it; for a cell that is not there, the whole row."""
