@@ -11,7 +11,7 @@ from worklog_lsp.text.escape import for_cell
 from worklog_lsp.text.markdown import without_code
 from worklog_lsp.text.patterns import lazy_pattern
 
-_PIPE = lazy_pattern(r"(?<!\\)\|")
+_PIPE = lazy_pattern(r"\|(?<!\\\|)")
 _DELIMITER = lazy_pattern(r"[\s|:]*+[-–—][-–—\s|:]*+")
 
 
@@ -66,6 +66,8 @@ def split_row(document: Document, line: int, ignoring: Container[int] = ()) -> R
 
 
 def pipes_in_code(text: str) -> list[int]:
+    if "`" not in text:
+        return []
     blanked = without_code(text)
     return [pipe.start() for pipe in _PIPE.finditer(text) if blanked[pipe.start()] != "|"]
 

@@ -25,9 +25,10 @@ from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import read_worksheet
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Location, Place, Related
-from worklog_lsp.text.document import Span
+from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.secrets import without_secrets
 
 REPEATS_FAILURE = "repeats-failure"
@@ -46,15 +47,21 @@ class Proposal(NamedTuple):
 Proposals = Callable[[Source], Iterable[Proposal]]
 
 
-def _todos(source: Source) -> Iterator[Proposal]:
-    for todo in read_worksheet(source.document).todos:
-        span = Span.on(todo.line, todo.column, todo.column + len(todo.text))
-        yield Proposal(span, todo.stop, todo.text, not todo.is_ticked)
+@memoized
+def _todos(document: Document) -> list[Proposal]:
+    return [
+        Proposal(span, todo.stop, todo.text, not todo.is_ticked)
+        for todo in read_worksheet(document).todos
+        for span in [Span.on(todo.line, todo.column, todo.column + len(todo.text))]
+    ]
 
 
-def _parts(source: Source) -> Iterator[Proposal]:
-    for part in read_worklog(source.document).parts:
-        yield Proposal(part.span("Part"), part.line + 1, part.name, not part.is_finished)
+@memoized
+def _parts(document: Document) -> list[Proposal]:
+    return [
+        Proposal(part.span("Part"), part.line + 1, part.name, not part.is_finished)
+        for part in read_worklog(document).parts
+    ]
 
 
 def _steps(source: Source) -> Iterator[Proposal]:
@@ -79,8 +86,8 @@ def _entries(source: Source) -> Iterator[Proposal]:
 
 PROPOSALS: dict[FileKind, Proposals] = {
     history.LOG: _entries,
-    worklog.WORKLOG: _parts,
-    worksheet.WORKSHEET: _todos,
+    worklog.WORKLOG: lambda source: _parts(source.document),
+    worksheet.WORKSHEET: lambda source: _todos(source.document),
     plan.PLAN: _steps,
 }
 

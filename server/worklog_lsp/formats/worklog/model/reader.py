@@ -180,8 +180,9 @@ def _rows(grid: RecordTable) -> list[Row]:
     """Without empty rows, and those that only name a group of the others."""
 
     def is_record(row: Row) -> bool:
-        filled = [cell.raw for cell in row.cells if not is_blank_value(cell.raw)]
-        return len(filled) > 1 or any(not _GROUP_NAME.fullmatch(each) for each in filled)
+        filled = (cell.raw for cell in row.cells if not is_blank_value(cell.raw))
+        first = next(filled, None)
+        return first is not None and (not _GROUP_NAME.fullmatch(first) or any(filled))
 
     return [*filter(is_record, grid.table.rows)]
 
@@ -199,8 +200,10 @@ def _column_shift(grid: RecordTable, cells: tuple[Cell, ...], suspects: int = 0)
 def _cells(document: Document, grid: RecordTable, row: Row) -> tuple[Row, tuple[int, ...]]:
     """The row as it was meant, and the pipes that are taken to be text."""
     width = len(grid.table.header.cells)
-    is_overfull = any(cell.raw for cell in row.cells[width:])
     stray = pipes_in_code(document.lines[row.line])
+    if len(row.cells) <= width and not stray:
+        return row, ()
+    is_overfull = any(cell.raw for cell in row.cells[width:])
     # A row may leave out its last cells, so a stray pipe need not make it too long.
     if not is_overfull and not _column_shift(grid, row.cells, len(stray)):
         return row, ()
