@@ -21,6 +21,7 @@ _OPENING = lazy_pattern(
     re.IGNORECASE,
 )
 _DATE = lazy_pattern(DATE_LIKE)
+_GROUP_MARKS = ("# ", "## ", "### ")
 
 
 class Attempt(NamedTuple):
@@ -32,7 +33,7 @@ class Attempt(NamedTuple):
 
 @line_finder
 def _group_headings(lines: list[str]) -> list[int]:
-    return [n for n, line in enumerate(lines) if line.startswith(("# ", "## ", "### "))]
+    return [n for n, line in enumerate(lines) if "#" in line and line.startswith(_GROUP_MARKS)]
 
 
 def _outside_entries(document: Document, log: Log) -> set[int]:
