@@ -11,6 +11,7 @@ from worklog_lsp.text.dates import possible_dates
 from worklog_lsp.text.diff import edits_between, patch_lines
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import one_line
+from worklog_lsp.text.markdown import read_structure
 
 TEXTS = st.lists(
     st.sampled_from(["a", "b", "🙂", "\n", "\r\n", "\r", "\u2028", "\x0c"]), max_size=12
@@ -109,3 +110,13 @@ def test_a_patch_is_what_difflib_writes(deleted, added, length):
 @pytest.mark.parametrize("gap", ["\n", " \r\n\t", "\u2028", " \x0c ", "\x85"])
 def test_every_kind_of_line_break_becomes_one_space(gap):
     assert one_line(f"a  b{gap}c") == "a  b c"
+
+
+def test_an_edit_of_a_long_list_parses_a_small_part_of_it(monkeypatch):
+    document = Document.of("".join(f"- [ ] todo {n}\n" for n in range(2000)))
+    read_structure(document)
+    parsed, parse = [], MarkdownIt.parse
+    monkeypatch.setattr(MarkdownIt, "parse", lambda *both: parsed.append(both[1]) or parse(*both))
+    edited = document.apply([Edit(Span.at(1000), "- one more\n")])
+    assert [item.line for item in read_structure(edited).items] == [*range(2001)]
+    assert 0 < "".join(parsed).count("\n") < 200
