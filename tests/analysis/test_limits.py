@@ -11,6 +11,7 @@ from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE, WORKLOG_PATH, WORKSHEET_PATH
 from tests.support.tools import posix_only
 from worklog_lsp.formats.history.model.entry import identity_of
+from worklog_lsp.formats.worklog.files import listing
 
 
 def check(box, *arguments):
@@ -166,6 +167,17 @@ def test_a_named_pipe_and_link_loops(box):
     assert check(box) == (2, {"file-unreadable": 3})
     assert "not a regular file" in box.process("check", LOG_PATH).err
     assert "not a regular file" in box.process("log", "add", "gotcha", "x").err
+
+
+def test_fixing_many_work_logs_costs_linear_work(box):
+    def calls(count):
+        text = texts.WORKLOG.replace("1a2b3c4", "").replace("slug=exports", "slug=wrong")
+        box.write({f"docs/worklogs/w{n}.md": text for n in range(count)}).commit()
+        with cProfile.Profile() as profile:
+            assert box.cli("check", "--fix", "--diff").out.count("+<!-- Work log") == count
+        return sum(each.callcount for each in profile.getstats() if each.code is listing.__code__)
+
+    assert 0 < calls(2) == calls(20)
 
 
 def completed_plan(n):

@@ -60,6 +60,32 @@ async def test_a_save_that_drops_an_entry_is_said_and_the_entry_is_offered_back(
     await editor.sees(LOG_PATH)
 
 
+@pytest.mark.parametrize("theirs", ["", THEIRS])
+async def test_a_save_that_is_seen_half_written_is_not_someone_elses_text(box, editor, theirs):
+    editor.type(LOG_PATH, "", MINE)
+    await editor.sees(LOG_PATH)
+    for on_disk in (LOG + theirs, "", LOG[:100], LOG[:205]):
+        box.write({LOG_PATH: on_disk})
+        await editor.ask("codeLens", LOG_PATH)
+    editor.save()
+    editor.type(LOG_PATH, "", "- more\n")
+    await editor.sees(LOG_PATH, *["changed-on-disk"] * bool(theirs))
+    assert len(editor.client.messages) == bool(theirs)
+    if theirs:
+        await editor.act(LOG_PATH, "my own", "Put back")
+        assert editor.texts[LOG_PATH] == f"{LOG}{THEIRS}{MINE}- more\n"
+
+
+async def test_putting_back_what_a_save_dropped_deletes_nothing(box, editor):
+    editor.type(LOG_PATH, "", MINE)
+    await editor.sees(LOG_PATH)
+    box.write({LOG_PATH: texts.PREAMBLE + THEIRS})
+    await editor.ask("codeLens", LOG_PATH)
+    editor.save()
+    await editor.act(LOG_PATH, "my own", "Put back")
+    assert editor.texts[LOG_PATH] == LOG + THEIRS + MINE
+
+
 @pytest.mark.parametrize("is_saved", [False, True])
 async def test_undoing_the_fix_brings_the_warning_back(box, editor, is_saved):
     editor.type(LOG_PATH, "", MINE)

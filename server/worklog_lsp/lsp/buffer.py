@@ -7,7 +7,7 @@ from worklog_lsp.analysis import Editing
 from worklog_lsp.results import Finding
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document, Edit, Position
-from worklog_lsp.text.rebasing import own_lines, rebased
+from worklog_lsp.text.rebasing import own_lines, rebased, without_deletions
 
 _VERSIONS_KEPT = 200
 
@@ -35,6 +35,8 @@ class Buffer:
         #: What someone else has made of the file since.
         self._newer: Document | None = None
         self._merged: Document | None = None
+        #: The last two such texts, since the later one may be our own save, seen half written.
+        self._others: list[Document] = []
         #: `_saved` and `_newer`, as they were when a save went over the latter.
         self._overwritten: tuple[Document, Document] | None = None
         #: The versions before a fix brought someone's words in, and the two texts that it used.
@@ -70,31 +72,32 @@ class Buffer:
         if self._saved is other:
             newer = self._newer or other
             self._agree(saved)
-            self._newer = newer
+            self._newer, self._others = newer, [newer]
         else:
             self._overwritten = saved, other
 
     def _agree(self, on_disk: Document) -> None:
         self._saved, self._saved_print = on_disk, fingerprint(on_disk)
         self._newer = self._merged = None
+        self._others = []
 
     def look_at(self, on_disk: Document | None) -> bool:
         """Take note of the file as it is now. True if a save has just dropped someone's words."""
         if on_disk is None or on_disk is self._last_seen:
             return False
         self._last_seen, found = on_disk, fingerprint(on_disk)
+        others = [each for each in self._others if not on_disk.text.startswith(each.text)]
         if found == self._saved_print:
             self._agree(on_disk)
         elif found not in self._versions:
-            self._newer, self._merged = on_disk, None
+            self._newer, self._merged, self._others = on_disk, None, [*others[-1:], on_disk]
         else:
             while self._versions[0] != found:
                 self._versions.popleft()
-            was_outdated = self._newer is not None
-            if self._newer:
-                self._overwritten = self._saved, self._newer
+            if others:
+                self._overwritten = self._saved, others[-1]
             self._agree(on_disk)
-            return was_outdated and self._restored() is not None
+            return bool(others) and self._restored() is not None
         return False
 
     @property
@@ -120,7 +123,7 @@ class Buffer:
         if self._overwritten:
             saved, other = self._overwritten
             if any(map(str.strip, {*other.lines}.difference(saved.lines, self.document.lines))):
-                return rebased(saved, self.document, other)
+                return rebased(saved, self.document, without_deletions(saved, other))
             self._before_fix = {*self._versions} - {self._versions[-1]}, saved, other
         self._overwritten = None
         return None

@@ -86,11 +86,12 @@ class Project:
     def as_listed(self) -> "Project":
         """For a memoized question that goes through every file, and so is too slow for a keystroke.
 
-        Its answer is kept until the server learns that files have come, gone or changed their kind.
+        It sees no drafts. Its answer is kept until the server learns that files have come, gone or
+        changed their kind.
         """
-        if not self.snapshot.reuses_listings:
-            return self
-        project: Project = self.workspace.listed.setdefault(self.root, self)
+        project = self.snapshot.project(self.root)
+        if self.snapshot.reuses_listings:
+            project = self.workspace.listed.setdefault(self.root, project)
         return project
 
     def with_drafts(self, drafts: Mapping[Path, Document]) -> "Project":

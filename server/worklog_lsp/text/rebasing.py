@@ -30,6 +30,15 @@ def rebased(saved: Document, typed: Document, other: Document) -> Document:
     return Document.of(typed.newline.join([*lines, *base[done:], ""]))
 
 
+def without_deletions(saved: Document, other: Document) -> Document:
+    """`other`, with the saved lines put back wherever it has fewer in their place."""
+    base, lines = own_lines(saved), own_lines(other)
+    for start, stop, new_start, new_stop in reversed(hunks_between(base, lines)):
+        if stop - start > new_stop - new_start:
+            lines[new_start:new_stop] = _joined(base[start:stop], lines[new_start:new_stop])
+    return Document.of(other.newline.join([*lines, ""]))
+
+
 def _continues(base: list[str], last: Hunk, stop: int, hunk: Hunk) -> bool:
     """A diff can put one and the same insertion above a blank line or below it."""
     both_insert = last.start == last.stop and hunk.start == hunk.stop

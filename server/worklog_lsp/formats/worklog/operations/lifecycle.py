@@ -135,7 +135,8 @@ def _fill_commits(work: WorkLogDraft) -> None:
             )
         elif source.project.git.repository:
             work.note(
-                f"Part {part.id}: its Commit cell stays empty, as no commit clearly belongs to it."
+                f"Part {part.id}: its Commit cell stays empty, as no commit clearly belongs to it "
+                f"(at most the last {queries.MOST_COMMITS:,} are searched)."
             )
 
 
