@@ -9,6 +9,7 @@ merge-worklog and hook.
 import io
 import json
 import os
+import re
 import sys
 import tempfile
 import zlib
@@ -19,7 +20,8 @@ import atheris
 
 with atheris.instrument_imports(include=["worklog_lsp"]):
     from worklog_lsp import analysis
-    from worklog_lsp.cli.hook import run_hook
+    from worklog_lsp.cli.agents.adapters import Event, adapter_for
+    from worklog_lsp.cli.agents.handlers import answer
     from worklog_lsp.project.disk import decode
     from worklog_lsp.workflows.merge_drivers import MERGE_DRIVERS
 
@@ -43,7 +45,9 @@ def reader(box, name):
         snapshot = analysis.Snapshot(workspace, {box.root / name: decode(data).document})
         for each in {name, texts.BRIEF_PATH if name == texts.LOG_PATH else name}:
             if file := analysis.file_at(snapshot, box.root / each):
-                for found in [*analysis.findings(file), *analysis.symbols(file)]:
+                findings = analysis.findings(file)
+                assert [each.message for each in findings if each.code == "rule-failed"] == []
+                for found in [*findings, *analysis.symbols(file)]:
                     assert_inside(file.document, found.span)
                 # Building every action is some twenty times slower than reading.
                 if zlib.crc32(data) % 20 == 0:
@@ -66,10 +70,15 @@ def hook(box):
     def run(data):
         os.chdir(box.root)
         # The folder is ours to choose: the fuzzer must not wander through the machine.
-        if b"cwd" not in data and b'"/' not in data and b".." not in data:
-            sys.stdin = io.TextIOWrapper(io.BytesIO(data))
-            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-                assert run_hook() in (0, 2)
+        if re.search(rb'cwd|workspace_roots|["\s]/|\.\.|\\[/u]', data):
+            return
+        try:
+            event = Event(json.loads(data))
+        except Exception:
+            return
+        # Not through `run_hook`, which would hide a crash as it does an event that is none.
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            assert answer(event, adapter_for(event, None)) in (0, 2)
 
     names = ("PreToolUse", "PostToolUse", "Stop", "SessionStart")
     return run, [json.dumps(EVENT | {"hook_event_name": name}) for name in names]
@@ -78,7 +87,7 @@ def hook(box):
 def main():
     target, *flags = sys.argv[1:]
     folder = Path(tempfile.mkdtemp(prefix="worklog-fuzz-")).resolve()
-    os.environ["WORKLOG_TODAY"] = TODAY
+    os.environ |= {"WORKLOG_TODAY": TODAY, "XDG_CACHE_HOME": str(folder / "cache")}
     box = Sandbox(folder / "project")
     box.write(
         {
