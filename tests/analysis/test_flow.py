@@ -1,7 +1,11 @@
 """The invariants in docs/architecture.md."""
 
 import dataclasses
+import gc
+import weakref
 from collections import Counter
+
+import pytest
 
 from tests.support import texts
 from tests.support.texts import LOG_PATH
@@ -56,3 +60,18 @@ def test_no_rule_guesses_while_git_is_at_work(box):
     snapshot = analysis.Snapshot(analysis.open_workspace(never))
     found = analysis.findings(analysis.file_at(snapshot, box.root / LOG_PATH))
     assert "entry-style" not in [each.code for each in found]
+
+
+@pytest.mark.parametrize("name", texts.OURS)
+def test_a_snapshot_is_freed_without_the_garbage_collector(box, name):
+    """The collector counts objects, so it would let many copies of a long LOG pile up."""
+    box.write(texts.PROJECT).commit()
+    gc.disable()
+    try:
+        snapshot = analysis.open_snapshot()
+        analysis.findings(analysis.file_at(snapshot, box.root / name))
+        alive = weakref.ref(snapshot)
+        del snapshot
+        assert alive() is None
+    finally:
+        gc.enable()

@@ -18,7 +18,7 @@ A = TypeVar("A", bound="Arguments")
 COMMANDS: dict[str, type["Arguments"]] = {}
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments:
     #: Any file or folder of the project.
     uri: str | None = None
@@ -30,7 +30,7 @@ class Arguments:
         return type(self).operation(project, *values)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class OnHistory(Arguments):
     #: Start a history first, if there is none.
     start: bool = False
@@ -40,7 +40,7 @@ class OnHistory(Arguments):
         return operations.with_history(project, run) if self.start else run(project)
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False, repr=False)
 class OnWorkLog(Arguments):
     slug: str | None = None
 
@@ -87,7 +87,7 @@ def read_arguments(kind: type[A], given: dict[str, Any]) -> A:
 def _command(name: str, operation: Callable[..., Change]) -> Callable[[type[A]], type[A]]:
     def register(kind: type[A]) -> type[A]:
         kind.operation = operation
-        COMMANDS[name] = dataclass(kw_only=True)(kind)
+        COMMANDS[name] = dataclass(kw_only=True, eq=False, repr=False)(kind)
         return kind
 
     return register

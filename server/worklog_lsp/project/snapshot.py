@@ -2,9 +2,10 @@
 
 import os
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,15 +30,18 @@ class Snapshot:
     reuses_listings: bool = False
     #: Each file as it was first seen. A change is made from, and compared with, these very texts.
     _files: dict[Path, Content | None] = field(default_factory=dict)
-    _projects: dict[Path, "Project"] = field(default_factory=dict)
+    #: Not the projects themselves: that cycle would keep each keystroke's copy of a LOG in memory.
+    _projects: dict[Path, Callable[["Snapshot"], "Project"]] = field(default_factory=dict)
 
     def project(self, root: Path) -> "Project":
         if root not in self._projects:
             state = self.workspace.state_of(real := Path(os.path.realpath(root)))
-            git = state.git.pinned(self.skips_git)
-            project = Project(self, real, state, state.settings, clock.today(), git)
+            project = partial(
+                Project, root=real, state=state, settings=state.settings, today=clock.today(),
+                git=state.git.pinned(self.skips_git), memo={},
+            )  # fmt: skip
             self._projects[root] = self._projects.setdefault(real, project)
-        return self._projects[root]
+        return self._projects[root](self)
 
     def content(self, path: Path) -> Content | None:
         if path not in self._files:

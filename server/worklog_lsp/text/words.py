@@ -21,6 +21,9 @@ WORD = lazy_pattern(
     rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+|\d+(?:[.,]\d+)*"
     rf"|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]{{1,2}}\b)?"
 )
+# Compiling those ranges takes as long as reading 500 entries, so other text does without them.
+_WORD_BELOW_CJK = lazy_pattern(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]{1,2}\b)?")
+_FIRST_CJK = _HAN[0]
 _CAMEL = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 # Signs that change what is said, as in `C++`, `> 0`, `-5` and `1.2`, count as letters.
 SIGNIFICANT = lazy_pattern(r"[^\W_]+|[+#%≤≥≠]|(?<![-=])>|<(?!-)|(?<![^\s(])-(?=\d)|(?<=\d)\.(?=\d)")
@@ -98,7 +101,7 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     """None for a function word, one for most, several for camelCase and for Han characters."""
     if word[0].isdigit():
         return (_number(word),)
-    if CJK.match(word):
+    if word >= _FIRST_CJK and CJK.match(word):
         if "\u3041" <= word[0] <= "\u309f":
             return ()
         if "\u30a1" <= word[0] <= "\u30fc":
@@ -115,15 +118,21 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     return (german.stemWord(english.stemWord(_IRREGULAR.get(word, word))),)
 
 
+def _words(text: str) -> list[str]:
+    text = normal(text)
+    return (_WORD_BELOW_CJK if text.isascii() or max(text) < _FIRST_CJK else WORD).findall(text)
+
+
 def terms(text: str) -> list[str]:
     """The text's content words, stemmed, in order."""
-    return [term for word in WORD.findall(normal(text)) for term in terms_of_word(word)]
+    return [term for word in _words(text) for term in terms_of_word(word)]
 
 
 def all_words(text: str) -> frozenset[str]:
     """Like `terms`, with the function words too."""
-    words = WORD.findall(normal(text))
-    return frozenset(term for word in words for term in terms_of_word(word) or [word.lower()])
+    return frozenset(
+        term for word in _words(text) for term in terms_of_word(word) or [word.lower()]
+    )
 
 
 def triples(terms: list[str]) -> Iterator[tuple[str, str, str]]:
