@@ -144,8 +144,7 @@ class Finding:
         return self.fixes[0].safety if self.fixes else None
 
 
-@dataclass(frozen=True, slots=True)
-class Completion:
+class Completion(NamedTuple):
     label: str
     span: Span
     text: str
@@ -158,8 +157,7 @@ class Completion:
     continues: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class HoverTarget:
+class HoverTarget(NamedTuple):
     """What stands under the cursor: its hover text, where it is defined and where it is used."""
 
     span: Span

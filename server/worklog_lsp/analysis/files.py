@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from worklog_lsp.analysis.catalogue import RULES
 from worklog_lsp.formats.common.kind import FileKind
@@ -23,8 +23,7 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """One of our files. The faces pass it back to ask about it."""
 
     source: Source

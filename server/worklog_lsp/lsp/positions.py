@@ -1,7 +1,7 @@
 """Between the core's code points and the protocol's columns, which count in the client's units."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -10,8 +10,7 @@ from worklog_lsp.text.document import BOM, Document, Position, Span
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
 
-@dataclass(frozen=True, slots=True)
-class Positions:
+class Positions(NamedTuple):
     document: Document
     encoding: str
     #: Editors hide a file's byte order mark. One that sends it counts it too.

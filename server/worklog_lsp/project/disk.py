@@ -4,7 +4,6 @@ import json
 import os
 import stat
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -34,8 +33,7 @@ class Fault(NamedTuple):
 TOO_LARGE = Fault(FaultKind.TOO_LARGE, f"is over {MAX_FILE_BYTES >> 20} MB")
 
 
-@dataclass(frozen=True, slots=True)
-class Content:
+class Content(NamedTuple):
     """With a fault, the document is as much as could be made of the file."""
 
     document: Document

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from worklog_lsp.project import disk, layout
 from worklog_lsp.results import RefusedError
@@ -43,8 +44,7 @@ class GitTimeoutError(GitFailedError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class FileStatus:
+class FileStatus(NamedTuple):
     """`letter` is git's: A, M, D or R. Paths are relative to the project's root."""
 
     letter: str

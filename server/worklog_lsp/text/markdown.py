@@ -6,7 +6,7 @@ The parser gives only lines. All text is read from the raw lines, which it would
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from worklog_lsp.text.blocks import Block, scan_blocks
 from worklog_lsp.text.document import Document, Span
@@ -23,8 +23,7 @@ _FRONT_MATTER_KEY = lazy_pattern(r"[\w-]+\s*:")
 _ODD_SPACES = lazy_pattern("[\u00a0\u2007\u202f\u3000]")
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(NamedTuple):
     level: int
     text: str
     span: Span
@@ -37,8 +36,7 @@ class Heading:
         return self.span.line
 
 
-@dataclass(frozen=True, slots=True)
-class ListItem:
+class ListItem(NamedTuple):
     line: int
     #: The line after the item's first paragraph, and the line after all that it holds.
     text_stop: int
@@ -49,8 +47,7 @@ class ListItem:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Structure:
+class Structure(NamedTuple):
     headings: list[Heading]
     items: list[ListItem]
     #: Paragraphs other than the first one of a list item.

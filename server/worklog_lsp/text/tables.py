@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -36,14 +35,12 @@ class Cell(NamedTuple):
         return Span.on(self.line, self.column, self.column + len(self.room))
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: tuple[Cell, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(NamedTuple):
     header: Row
     rows: tuple[Row, ...]
     stop: int

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from worklog_lsp.text.blocks import Block
 from worklog_lsp.text.document import Document, Span
@@ -34,8 +35,7 @@ _BOX = lazy_pattern(
 _ASKS = lazy_pattern(r"[?？][\s*_)\"”]*$")
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     name: str
     heading: Heading
     stop: int
@@ -63,8 +63,7 @@ class Task:
         return " ".join(self.text.casefold().split())
 
 
-@dataclass(frozen=True, slots=True)
-class Comment:
+class Comment(NamedTuple):
     block: Block
     text: str
 

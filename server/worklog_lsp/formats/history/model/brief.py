@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from worklog_lsp.text.blocks import CONFLICT_MARKER, scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
@@ -85,8 +86,7 @@ class Claim:
         return _POINTER.sub("", _COMMENT.sub("", self.unlabelled)).strip()
 
 
-@dataclass(frozen=True)
-class Brief:
+class Brief(NamedTuple):
     header: Span | None
     through: date | None
     through_span: Span | None

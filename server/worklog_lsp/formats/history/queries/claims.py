@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import words
@@ -35,8 +35,7 @@ BACKED_IN_VACANT_PLACE = 0.42
 DOUBTFUL_IN_VACANT_PLACE = 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class Citation:
+class Citation(NamedTuple):
     claim: Claim
     #: The entry of the claim's date that backs it.
     entry: Entry | None

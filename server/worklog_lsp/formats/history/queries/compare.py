@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -30,8 +29,7 @@ class EntryEdit(NamedTuple):
     baseline: Baseline
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     edits: list[EntryEdit]
     new: list[Entry]
     merging: bool

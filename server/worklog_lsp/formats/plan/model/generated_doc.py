@@ -2,8 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from worklog_lsp.project.snapshot import Project, Source
@@ -24,8 +24,7 @@ _SHIPPED = lazy_pattern(r"\*\*Status:?\*\*:?\s*Shipped", re.IGNORECASE)
 _PLAN = lazy_pattern(r"\*\*Plan:?\*\*:?\s*(?:\[[^\]]*(?=\]\())?", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class GeneratedDoc:
+class GeneratedDoc(NamedTuple):
     #: Each marker's line, and whether it is a start.
     markers: list[tuple[int, bool]]
     plan_link: Span | None

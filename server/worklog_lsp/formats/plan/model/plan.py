@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import parse_loosely
@@ -49,14 +49,12 @@ _LISTED_FILE = lazy_pattern(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(NamedTuple):
     value: str
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     line: int
     stop: int
     text: str
@@ -67,8 +65,7 @@ class Step:
     title: str
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     """Something in backticks, or in a list of files, that may be a path."""
 
     text: str
@@ -81,8 +78,7 @@ class Token:
     folder: str = ""
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     fields: dict[str, Field]
     title: str
     sections: list[Heading]

@@ -4,9 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
 from worklog_lsp.project.snapshot import Project, Source
@@ -27,16 +27,14 @@ _DAY_IN_NAME = lazy_pattern(r"(\d{4})-?(\d\d)-?(\d\d)\b")
 _PLACE_IN_FILE = lazy_pattern(r"(?::\d+(?:[-:]\d+)?|#[\w-]+)$")
 
 
-@dataclass(frozen=True)
-class IndexedFile:
+class IndexedFile(NamedTuple):
     planned: str
     path: str
     status: str
     note: str
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     files: list[IndexedFile]
     #: Files that the plan names and that its commits did not change.
     mentioned: list[str]

@@ -1,8 +1,7 @@
 """Line 1 of a work log, and the slug that it shares with the file's name."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from worklog_lsp.text.dates import DATE_LIKE, parse_iso
 from worklog_lsp.text.document import Span
@@ -45,8 +44,7 @@ _END = lazy_pattern(r"(?<![-–—])[-–—]++\s*+>|→")
 Verdict = Literal["active", "closed", "malformed"]
 
 
-@dataclass(frozen=True)
-class StatusLine:
+class StatusLine(NamedTuple):
     verdict: Verdict
     #: It is meant as a status line, however it is spelt.
     is_marked: bool

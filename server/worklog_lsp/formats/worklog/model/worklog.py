@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import counted
@@ -31,8 +32,7 @@ def as_number(text: str) -> int | None:
     return int(found[1]) if found else None
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     heading: Heading
     stop: int
     is_misspelt: bool
@@ -122,8 +122,7 @@ class Item(Record):
         return self.text("Item")
 
 
-@dataclass(frozen=True, slots=True)
-class Mention:
+class Mention(NamedTuple):
     """An item or part number in running text. Only `item #n` binds the counter."""
 
     noun: str
@@ -132,8 +131,7 @@ class Mention:
     has_hash_sign: bool
 
 
-@dataclass(frozen=True, slots=True)
-class TextBlock:
+class TextBlock(NamedTuple):
     """A rule, a limit or a decision."""
 
     line: int
@@ -142,8 +140,7 @@ class TextBlock:
     is_bullet: bool
 
 
-@dataclass(frozen=True)
-class Counter:
+class Counter(NamedTuple):
     line: int
     span: Span
     value: int | None
