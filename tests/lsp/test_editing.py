@@ -64,7 +64,7 @@ async def test_a_save_that_drops_an_entry_is_said_and_the_entry_is_offered_back(
 async def test_a_save_that_is_seen_half_written_is_not_someone_elses_text(box, editor, theirs):
     editor.type(LOG_PATH, "", MINE)
     await editor.sees(LOG_PATH)
-    for on_disk in (LOG + theirs, "", LOG[:100], LOG[:205]):
+    for on_disk in (LOG + theirs, "", LOG[:100], "", LOG[:205]):
         box.write({LOG_PATH: on_disk})
         await editor.ask("codeLens", LOG_PATH)
     editor.save()

@@ -35,7 +35,7 @@ class Buffer:
         #: What someone else has made of the file since.
         self._newer: Document | None = None
         self._merged: Document | None = None
-        #: The last two such texts, since the later one may be our own save, seen half written.
+        #: The last few such texts, since the later ones may be our own save, seen half written.
         self._others: list[Document] = []
         #: `_saved` and `_newer`, as they were when a save went over the latter.
         self._overwritten: tuple[Document, Document] | None = None
@@ -90,7 +90,7 @@ class Buffer:
         if found == self._saved_print:
             self._agree(on_disk)
         elif found not in self._versions:
-            self._newer, self._merged, self._others = on_disk, None, [*others[-1:], on_disk]
+            self._newer, self._merged, self._others = on_disk, None, [*others[-7:], on_disk]
         else:
             while self._versions[0] != found:
                 self._versions.popleft()
