@@ -32,17 +32,19 @@ class Buffer:
         self._saved = on_disk or Document.of("")
         self._saved_print = fingerprint(self._saved)
         self._last_seen = on_disk
-        #: What someone else has made of the file since.
-        self._newer: Document | None = None
-        self._merged: Document | None = None
-        #: The last few such texts, since the later ones may be our own save, seen half written.
+        #: What someone else has made of the file since. The last may be our save, half written.
         self._others: list[Document] = []
+        self._merged: Document | None = None
         #: `_saved` and `_newer`, as they were when a save went over the latter.
         self._overwritten: tuple[Document, Document] | None = None
         #: The versions before a fix brought someone's words in, and the two texts that it used.
         self._before_fix: tuple[set[int], Document, Document] | None = None
         # A save can reach the disk after the next keystrokes have reached us.
         self._versions = deque([fingerprint(document)], _VERSIONS_KEPT)
+
+    @property
+    def _newer(self) -> Document | None:
+        return self._others[-1] if self._others else None
 
     def apply(self, edit: Edit) -> None:
         self.document = self.document.apply([edit])
@@ -72,14 +74,13 @@ class Buffer:
         if self._saved is other:
             newer = self._newer or other
             self._agree(saved)
-            self._newer, self._others = newer, [newer]
+            self._others = [newer]
         else:
             self._overwritten = saved, other
 
     def _agree(self, on_disk: Document) -> None:
         self._saved, self._saved_print = on_disk, fingerprint(on_disk)
-        self._newer = self._merged = None
-        self._others = []
+        self._others, self._merged = [], None
 
     def look_at(self, on_disk: Document | None) -> bool:
         """Take note of the file as it is now. True if a save has just dropped someone's words."""
@@ -90,7 +91,7 @@ class Buffer:
         if found == self._saved_print:
             self._agree(on_disk)
         elif found not in self._versions:
-            self._newer, self._merged, self._others = on_disk, None, [*others[-7:], on_disk]
+            self._others, self._merged = [*others[-7:], on_disk], None
         else:
             while self._versions[0] != found:
                 self._versions.popleft()

@@ -27,7 +27,7 @@ class Span(NamedTuple):
 
     @classmethod
     def on(cls, line: int, start: int, end: int) -> Self:
-        # This is called for every cell and todo, and `cls(…)` takes twice as long.
+        # This is called for every cell and todo, and `cls(…)` would add a Python call.
         return tuple.__new__(cls, (line, start, line, end))
 
     @classmethod

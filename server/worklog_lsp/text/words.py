@@ -21,7 +21,7 @@ WORD = lazy_pattern(
     rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HIRAGANA}]+|\d+(?:[.,]\d+)*"
     rf"|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}]+(?:'[a-z]{{1,2}}\b)?"
 )
-# Compiling those ranges takes as long as reading 500 entries, so other text does without them.
+# Compiling those ranges slows the start, so other text does without them.
 _WORD_BELOW_CJK = lazy_pattern(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]{1,2}\b)?")
 _FIRST_CJK = _HAN[0]
 _CAMEL = lazy_pattern(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")

@@ -12,7 +12,7 @@ from worklog_lsp.formats.plan.model.generated_doc import doc_for
 from worklog_lsp.formats.plan.model.plan import boxes, read_plan
 from worklog_lsp.formats.plan.operations.write_doc import SETTLING_DAYS, refusal_reason
 from worklog_lsp.formats.plan.queries.completion import completed_on, is_completed
-from worklog_lsp.formats.worklog.files import active_slugs, path_for
+from worklog_lsp.formats.worklog.files import active
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet import files as worksheet_files
 from worklog_lsp.formats.worksheet.model import read_worksheet
@@ -44,9 +44,7 @@ def _row(
 
 
 def _work_logs(project: Project) -> Iterator[Place]:
-    for source in filter(
-        None, (project.source(path_for(project, s)) for s in active_slugs(project))
-    ):
+    for source in active(project):
         log = read_worklog(source.document)
         rows = [
             _row(source, p.line, p.status or "part", f"{p.id}. {p.name}", p.written_status)
