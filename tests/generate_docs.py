@@ -57,7 +57,7 @@ _OTHER_COMMANDS = """
 | Command | Arguments | Result |
 | --- | --- | --- |
 | `worklog.status` | `{uri}`, or nothing for every project | `{places}`, the overview as a tree |
-| `worklog.why` | `{uri}` of any file | `{summary, places}`, the entries that name it |
+| `worklog.why` | `{uri}` of any file | `{summary, places, notes}`: its entries |
 | `worklog.questions` | A command's name | The questions to ask before running it |
 | `worklog.checkAnswers` | A command's name, and its arguments | Why it would refuse, or null |
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.secrets import without_secrets
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class RefusedError(Exception):
 
     def __init__(self, reason: str, in_shell: str = "", question: Question | None = None) -> None:
         """Each face offers its own way on: a shell gets `in_shell`, an editor asks `question`."""
-        super().__init__(reason)
+        super().__init__(without_secrets(reason))
         self.in_shell = f"{reason}; {in_shell}" if in_shell else reason
         self.question = question
 

@@ -54,7 +54,9 @@ SAME_RESULT = {
 def result(box):
     # The sound work log's hash is of no repository.
     found = box.json("check", "--ignore", "commit-unreachable")
-    return sorted((each["path"], each["code"]) for each in found), box.json("status")
+    status = box.json("status")
+    (status["history"] or {}).pop("has_merge_drivers", None)
+    return sorted((each["path"], each["code"]) for each in found), status
 
 
 @pytest.fixture

@@ -155,8 +155,9 @@ def test_the_real_fix_comes_before_the_actions_of_a_hint(box):
     assert not [each for each in titles if "promotion-candidate" in each]
 
 
-def test_an_edit_that_is_appended_supersedes_the_newest_of_its_chain(box):
+def test_an_edit_of_a_superseded_entry_cannot_revive_it(box):
     box.write(texts.PROJECT).commit()
-    box.edit(LOG_PATH, "3 MB", "9 MB").act(LOG_PATH, "9 MB", "Append the edit")
-    assert "supersedes: 2026-03-14 exports are streamed" in box.read(LOG_PATH)
+    titles = box.edit(LOG_PATH, "3 MB", "9 MB").titles(LOG_PATH, "9 MB")
+    assert [each for each in titles if "upersed" in each] == []
+    box.act(LOG_PATH, "9 MB", "Discard the edit")
     assert "supersedes-stale" not in box.codes(LOG_PATH)

@@ -30,7 +30,7 @@ def test_add_appends_and_regenerates(project, log):
         "log", "add", "Decision", "exports go\nto S3", "-m", "cheap", "-m", "- fast",
         "--supersedes", "streamed pages", "--file", "src/export.py",
     )  # fmt: skip
-    assert project.read(LOG_PATH) == LOG + (
+    assert project.read_unmarked(LOG_PATH) == LOG + (
         "\n#### 2026-03-20 | `decision` | exports go to S3\n\n- cheap\n- fast\n\n"
         "supersedes: 2026-03-14 exports are streamed in pages of 500 rows\n→ src/export.py\n"
     )
@@ -231,7 +231,7 @@ def test_migrate_drops_only_an_entrys_own_tags(box):
 
 def test_a_sign_at_the_start_of_a_bullet_stays(box):
     box.write(texts.PROJECT).ok("log", "add", "gotcha", "tea", "-m", "+ 5 ms", "-m", "- hot")
-    assert box.read(LOG_PATH).endswith("- \\+ 5 ms\n- hot\n")
+    assert box.read_unmarked(LOG_PATH).endswith("- \\+ 5 ms\n- hot\n")
 
 
 def test_a_line_number_is_no_part_of_a_rules_glob(box):

@@ -33,7 +33,7 @@ def test_a_path_in_the_systems_own_spelling_is_stored_with_slashes(box):
     box.write(texts.PROJECT).ok(
         "log", "add", "gotcha", "x", "--file", os.path.join("src", "gone.ts")
     )
-    assert box.read(LOG_PATH).endswith("→ src/gone.ts\n")
+    assert box.read_unmarked(LOG_PATH).endswith("→ src/gone.ts\n")
 
 
 def test_a_name_that_windows_keeps_for_a_device(box):

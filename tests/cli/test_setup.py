@@ -30,11 +30,36 @@ def test_the_rest_of_the_settings_is_kept_in_its_style(box):
     assert box.read(SETTINGS) == text
 
 
-def test_a_hook_of_ours_that_was_added_by_hand_is_not_doubled(box):
-    hooks = [{"command": "worklog-lsp hook"}, {"command": "lint"}]
-    box.write({SETTINGS: json.dumps({"hooks": {"Stop": [{"hooks": hooks}]}})}).ok("setup", "claude")
-    stop = json.dumps(json.loads(box.read(SETTINGS))["hooks"]["Stop"])
-    assert (stop.count("worklog-lsp hook"), stop.count("lint")) == (1, 1)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "./notify.sh; worklog-lsp hook",
+        "worklog-lsp hook",
+        "{ worklog-lsp hook }",
+        "a; worklog-lsp hook --agent codex",
+    ],
+)
+def test_a_command_that_we_did_not_write_is_left_alone(box, command):
+    text = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": command}]}]}})
+    box.write({SETTINGS: text}).ok("setup", "claude")
+    assert json.loads(box.read(SETTINGS))["hooks"]["Stop"][0] == {"hooks": [{"command": command}]}
+    box.ok("setup", "claude", "--remove")
+    assert box.read(SETTINGS) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n    "allow": ["a", "\\u00e9"],\n\n    "n": 1.50,\n    "env": { "A": "1" }\n}\n',
+        '{"env": {\n\t\t"A": 1},\n\t"hooks": {\n\t\t"Stop": [\n\t\t\t{ "a": [1] }\n\t\t]\n\t}\n}',
+        '{"a":1,"b":[1,2]}',
+    ],
+)
+def test_what_setup_does_not_change_keeps_its_layout(box, text):
+    box.write({SETTINGS: text}).ok("setup", "claude")
+    assert "SessionStart" in json.loads(box.read(SETTINGS))["hooks"]
+    box.ok("setup", "claude", "--remove")
+    assert box.read(SETTINGS) == text
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def at_once(commands):
 
 def test_twenty_appends_at_once_give_twenty_whole_entries(project):
     at_once(["log", "add", "gotcha", f"fact {n}", "-m", f"proof {n}"] for n in range(20))
-    log = project.read(LOG_PATH)
+    log = project.read_unmarked(LOG_PATH)
     whole = [f"\n#### 2026-03-20 | `gotcha` | fact {n}\n\n- proof {n}\n" for n in range(20)]
     assert all(each in log for each in whole)
     assert len(log) == len(LOG + "".join(whole))

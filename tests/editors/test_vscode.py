@@ -289,6 +289,47 @@ def test_an_outside_append_a_branch_switch_and_quiet_typing(example, start):
         assert ("refunded" in shown) == ("topic branch" in shown) == (name == "append")
 
 
+def test_unsaved_typing_is_protected_after_a_restart_and_a_reload(example, start):
+    example.cli("check", "--fix", "--unsafe-fixes")
+    example.commit()
+    code = start(LOG)
+    until_in("BRIEF", lambda: code.texts(".codelens-decoration"))
+    code.press("Control+End")
+    code.page.keyboard.insert_text(f"\n#### {EXAMPLE_TODAY} | `gotcha` | my own words\n")
+    code.press("Control+Home")
+    until_in("3 entries behind", lambda: code.texts(".codelens-decoration"))
+    example.append(LOG, REFUND_ENTRY).commit()
+    for command in ("Worklog: Restart Server", "Developer: Reload Window"):
+        code.run(command)
+        code.page.wait_for_timeout(3000)
+        code.wait_for_tab(LOG)
+        code.press("Control+End")
+        until(lambda: (code.squiggles("warning"), code.squiggles("error")) == (1, 0))
+    code.act("Bring in the changes")
+    until(lambda: code.squiggles("warning") == code.squiggles("error") == 0)
+    shown = code.texts(".view-line")
+    assert "my own words" in shown and "refunded" in shown
+
+
+def test_redacting_a_selection_and_picking_a_commit_before_closing(example, start):
+    example.cli("check", "--fix", "--unsafe-fixes")
+    example.ok("new", "map", "--part", "Route")
+    example.ok("part", "set", "1", "done", "--slug", "map")
+    commit = example.commit("Draw it", day=EXAMPLE_TODAY)
+    code = start(LOG)
+    until_in("BRIEF", lambda: code.texts(".codelens-decoration"))
+    code.go_to(LOG, "headland")
+    code.press(*["Shift+ArrowRight"] * len("headland"))
+    code.act("Redact the selection", keeps_selection=True)
+    code.save()
+    assert "behind the [redacted]," in example.read(LOG) and example.faults(LOG) == []
+
+    code.open("docs/worklogs/map.md")
+    code.page.locator(".codelens-decoration a", has_text="Close work log").click()
+    code.pick(f"{commit} (Draw it)")
+    assert f"| {commit} |" in until_saved(example, "docs/worklogs/map.md", "status=closed")
+
+
 def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start):
     code = start(FINISHED)
     code.page.locator(".codelens-decoration a", has_text="Close work log").dblclick()

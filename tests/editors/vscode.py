@@ -172,10 +172,11 @@ class VSCode:
         before = (self._root / name).read_text(encoding="utf-8-sig").partition(text)[0].split("\n")
         self._quick_input(f":{len(before)}:{len(before[-1]) + 1}", f"line {len(before)}")
 
-    def act(self, title):
+    def act(self, title, keeps_selection=False):
         """Choose a code action at the cursor."""
         rows = ".action-widget .monaco-list-row"
-        self._pop_up(lambda: self.press("Escape", "Control+."), rows, title)
+        keys = ["Control+."] if keeps_selection else ["Escape", "Control+."]
+        self._pop_up(lambda: self.press(*keys), rows, title)
         focused = self.page.locator(f"{rows}.focused")
         until(lambda: title in focused.inner_text() or self.press("ArrowDown"))
         self.press("Enter")

@@ -6,6 +6,7 @@ import pytest
 from pygls.exceptions import JsonRpcException
 
 from tests.support import texts
+from tests.support.sandbox import unmarked
 from tests.support.texts import BRIEF_PATH, DOC_PATH, LOG_PATH, PLAN_PATH, WORKLOG, WORKLOG_PATH
 
 
@@ -35,7 +36,7 @@ async def test_no_history_gets_the_offer_to_start_one(box, launch):
     assert await editor.command("worklog.checkAnswers", "worklog.appendEntry", entry) is None
     (start,) = (await question(editor, "worklog.appendEntry", entry))["choices"]
     await editor.command("worklog.appendEntry", entry | start["arguments"])
-    assert editor.texts[LOG_PATH].endswith("tea\n\n- hot; very\n")
+    assert unmarked(editor.texts[LOG_PATH]).endswith("tea\n\n- hot; very\n")
     assert "tea" in editor.texts[BRIEF_PATH]
     assert len(editor.client.messages) == 1
 

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from pygls.exceptions import JsonRpcException
 
 from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, WORKLOG, WORKLOG_PATH
@@ -208,3 +209,47 @@ async def test_a_completion_shows_its_text_and_asks_for_the_next(editor):
     editor.type(LOG_PATH, "", "supers")
     (row,) = (await editor.ask("completion", LOG_PATH, "row?\nsupers‸"))["items"]
     assert row["command"]["command"] == "editor.action.triggerSuggest"
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+async def test_the_warning_survives_a_restart(box, launch, editor, is_known):
+    if is_known:
+        editor.type(LOG_PATH, "", MINE)
+        await editor.sees(LOG_PATH)
+    box.append(LOG_PATH, THEIRS).commit()
+    restarted = await launch()
+    restarted.open(LOG_PATH, LOG + MINE)
+    await restarted.sees(LOG_PATH, "changed-on-disk")
+    await restarted.act(LOG_PATH, "my own", "Bring in")
+    assert restarted.texts[LOG_PATH] == LOG + THEIRS + MINE
+
+
+@pytest.mark.parametrize("is_changed", [True, False])
+async def test_a_restart_tells_the_users_deletion_from_anothers_insertion(
+    box, launch, editor, is_changed
+):
+    name, todo = texts.WORKSHEET_PATH, "- [ ] Write the pages\n"
+    editor.open(name)
+    editor.type(name, "- [x] Which delimiter?\n", "")
+    await editor.sees(name)
+    if is_changed:
+        box.edit(name, todo, f"{todo}- [ ] The agent's todo\n")
+    restarted = await launch()
+    restarted.open(name, editor.texts[name])
+    await restarted.sees(name, *["changed-on-disk"] * is_changed)
+
+
+async def test_closing_asks_which_commit(box, editor):
+    box.write(
+        {
+            WORKLOG_PATH: texts.FINISHED_WORKLOG.replace("5d6e7f8", "").replace(
+                "1a2b3c4", "none needed"
+            )
+        }
+    )
+    commit = box.write({"writer.py": ""}).commit("Add the writer")
+    with pytest.raises(JsonRpcException) as refusal:
+        await editor.command("worklog.closeWorkLog")
+    choice = refusal.value.data["question"]["choices"][0]
+    await editor.command("worklog.closeWorkLog", choice["arguments"])
+    assert f"| {commit} |" in editor.texts[WORKLOG_PATH] and "=closed" in editor.texts[WORKLOG_PATH]

@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 
 from tests.support import texts
 from tests.support.capabilities import BARE
-from tests.support.sandbox import CHECKOUT
+from tests.support.sandbox import CHECKOUT, unmarked
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, WORKLOG, WORKLOG_PATH
 
 MISNAMED = WORKLOG.replace("=exports", "=old")
@@ -43,7 +43,8 @@ async def test_a_work_log_from_new_to_close(box, launch):
         await editor.act(WORKLOG_PATH, needle, title)
         editor.save()
         assert box.faults() == [], title
-        commits.append(box.write({"code.py": title}).commit(title))
+        subject = f"exports: {title}" if "done" in title else "Work"
+        commits.append(box.write({"code.py": title}).commit(subject))
     assert "status=closed" in box.read(WORKLOG_PATH)
     assert f"| 1 | Reader | done | 2026-03-20 | {commits[-2]} | |" in box.read(WORKLOG_PATH)
 
@@ -55,7 +56,9 @@ async def test_commands_take_arguments_and_refuse_with_the_reason(box, launch):
         "worklog.appendEntry",
         {"uri": editor.uri(LOG_PATH), "type": "gotcha", "headline": "tea", "bullets": ["hot"]},
     )
-    assert editor.texts[LOG_PATH].endswith("---\n\n#### 2026-03-20 | `gotcha` | tea\n\n- hot\n")
+    assert unmarked(editor.texts[LOG_PATH]).endswith(
+        "---\n\n#### 2026-03-20 | `gotcha` | tea\n\n- hot\n"
+    )
     assert "gotcha: tea" in editor.texts[BRIEF_PATH]
     for arguments, says in [
         ({"type": "musing", "headline": "x"}, "is not an entry type"),

@@ -62,7 +62,8 @@ def test_the_active_work_log_can_be_finished(old_project):
     for number in (1, 2, 4, 5):
         box.ok("part", "set", number, "done")
     box.ok("update")
-    box.ok("close")
+    assert "It may be" in box.refused("close")
+    box.ok("close", "--anyway")
     assert "status=closed" in box.read(ACTIVE).splitlines()[0]
     assert box.read(ACTIVE).endswith(before[before.index("## Accepted limits") :])
     assert box.faults() == []

@@ -5,6 +5,7 @@ import gc
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,11 @@ def replaced(text, old, new):
     return text.replace(old, new, 1)
 
 
+def unmarked(text):
+    """A LOG without the comments that keep its entries whole in a merge."""
+    return re.sub(r" *<!-- entry:\w+ -->\r?\n", "", text)
+
+
 def position_of(text, needle):
     """Where `needle` is, or where its cursor mark is."""
     before = text[: text.index(needle.replace(CURSOR, "")) + max(needle.find(CURSOR), 0)]
@@ -55,6 +61,9 @@ class Sandbox:
 
     def read(self, name):
         return (self.root / name).read_bytes().decode()
+
+    def read_unmarked(self, name):
+        return unmarked(self.read(name))
 
     def edit(self, name, old, new):
         return self.write({name: replaced(self.read(name), old, new)})

@@ -1,10 +1,12 @@
 import difflib
+import subprocess
 
 import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from tests.support.tools import node_file
 from worklog_lsp.formats.history.model.reader import split_entries
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import possible_dates
@@ -12,6 +14,7 @@ from worklog_lsp.text.diff import edits_between, patch_lines
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import one_line
 from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.tables import display_width
 
 TEXTS = st.lists(
     st.sampled_from(["a", "b", "🙂", "\n", "\r\n", "\r", "\u2028", "\x0c"]), max_size=12
@@ -120,3 +123,12 @@ def test_an_edit_of_a_long_list_parses_a_small_part_of_it(monkeypatch):
     edited = document.apply([Edit(Span.at(1000), "- one more\n")])
     assert [item.line for item in read_structure(edited).items] == [*range(2001)]
     assert 0 < "".join(parsed).count("\n") < 200
+
+
+@pytest.mark.parametrize(
+    "sign", ["⚠️", "❤️", "👩‍💻", "👨‍👩‍👧", "👍🏽", "1️⃣", "🇩🇪", "🏳️‍🌈", "✅", "漢", "é", "→"]
+)
+def test_a_cell_is_as_wide_as_prettier_makes_it(sign):
+    command = [node_file(".bin/prettier"), "--parser=markdown"]
+    table = subprocess.check_output(command, input=f"|abcdef|\n|-|\n|{sign}|\n", encoding="utf-8")
+    assert {*map(display_width, table.splitlines())} == {10}

@@ -9,7 +9,15 @@ from worklog_lsp.project.disk import encoding_of, stamp
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
 from worklog_lsp.project.git_view import Background, GitPendingError
-from worklog_lsp.project.layout import FOLDERS, candidate_roots, is_root, repository_top, respelt
+from worklog_lsp.project.layout import (
+    FOLDERS,
+    candidate_roots,
+    is_root,
+    repository_top,
+    respelt,
+    through_log_link,
+)
+from worklog_lsp.project.memory import Memory, digest, forget_old
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import Workspace

@@ -9,6 +9,7 @@ from worklog_lsp.analysis.catalogue import RULES
 from worklog_lsp.analysis.checking import has_faults
 from worklog_lsp.analysis.files import File
 from worklog_lsp.analysis.fixing import fix_all
+from worklog_lsp.formats.common.fixes import edit_fix
 from worklog_lsp.results import (
     Action,
     Completion,
@@ -24,6 +25,8 @@ from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Edit, Position, Span
 from worklog_lsp.text.edits import insert_block, insert_lines
 from worklog_lsp.text.markdown import front_matter
+from worklog_lsp.text.redactions import redacting
+from worklog_lsp.text.secrets import find_secrets, without_secrets
 
 _MOST_COMPLETIONS = 1000
 _MOST_FINDINGS_WITH_ACTIONS = 20
@@ -54,7 +57,13 @@ def target(file: File, position: Position) -> HoverTarget | None:
 
 
 def symbols(file: File) -> list[Symbol]:
-    return [*file.kind.symbols(file.source)] if file.source.content.readable else []
+    found = [*file.kind.symbols(file.source)] if file.source.content.readable else []
+    return [*map(_covered, found)] if any(find_secrets(file.document)) else found
+
+
+def _covered(symbol: Symbol) -> Symbol:
+    name, detail = without_secrets(symbol.name), without_secrets(symbol.detail)
+    return symbol._replace(name=name, detail=detail, children=[*map(_covered, symbol.children)])
 
 
 def links(file: File) -> list[Link]:
@@ -93,6 +102,8 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
     nudges = (o for each in here[len(urgent) :] for o in _offers_for(each, each.fixes, "fix"))
     found += [offer._replace(findings=()) for offer in nudges]
     found += [Offer(action.id, action) for action in operations]
+    if edits := redacting(file.document, span):
+        found.append(Offer("redact", edit_fix("Redact the selection", Safety.MANUAL, *edits)))
     if not file.kind.write_refusal(file.source):
         found += [o for each in urgent for o in _offers_for(each, _ignoring(file, each), "ignore")]
     if any(finding.fix is Safety.SAFE for finding in findings):

@@ -54,6 +54,7 @@ from worklog_lsp.workflows.recalling import (
     show_entry,
     standing_entries,
     summary_of,
+    unfollowed,
     why,
 )
 from worklog_lsp.workflows.related import REPEATS_FAILURE, related_history

@@ -81,13 +81,13 @@ def changed_files(project: Project, revision: str) -> list[Path]:
 
 
 def _hide_untracked(project: Project, paths: list[Path]) -> None:
-    """In a repository nested in the one that is checked, nothing is tracked by that one."""
-    workspace = project.workspace
-    if project.git.top != workspace.base_top:
-        workspace.hidden.update(paths)
+    if project.git.top != project.workspace.base_top:
+        # A submodule's files are no part of the commit that is being checked.
+        paths.clear()
     elif (tracked := project.git.ask(Repository.tracked_files)) is not None:
-        names = {*tracked}
-        workspace.hidden.update(path for path in paths if project.relative(path) not in names)
+        # Behind a linked folder, git tracks the link.
+        names = {project.root / name for name in tracked}
+        project.workspace.hidden.update(p for p in paths if names.isdisjoint([p, *p.parents]))
 
 
 def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unchecked:

@@ -15,6 +15,7 @@ from worklog_lsp.cli.running import (
     perform,
     read_date,
 )
+from worklog_lsp.results import RefusedError
 
 
 @click.group(
@@ -25,21 +26,28 @@ def log() -> None:
     """Start, extend and search the project's history."""
 
 
-@log.command(epilog=example("log init --agents --merge-driver"))
+@log.command(epilog=example("log init --agents"))
 @click.option(
     "--agents", is_flag=True, help="Tell agents of the history, in AGENTS.md and CLAUDE.md."
 )
 @click.option(
-    "--merge-driver", is_flag=True, help="In this clone, merge the LOG, BRIEF and work logs."
+    "--merge-driver/--no-merge-driver",
+    default=None,
+    help="Whether this clone gets our merge drivers. Default: yes, in a repository.",
 )
 @diff_option
-def init(agents: bool, merge_driver: bool, diff: bool) -> None:
-    """Create .worklog/ with its LOG, BRIEF and merge attribute."""
+def init(agents: bool, merge_driver: bool | None, diff: bool) -> None:
+    """Create .worklog/ with its LOG and BRIEF, and install the merge drivers."""
     project = current_project()
     driver = operations.driver_installation(project) if merge_driver else None
     perform(lambda current: operations.init(current, agents), diff, project)
     if driver:
         merging.install(project, *driver, diff)
+    elif merge_driver is None and project.git.repository:
+        try:
+            merging.install(project, *operations.driver_installation(project), diff)
+        except RefusedError as refusal:
+            terminal.warn(f"The merge drivers were not installed: {refusal}.")
 
 
 @log.command(

@@ -8,8 +8,8 @@ import sys
 from unicodedata import normalize
 
 from worklog_lsp.cli.agents.adapters import AFTER, BEFORE, START, Event, adapter_for
-from worklog_lsp.cli.agents.memory import Memory
 from worklog_lsp.project import layout
+from worklog_lsp.project.memory import Memory
 
 
 def run_hook(agent: str | None = None) -> int:
@@ -28,7 +28,9 @@ def run_hook(agent: str | None = None) -> int:
 def _may_matter(event: Event) -> bool:
     if event.name not in (BEFORE, AFTER):
         return event.name == START or not event.raw.get("stop_hook_active")
-    if event.is_edit and any(layout.could_be_ours(layout.respelt(path)) for path in event.paths):
+    if event.is_edit and any(
+        layout.could_be_ours(layout.respelt(layout.through_log_link(path))) for path in event.paths
+    ):
         return True
     return event.name == AFTER and any(
         _may_be_named(root, path) and not Memory(event.session).get(told_key(event, path))

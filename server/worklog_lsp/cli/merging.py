@@ -17,16 +17,16 @@ from worklog_lsp.text.merging import Merged, conflict, saved_like
 
 def install(project: Project, change: Change, settings: dict[str, str], diff: bool) -> None:
     if diff:
-        show_diff(change)
-        for key, value in settings.items():
-            terminal.warn(f"Would set {key} = {value}")
+        # They are no files of the project, and `git apply` would refuse the whole patch.
+        if settings or change.files:
+            terminal.warn("Would install the merge drivers for this clone.")
         return
     for key, value in settings.items():
         operations.set_git_setting(project, key, value)
     storage.write(change)
     is_new = settings or change.files
     state = "Installed the merge drivers" if is_new else "The merge drivers are installed already"
-    terminal.say(f"{state} for this clone.")
+    terminal.say(f"{state} for this clone, in its own git settings.")
 
 
 def _read_version(path: Path) -> tuple[Document, str]:

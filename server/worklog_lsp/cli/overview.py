@@ -40,6 +40,8 @@ def status_lines(status: Status, shown: Callable[[Path], str], most: int) -> Ite
             yield f"  {BRIEF_PATH} is {behind} behind; `worklog-lsp brief` regenerates it."
         else:
             yield f"  {BRIEF_PATH} is up to date."
+        if history.has_merge_drivers is False:
+            yield "  This clone lacks the merge drivers; `worklog-lsp log init` installs them."
         yield from _some(
             [f"open question, {q.date}: {q.headline}" for q in history.open_questions], most, "  "
         )

@@ -112,6 +112,8 @@ def why(paths: tuple[str, ...], base: str | None, output_format: str, as_json: b
         r for each in files if each.is_dir() for r in analysis.nested_roots(project.snapshot, each)
     ]
     found = despite_git(project, lambda current: operations.why(current.snapshot, files))
+    for note in (gaps := operations.unfollowed(project.afresh(skips_git=True).snapshot, files)):
+        terminal.warn(note)
     if as_json or output_format == "json":
         terminal.write_json([dataclasses.asdict(m.entry) | {"path": m.path} for m in found])
     elif output_format == "github":
@@ -121,7 +123,7 @@ def why(paths: tuple[str, ...], base: str | None, output_format: str, as_json: b
             message = f"{each.entry.title}\n{message}"
             title = f"From the project's history: {each.entry.type}"
             terminal.write(reports.annotation("notice", each.path, message, line=1, title=title))
-    else:
+    elif found or not gaps:
         _print_mentions(found, names_files=len(files) > 1 or base is not None)
 
 

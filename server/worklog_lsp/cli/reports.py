@@ -56,6 +56,7 @@ def from_repository(path: Path) -> str:
 
 def annotation(level: str, path: Path, message: str, **properties: object) -> str:
     def data(text: str) -> str:
+        text = without_secrets(text)
         return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
     values = {"file": from_repository(path), **properties}
@@ -171,7 +172,7 @@ def _excerpt(result: Result, colour: _Style) -> Iterator[str]:
     if fixes := result.finding.fixes:
         yield (
             f"  {styled(margin + ' =', fg='blue')} fix ({fixes[0].safety}): "
-            f"{printable(fixes[0].title)}"
+            f"{styled(fixes[0].title)}"
         )
 
 

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import IO
 
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.document import Document
@@ -51,6 +52,7 @@ def write(change: Change) -> list[str]:
             path = file.path
             _require_writable(path)
             if not file.append:
+                _require_closed(path)
                 staged[path] = _aside(path)
                 _stage(staged[path], encoded(file.after), like=path)
         for file in change.files:
@@ -140,6 +142,38 @@ def _require_writable(path: Path) -> None:
         raise RefusedError(f"cannot write {path}: it is read-only")
 
 
+def _has_no_writer(stream: IO[bytes]) -> bool:
+    """Waits a second for that. Linux tells the file's owner; on Windows the replacement fails."""
+    if sys.platform != "linux":
+        return True
+    import fcntl
+    import signal
+
+    # If someone opens the file during our lease, the default signal would end this process.
+    fcntl.fcntl(stream, fcntl.F_SETSIG, signal.SIGURG)
+    for _ in range(50):
+        try:
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            fcntl.fcntl(stream, fcntl.F_SETLEASE, fcntl.F_UNLCK)
+        except BlockingIOError:
+            time.sleep(0.02)
+            continue
+        except OSError:
+            pass
+        return True
+    return False
+
+
+def _require_closed(path: Path) -> None:
+    """A program that holds the file open would go on writing to the old one."""
+    with suppress(FileNotFoundError), path.open("rb") as stream:
+        if not _has_no_writer(stream):
+            raise RefusedError(
+                f"cannot replace {path}: another program has it open for writing; "
+                "nothing was changed"
+            )
+
+
 def _stage(temporary: Path, data: bytes, like: Path) -> None:
     temporary.parent.mkdir(parents=True, exist_ok=True)
     # One may be left from a run that was killed.
@@ -180,6 +214,8 @@ def _replace(file: FileChange, temporary: Path) -> None:
             late += _replace_closed(temporary, path)[len(now) :]
         else:
             os.replace(temporary, path)
+            if file.before:
+                _has_no_writer(old)
             late += old.read()
     if late:
         with path.open("ab") as new:

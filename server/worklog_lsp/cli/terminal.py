@@ -49,18 +49,19 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def styled(text: str, **style: Any) -> str:
-    text = printable(text)
+    text = printable(without_secrets(text))
     return click.style(text, **style) if any(style.values()) and has_colour(sys.stdout) else text
 
 
 def write(text: str) -> None:
-    """Print text that is safe already. If the reader has gone, the command still finishes."""
+    """Print text that is safe already: secrets are covered before a text is styled or encoded."""
     _print(text, sys.stdout)
 
 
 def _print(text: str, stream: TextIO) -> None:
+    """If the reader has gone, the command still finishes."""
     try:
-        print(without_secrets(text), file=stream, flush=True)
+        print(text, file=stream, flush=True)
     except OSError as error:
         # Windows reports a closed pipe as an invalid argument.
         if error.errno not in (errno.EPIPE, errno.EINVAL):
@@ -69,7 +70,7 @@ def _print(text: str, stream: TextIO) -> None:
 
 
 def _harmless(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+    return "\n".join(map(printable, without_secrets(text).split("\n")))
 
 
 def say(text: str) -> None:
@@ -89,17 +90,19 @@ def shown(path: Path) -> str:
 
 
 def _plain(value: object) -> object:
-    if isinstance(value, Path):
-        return shown(value)
+    if isinstance(value, str | Path):
+        return without_secrets(shown(value) if isinstance(value, Path) else value)
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, date):
-        return value.isoformat()
-    raise TypeError(type(value))
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_plain, value)]
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def write_json(value: object) -> None:
-    write(json.dumps(value, indent=2, default=_plain))
+    write(json.dumps(_plain(value), indent=2))
 
 
 @dataclasses.dataclass

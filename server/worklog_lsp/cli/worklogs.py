@@ -87,11 +87,12 @@ def update(slug: str | None, diff: bool) -> None:
 
 @click.command(epilog=example("close csv-export"))
 @click.argument("slug", required=False)
-@click.option("--anyway", is_flag=True, help="Close it with parts unfinished or items open.")
+@click.option("--anyway", is_flag=True, help="Close it with work left, or with commits in doubt.")
+@click.option("--commit", "commits", multiple=True, metavar="PART=REV", help="A part's commit.")
 @diff_option
-def close(slug: str | None, anyway: bool, diff: bool) -> None:
+def close(slug: str | None, anyway: bool, commits: tuple[str, ...], diff: bool) -> None:
     """Close a work log. Nothing writes it after that."""
-    _on_work_log(operations.close, slug, diff, anyway=anyway)
+    _on_work_log(operations.close, slug, diff, anyway=anyway, commits=commits)
 
 
 @click.command("list", epilog=example("list --json"))
@@ -108,7 +109,7 @@ def list_(as_json: bool) -> None:
     terminal.say("\n".join(lines) or "There are no work logs; `worklog-lsp new` starts one.")
 
 
-@click.group(epilog=example("part set 1 done"))
+@click.group(epilog=example("part set 1 done --commit HEAD"))
 def part() -> None:
     """Add a part to a work log, or set its status."""
 
@@ -124,7 +125,8 @@ def part_add(slug: str | None, diff: bool, **arguments: Any) -> None:
 
 
 @part.command(
-    "set", epilog=example("part set 1 in-progress", 'part set 2 dropped --reason "Not needed"')
+    "set",
+    epilog=example("part set 1 done --commit HEAD", 'part set 2 dropped --reason "Not needed"'),
 )
 @click.argument("number", type=_number)
 @click.argument(

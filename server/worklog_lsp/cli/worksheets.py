@@ -97,10 +97,20 @@ def plan() -> None:
 @click.argument("plan_path", required=False, metavar="[PLAN]")
 @click.option("--slug", default="", help="Write docs/SLUG.md. Default: the plan's file name.")
 @click.option("--overwrite", is_flag=True, help="Replace an existing doc whole.")
+@click.option(
+    "--edits",
+    type=click.Choice(["keep", "discard"]),
+    help="For a person's text between the markers.",
+)
 @diff_option
-def document(plan_path: str | None, slug: str, overwrite: bool, diff: bool) -> None:
+def document(
+    plan_path: str | None, slug: str, overwrite: bool, edits: str | None, diff: bool
+) -> None:
     """Write or refresh a plan's doc. Default: the plan changed last."""
-    perform(lambda project: operations.document_plan(project, plan_path, slug, overwrite), diff)
+    perform(
+        lambda project: operations.document_plan(project, plan_path, slug, overwrite, edits or ""),
+        diff,
+    )
 
 
 COMMANDS = (worksheet, plan)

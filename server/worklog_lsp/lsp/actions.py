@@ -26,7 +26,11 @@ _KINDS = ["quickfix", "refactor.rewrite", "source.fixAll", _FIX_ALL]
 _CODE_ACTION = "text_document.code_action"
 _LISTING_SECONDS = 0.3
 #: The command that goes on with an action once its question is answered.
-_COMMAND_OF_ACTION = {"document-plan": "worklog.documentPlan"}
+_COMMAND_OF_ACTION = {
+    "document-plan": "worklog.documentPlan",
+    "refresh-doc": "worklog.documentPlan",
+    "close": "worklog.closeWorkLog",
+}
 
 
 def _kind(offer: analysis.Offer) -> str:

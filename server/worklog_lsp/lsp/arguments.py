@@ -111,6 +111,7 @@ class UpdateWorkLog(OnWorkLog):
 @_command("worklog.closeWorkLog", operations.close)
 class CloseWorkLog(OnWorkLog):
     anyway: bool = False
+    commits: Strings = ()
 
 
 @_command("worklog.addPart", operations.add_part)
@@ -221,3 +222,4 @@ class DocumentPlan(Arguments):
     plan: str | None = None
     slug: str = ""
     overwrite: bool = False
+    edits: str = ""

@@ -4,6 +4,7 @@ from collections import deque
 from pathlib import Path
 
 from worklog_lsp.analysis import Editing
+from worklog_lsp.lsp import unsaved
 from worklog_lsp.results import Finding
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document, Edit, Position
@@ -41,6 +42,19 @@ class Buffer:
         self._before_fix: tuple[set[int], Document, Document] | None = None
         # A save can reach the disk after the next keystrokes have reached us.
         self._versions = deque([fingerprint(document)], _VERSIONS_KEPT)
+        #: What the next server would be told about this buffer. At first that is not known.
+        self._remembered: int | None = 0
+        if on_disk and self._versions[0] != self._saved_print:
+            self._saved = unsaved.starting_text(path, document, on_disk)
+            self._saved_print = fingerprint(self._saved)
+            self._others = [] if self._saved is on_disk else [on_disk]
+        self._remember()
+
+    def _remember(self) -> None:
+        is_saved = self._versions[-1] == self._saved_print and not self._others
+        if (state := None if is_saved else self._saved_print) != self._remembered:
+            self._remembered = state
+            unsaved.remember(self.path, None if is_saved else self._saved)
 
     @property
     def _newer(self) -> Document | None:
@@ -68,6 +82,7 @@ class Buffer:
         elif now == self._saved_print:
             self.cursor = None
         self._versions.append(now)
+        self._remember()
 
     def _undo_fix(self, saved: Document, other: Document) -> None:
         self._before_fix = None
@@ -81,6 +96,7 @@ class Buffer:
     def _agree(self, on_disk: Document) -> None:
         self._saved, self._saved_print = on_disk, fingerprint(on_disk)
         self._others, self._merged = [], None
+        self._remember()
 
     def look_at(self, on_disk: Document | None) -> bool:
         """Take note of the file as it is now. True if a save has just dropped someone's words."""

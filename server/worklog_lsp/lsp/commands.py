@@ -23,6 +23,7 @@ from worklog_lsp.lsp.outcomes import plain_place
 from worklog_lsp.lsp.questions import QUESTIONS, plain_question
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Change, Place, RefusedError, UsageError
+from worklog_lsp.text.secrets import without_secrets
 
 
 def _project(
@@ -84,7 +85,10 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
             except (RefusedError, UsageError) as refusal:
                 raise _failure(refusal) from None
             files = [session.uri_of(each.path) for each in change.files]
-            result = {"files": files, "notes": [*change.details, *change.notes]}
+            result = {
+                "files": files,
+                "notes": [*map(without_secrets, change.details + change.notes)],
+            }
             hits = [plain_place(session, each) for each in change.places]
             return result | ({"hits": hits} if kind is Recall else {})
 
@@ -125,7 +129,8 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         except RefusedError as refusal:
             raise _failure(refusal) from None
         places = [plain_place(session, each.place) for each in found]
-        return {"summary": operations.summary_of(found), "places": places}
+        notes = await session.with_git(None, lambda now: operations.unfollowed(now, paths), 2)
+        return {"summary": operations.summary_of(found), "places": places, "notes": notes}
 
 
 def _overview(

@@ -11,6 +11,7 @@ from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Change, FileChange, Location, Place
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import counted, listed, shorten
+from worklog_lsp.text.secrets import without_secrets
 
 #: Sent to our own plugins once the editor has applied a change.
 APPLIED = "worklog/didApply"
@@ -76,6 +77,7 @@ def told(notes: list[str]) -> dict[str, list[str]]:
     ended = [each if each.endswith((".", "…", "?")) else f"{each}." for each in shown]
     if rest := len(notes) - len(shown):
         ended.append(f"({counted(rest, 'more note')})")
+    notes = [*map(without_secrets, notes)]
     is_whole = shown == notes
     return {"notes": [" ".join(ended)] if notes else [], "details": [] if is_whole else notes}
 

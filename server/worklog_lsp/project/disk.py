@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -68,15 +68,15 @@ def read_content(path: Path) -> Content:
         info = os.stat(path)
         # Opening a named pipe would wait for a writer.
         if not stat.S_ISREG(info.st_mode):
-            return _unreadable("is not a regular file")
+            return unreadable("is not a regular file")
         if info.st_size > MAX_FILE_BYTES:
             return Content(Document.of(""), TOO_LARGE)
         return decode(path.read_bytes())
     except OSError as error:
-        return _unreadable(f"cannot be read ({error.strerror})")
+        return unreadable(f"cannot be read ({error.strerror})")
 
 
-def _unreadable(reason: str) -> Content:
+def unreadable(reason: str) -> Content:
     return Content(Document.of(""), Fault(FaultKind.UNREADABLE, reason))
 
 
@@ -119,22 +119,14 @@ def markdown_in(folder: Path) -> list[Path]:
     return [folder / entry.name for entry in names if not entry.is_dir(follow_symlinks=False)]
 
 
-def files_below(folder: Path, also: Collection[str], most_entries: int = 20_000) -> Iterator[Path]:
-    """Breadth first and bounded, so that a huge folder costs little. Links are not entered.
-
-    Hidden and vendored folders are entered only if `also` names them.
-    """
-    queue = [str(folder)]
+def markdown_below(folder: Path, also: Collection[str] = ()) -> list[Path]:
+    """Links are not entered, nor hidden and vendored folders unless `also` names them."""
+    queue, found = [str(folder)], []
     for current in queue:
         for entry in list_folder(current):
-            if (most_entries := most_entries - 1) < 0:
-                return
             is_named = entry.name in also and entry.is_dir(follow_symlinks=False)
             if is_named or is_searchable_folder(entry):
                 queue.append(entry.path)
-            elif not entry.is_dir(follow_symlinks=False):
-                yield Path(entry.path)
-
-
-def markdown_below(folder: Path, also: Collection[str] = ()) -> list[Path]:
-    return [path for path in files_below(folder, also) if path.suffix == ".md"]
+            elif entry.name.endswith(".md") and not entry.is_dir(follow_symlinks=False):
+                found.append(Path(entry.path))
+    return found

@@ -10,7 +10,7 @@ from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Change, FileChange, Location, RefusedError
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
 from worklog_lsp.text.document import Document, Edit, Span
-from worklog_lsp.text.escape import inline, one_line, quoted
+from worklog_lsp.text.escape import inline, one_line, quoted, without_escapes
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.secrets import REDACTED, secret_named
 
@@ -31,6 +31,8 @@ class Draft:
 
     def fit(self, given: str, escape: Callable[[str], str] = inline) -> str:
         """A user's text as it can be stored. The user is told of whatever that changes."""
+        if given != (given := without_escapes(given)):
+            self.notes.append(f"Left out the terminal's control codes in {quoted(given)}.")
         if name := secret_named(given):
             raise RefusedError(f"the text holds {name}; leave it out, or write {REDACTED}")
         self._has_given_text = True

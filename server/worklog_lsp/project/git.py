@@ -31,8 +31,12 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
 }
+# A git hook inherits these. They are about the hook's own repository, index and arguments.
+_INHERITED = """DIR WORK_TREE COMMON_DIR INDEX_FILE OBJECT_DIRECTORY PREFIX NAMESPACE CONFIG
+DIFF_OPTS LITERAL_PATHSPECS GLOB_PATHSPECS NOGLOB_PATHSPECS ICASE_PATHSPECS""".split()
 _LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--encoding=UTF-8")
-_FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00"
+_BATCH = ("cat-file", "--batch", "--follow-symlinks")
+_FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00%b%x00"
 _MOST_COMMITS_FOR_RENAMES = 10_000
 
 
@@ -61,6 +65,7 @@ class Commit:
     parents: tuple[str, ...]
     author: str
     subject: str
+    body: str
     files: tuple[FileStatus, ...] = field(default=(), compare=False)
 
 
@@ -108,6 +113,12 @@ class Repository:
         """git minds case even where the disk does not, so it may know `docs` as `Docs`."""
         return self._own_spellings.get(name, name) if self._ignores_case else name
 
+    def _real(self, name: str) -> str:
+        """Where a link leads, if that is in the repository."""
+        real = Path(os.path.realpath(self.root / name))
+        is_linked = real != self.root / name and real.is_relative_to(self.top)
+        return os.path.relpath(real, self.root).replace(os.sep, "/") if is_linked else name
+
     def _ours(self, name: str) -> str:
         return layout.in_our_case(name) if self._ignores_case else name
 
@@ -128,10 +139,9 @@ class Repository:
 
     def _execute(self, *arguments: str, feed: bytes | None = None) -> tuple[int, bytes, bytes]:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        environment = dict(_ENVIRONMENT)
-        if "GIT_DIR" in os.environ:
-            # Inside a git hook these are set, and would make our folder the top of the work tree.
-            environment |= {"GIT_DIR": str(self.top / ".git"), "GIT_WORK_TREE": str(self.top)}
+        for name in _INHERITED:
+            # GitPython can add to the environment, but cannot take from it.
+            os.environ.pop(f"GIT_{name}", None)
         options = [word for setting in _CONFIG for word in ("-c", setting)]
         try:
             import git
@@ -143,7 +153,7 @@ class Repository:
                 [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments],
                 as_process=True,
                 istream=None if feed is None else subprocess.PIPE,
-                env=environment,
+                env=_ENVIRONMENT,
                 start_new_session=True,
             )
         except (git.GitCommandNotFound, OSError) as error:
@@ -203,17 +213,17 @@ class Repository:
         return self.log("-1", "--name-status", "--no-renames", revision=found)[0] if found else None
 
     def document_at(self, revision: str, path: str) -> Document | None:
-        """None if the revision has no such file."""
-        path = self._gits(path)
-        try:
-            data = self._run("cat-file", "blob", f"{revision}:./{path}")
-        except GitTimeoutError:
-            raise
-        except GitFailedError as failure:
-            if self._run("--literal-pathspecs", "ls-tree", revision, "--", path, at=revision):
-                raise GitFailedError(f"this clone lacks the committed {path} ({failure})") from None
-            return None
-        if data is None:
+        """None if the revision has no such file. A link is followed as it was then."""
+        name, real = self._gits(path), self._real(path)
+        code, output, errors = self._execute(*_BATCH, feed=os.fsencode(f"{revision}:./{name}\n"))
+        header, _, data = output[:-1].partition(b"\n")
+        if code or not re.fullmatch(rb"\w+ blob \d+", header):
+            # git follows only relative links.
+            if header.startswith(b"symlink") and real != path:
+                return self.document_at(revision, real)
+            if self._run("--literal-pathspecs", "ls-tree", revision, "--", name, at=revision):
+                reason = _own_words(errors) or "git cannot find it"
+                raise GitFailedError(f"this clone lacks the committed {path} ({reason})")
             return None
         is_too_large = len(data) > disk.MAX_FILE_BYTES
         content = (
@@ -227,13 +237,14 @@ class Repository:
         """Many files in one call, by commit and path. What cannot be read is left out."""
         wanted = [each for each in wanted if "\n" not in each[1]]
         feed = b"".join(os.fsencode(f"{commit}:./{self._gits(path)}\n") for commit, path in wanted)
-        output = io.BytesIO(self._execute("cat-file", "--batch", feed=feed)[1] if feed else b"")
+        output = io.BytesIO(self._execute(*_BATCH, feed=feed)[1] if feed else b"")
         found = {}
         for each in wanted:
-            if header := re.fullmatch(rb"\w+ \w+ (\d+)\n", output.readline()):
-                data = output.read(int(header[1]) + 1)[:-1]
+            if header := re.fullmatch(rb"\w+( blob| \w+|) (\d+)\n", output.readline()):
+                data = output.read(int(header[2]) + 1)[:-1]
                 if (
-                    len(data) <= disk.MAX_FILE_BYTES
+                    header[1] == b" blob"
+                    and len(data) <= disk.MAX_FILE_BYTES
                     and not (content := disk.decode(data)).unreadable_reason
                 ):
                     found[each] = content.document
@@ -245,18 +256,19 @@ class Repository:
 
     def log(self, *options: str, paths: Sequence[str] = (), revision: str = "HEAD") -> list[Commit]:
         """Newest first. With `--name-status` among the options, commits list their files."""
+        paths = [*dict.fromkeys([*paths, *map(self._real, paths)])]
         output = self._text(
             *_LOG, "-z", "--no-relative", _FIELDS, *options,
             "--end-of-options", revision, "--", *map(self._gits, paths), at=revision,
         )  # fmt: skip
         records = ("\0" + output).replace("\0\n\x01", "\0\x01").split("\0\x01")[1:]
-        return [self._commit(fields) for each in records if len(fields := each.split("\0")) > 6]
+        return [self._commit(fields) for each in records if len(fields := each.split("\0")) > 7]
 
     def _commit(self, fields: list[str]) -> Commit:
-        full, short, committed, authored, parents, author, subject, *rest = fields
+        full, short, committed, authored, parents, author, subject, body, *rest = fields
         parent_ids = tuple(parents.split())
         return Commit(
-            full, short, committed, authored, parent_ids, author, subject, self._files(rest)
+            full, short, committed, authored, parent_ids, author, subject, body, self._files(rest)
         )
 
     def _files(self, fields: list[str]) -> tuple[FileStatus, ...]:
@@ -280,10 +292,8 @@ class Repository:
     def renames(self) -> list[tuple[str, FileStatus]]:
         """Each with its date, oldest first. Those that are only staged come last."""
         options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
-        oldest = self._text(
-            "rev-list", f"--skip={_MOST_COMMITS_FOR_RENAMES}", "-1", "HEAD", "--", at="HEAD"
-        )
-        commits = self.log(*options, revision=f"{oldest.strip()}..HEAD" if oldest else "HEAD")
+        oldest = self._oldest_for_renames()
+        commits = self.log(*options, revision=f"{oldest}..HEAD" if oldest else "HEAD")
         files = [(commit.date, file) for commit in reversed(commits) for file in commit.files]
         files += [(str(date.max), file) for file in self.changes_since("HEAD")]
         return [(day, file) for day, file in files if file.letter == "R"]
@@ -300,7 +310,18 @@ class Repository:
         return self.log(f"-{most}", since, "--name-status", "--no-renames")
 
     def first_commit_with(self, text: str, path: str) -> Commit | None:
-        return next(reversed(self.log(f"-S{text}", paths=[path])), None)
+        return next(reversed(self.log("--full-history", f"-S{text}", paths=[path])), None)
+
+    def last_change(self, path: str) -> Commit | None:
+        """None if no commit ever had the file."""
+        return next(iter(self.log("-1", "--full-history", paths=[path])), None)
+
+    def lacks_old_renames(self) -> bool:
+        return self.is_shallow() or bool(self._oldest_for_renames())
+
+    def _oldest_for_renames(self) -> str:
+        skip = f"--skip={_MOST_COMMITS_FOR_RENAMES}"
+        return self._text("rev-list", skip, "-1", "HEAD", "--", at="HEAD").strip()
 
     def tracked_files(self) -> list[str]:
         return [*map(self._ours, os.fsdecode(self._run("ls-files", "-z") or b"").split("\0")[:-1])]

@@ -138,3 +138,10 @@ def _mentions(path: str, word: bytes) -> bool:
             return word in file.read(1 << 20)
     except OSError:
         return False
+
+
+def through_log_link(path: str) -> str:
+    """The LOG that is a link to this file, if a folder above it has one; else the path itself."""
+    logs = (os.path.join(each, ".worklog", "LOG.md") for each in ancestors(path))
+    same = (log for log in logs if os.path.exists(log) and os.path.samefile(log, path))
+    return next(same, path) if os.path.isfile(path) else path

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from worklog_lsp.project.settings import Settings, matches
 from worklog_lsp.project.workspace import RootState, Workspace
 from worklog_lsp.results import Location
 from worklog_lsp.text.document import Document, Span
+
+_OUTSIDE = disk.unreadable("is behind a link that leads out of the project")
 
 
 @dataclass
@@ -106,7 +109,19 @@ class Project:
         return Snapshot(self.workspace, self.snapshot.buffers, skips_git).project(self.root)
 
     def content(self, path: Path) -> Content | None:
-        return Content(self.drafts[path]) if path in self.drafts else self.snapshot.content(path)
+        if path in self.drafts:
+            return Content(self.drafts[path])
+        content = self.snapshot.content(path)
+        return _OUTSIDE if content and self._leads_outside(path) else content
+
+    def _leads_outside(self, path: Path) -> bool:
+        """A link in a stranger's branch could otherwise put any file of this machine in a log."""
+        if (key := (_OUTSIDE.fault, path)) not in self.memo:
+            name, top = self.relative(path), self.git.top or self.root
+            steps = accumulate(name.split("/"), os.path.join, initial=str(self.root))
+            is_linked = not os.path.isabs(name) and any(map(os.path.islink, steps))
+            self.memo[key] = is_linked and not Path(os.path.realpath(path)).is_relative_to(top)
+        return bool(self.memo[key])
 
     def source(self, path: Path) -> "Source | None":
         content = self.content(path)
@@ -181,6 +196,14 @@ class Source:
         if has_blob_id(self.document, ids[name]):
             return self.document
         return git.ask(Repository.document_at, "HEAD", name)
+
+    def day_of(self, line: str) -> str:
+        """The day on which a line was written: today, unless git has it."""
+        committed = self.committed()
+        if committed is None or line not in committed.lines:
+            return str(self.project.today)
+        first = self.project.git.ask(Repository.first_commit_with, line, self.relative)
+        return first.author_date if first else str(self.project.today)
 
     def at(self, span: Span) -> Location:
         return Location(self.path, span)

@@ -20,6 +20,9 @@ _ONE_MARKER = lazy_pattern(r"\S+ +")
 _RESUMING_HEADING = lazy_pattern(r"#{2,6}\s")
 _STARTS_BLOCK = lazy_pattern(r" *(?:#{1,6}(?:\s|$)|>|([-*_])(?: *\1){2,} *$)")
 CONFLICT_MARKER = lazy_pattern(r"(?:<{7}|>{7}|\|{7})(?: |$)|={7}\s*$")
+#: A comment that only keeps git's merge from joining two LOG entries. A long LOG has thousands, so
+#: this scan passes them over, and the reader of an entry leaves them out.
+MERGE_MARK = lazy_pattern(r"[ \t]*<!-- entry:([0-9a-f]{6}) -->[ \t]*")
 _MOST_LINES_IN_A_LIST_ITEM = 200
 
 
@@ -51,7 +54,8 @@ def _marked_lines(lines: list[str]) -> list[int]:
     """The lines that could open or close a block. Most files lack most of the marks."""
     whole = "".join(lines)
     marks = [mark for mark in ("<", ">", "```", "~~~") if mark in whole]
-    return sorted({number for mark in marks for number, line in enumerate(lines) if mark in line})
+    found = {number for mark in marks for number, line in enumerate(lines) if mark in line}
+    return sorted(number for number in found if not MERGE_MARK.fullmatch(lines[number]))
 
 
 @line_finder

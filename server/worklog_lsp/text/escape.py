@@ -11,13 +11,22 @@ _STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|(?<!(?<!\\)#)#{2,}+(?=\s*\d{4})|(?<= )#
 _BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
 _MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
 _BOLD_OR_ESCAPE = lazy_pattern(r"\\(\W|_)|\*\*")
+_TERMINAL_ESCAPE = lazy_pattern(
+    r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]P^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b[()][0-~]"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]"
+)
 _UNPRINTABLE = lazy_pattern(
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 
 
+def without_escapes(text: str) -> str:
+    """Without the colour codes and other control sequences that pasted terminal output has."""
+    return _TERMINAL_ESCAPE.sub("", text)
+
+
 def one_line(text: str) -> str:
-    return _LINE_BREAK.sub(" ", text).strip()
+    return _LINE_BREAK.sub(" ", without_escapes(text)).strip()
 
 
 def _outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
@@ -45,7 +54,7 @@ def for_cell(text: str) -> str:
 
 def for_hover(text: str) -> str:
     """Markdown that shows the text as written; only its code spans stay code."""
-    return _outside_code(one_line(without_secrets(text)), _MARKUP, r"\\\1")
+    return _outside_code(without_secrets(one_line(text)), _MARKUP, r"\\\1")
 
 
 def without_markup(hover: str) -> str:
@@ -59,7 +68,7 @@ def _ticks(text: str, at_least: int) -> str:
 
 def as_code(text: str) -> str:
     ticks, pad = _ticks(text, 1), " " if "`" in text else ""
-    return f"{ticks}{pad}{one_line(text)}{pad}{ticks}"
+    return f"{ticks}{pad}{without_secrets(one_line(text))}{pad}{ticks}"
 
 
 def printable(text: str) -> str:

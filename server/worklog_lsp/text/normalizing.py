@@ -35,7 +35,7 @@ _OPTIONAL_SPACE = lazy_pattern(rf" (?=[|{_WIDE}])|(?<=[|{_WIDE}]) ")
 _REFORMATTED = (
     "js jsx javascript ts tsx typescript json jsonc css scss less graphql yaml yml".split()
 )
-_PRETTIER_CHANGES = lazy_pattern(r'[;,]|\((\w+)\)(?= *=>)|"(\w+)"(?= *:)|(\.\d+?)0+\b')
+_PRETTIER_CHANGES = lazy_pattern(r';|,(?=\s*[)\]}])|\((\w+)\)(?= *=>)|"(\w+)"(?= *:)|(\.\d+?)0+\b')
 # Each alternative begins with its sign, which lets the search skip all other characters.
 _PROSE_MARKS = lazy_pattern(
     r"[.,;:!?](?<![.,;:!?]{2})[.,;:!?]*+(?![^\s\"')])"
@@ -64,7 +64,8 @@ def normalized_text(text: str) -> str:
 def _code(lines: Sequence[str], language: str) -> list[str]:
     """How deep a line is indented counts, and how wide a step is does not."""
     if language in _REFORMATTED:
-        lines = [_PRETTIER_CHANGES.sub(r"\1\2\3", line.replace("'", '"')) for line in lines]
+        text = _PRETTIER_CHANGES.sub(r"\1\2\3", "\n".join(lines).replace("'", '"'))
+        lines = text.split("\n") if lines else []
         if not language.startswith("y"):
             return ["\0".join(["", *line.split(), ""]) if line.strip() else "" for line in lines]
     depths = [len(line) - len(line.lstrip()) for line in (each.expandtabs(4) for each in lines)]

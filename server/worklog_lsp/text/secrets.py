@@ -1,15 +1,14 @@
-"""Recognising secrets by their shape, and the mark that takes a secret's place."""
+"""Recognising secrets, and covering them."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
-from worklog_lsp.text.diff import hunks_between
 from worklog_lsp.text.document import Document, Span, line_finder
 from worklog_lsp.text.patterns import lazy_pattern
 
 REDACTED = "[redacted]"
-#: Formatters may escape the brackets.
-REDACTION = lazy_pattern(r"\\?\[redacted\\?\]", re.IGNORECASE)
 
 _KEY_LINE = r"[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # A key's lines may be quoted or listed, and in JSON their ends are written as `\n`.
@@ -19,59 +18,130 @@ _KEY_BODY = (
     rf"|[A-Za-z0-9+/=]++(?={_KEY_GAP}-{{5}}END)))*+"
     rf"(?:{_KEY_GAP}-{{5}}END {_KEY_LINE})?"
 )
+_MIXED = r"(?=[A-Za-z]*\d)[A-Za-z0-9]"
 #: What a secret is called, how it can begin, and what follows that.
 _SHAPES = (
     ("a private key", "-----BEGIN ", _KEY_LINE + _KEY_BODY),
+    ("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{50,}"),
     ("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_", r"[A-Za-z0-9]{36,}"),
     ("a GitHub token", "github_pat_", r"\w{60,}"),
-    ("a GitLab token", "glpat-", r"(?=[\w-]*[A-Z\d])[\w-]{20,}"),
-    ("a Slack token", "xoxb-|xoxp-|xoxa-|xapp-", r"\d+-[A-Za-z0-9-]{20,}"),
+    ("a GitLab token", "glpat-|glrt-|gldt-", r"(?=[\w-]*[A-Z\d])[\w-]{20,}"),
+    ("a Slack token", "xoxb-|xoxp-|xoxa-|xoxr-|xoxs-|xapp-", r"\d+-[A-Za-z0-9-]{20,}"),
+    ("a Slack webhook", "hooks.slack.com/", r"\w+/(?:\w+/){2,3}[A-Za-z0-9]{20,}"),
+    ("a Discord webhook", "discord.com/api/|discordapp.com/api/", r"webhooks/\d+/[\w-]{30,}"),
+    ("a Teams webhook", "webhook.office.com/", r"webhookb2/[\w@/-]{60,}"),
     ("an AWS access key", "AKIA|ASIA", r"(?=[A-Z]*\d)[A-Z0-9]{16}\b"),
     ("an Anthropic key", "sk-ant-", r"[a-z]+\d\d-[\w-]{32,}"),
-    ("an OpenAI key", "sk-proj-|sk-svcacct-", r"[\w-]{40,}"),
-    ("a Stripe key", "sk_live_|rk_live_", r"[A-Za-z0-9]{24,}"),
+    ("an OpenAI key", "sk-proj-|sk-svcacct-|sk-admin-", r"[\w-]{40,}"),
+    ("an API key", "sk-|sk-or-v1-|gsk_|xai-|pplx-|lin_api_|ntn_|r8_", _MIXED + r"{32,}"),
+    ("an API key", "shpat_|shpss_|dop_v1_|dapi|sbp_", r"[a-f0-9]{32,}"),
+    ("an API key", "dckr_pat_|glsa_|hvs.|PMAK-|ATATT3|sntrys_", r"(?=[\w-]*\d)[\w=-]{24,}"),
+    ("a Stripe key", "sk_live_|rk_live_|sk_test_|whsec_", r"[A-Za-z0-9]{24,}"),
+    ("a SendGrid key", "SG.", r"[\w-]{16,}\.[\w-]{30,}"),
+    ("a Twilio key", "SK", r"[a-f0-9]{32}\b"),
     ("a Google API key", "AIza", r"[\w-]{35}"),
+    ("a Google token", "GOCSPX-|ya29.", r"[\w-]{24,}"),
     ("an npm token", "npm_", r"[A-Za-z0-9]{36}\b"),
     ("a PyPI token", "pypi-AgE", r"[\w-]{50,}"),
     ("a Hugging Face token", "hf_", r"(?=[a-z]*[A-Z])[A-Za-z0-9]{34}\b"),
+    ("a JSON Web Token", "eyJ", r"[\w-]{10,2000}+\.eyJ[\w-]{7,}+\.[\w-]{16,}"),
 )
 _PREFIXES = [prefix for _, prefixes, _ in _SHAPES for prefix in prefixes.split("|")]
-_SECRET = lazy_pattern(
-    "|".join(rf"(?<![A-Za-z0-9])(?:{prefixes})({rest})" for _, prefixes, rest in _SHAPES),
+# An encoded space or line end, or a colour code, ends in a letter or digit and still parts words.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=%[0-9A-Fa-f]{2})|(?<=\\[nrt])|(?<=\\u00\w\w)|(?<=[\d\[]m))"
+_SHAPED = lazy_pattern(
+    _WORD_START
+    + "(?:{})".format(
+        "|".join(
+            f"(?:{'|'.join(map(re.escape, prefixes.split('|')))})({rest})"
+            for _, prefixes, rest in _SHAPES
+        )
+    ),
     re.ASCII | re.MULTILINE,
 )
+_URL_PASSWORD = lazy_pattern(r"://([^\s:/@]{0,200}+):([^\s/`\"']{4,200})@([\w.-]+)")
+_STAND_IN = lazy_pattern(
+    r"[$<{%*\[(].*|.*[>}*…]|.*\.\.\.|[A-Z_]+|(?i:[a-z_-]*"
+    r"(?:pass|pwd|secret|token|change|example|test|dummy|xxx|postgres|admin|root|guest)"
+    r"[a-z_-]*(?:123)?)"
+)
+_LOCAL_HOST = lazy_pattern(r"[\w-]+|127\.0\.0\.1|(?:.*\.)?example\.\w+")
+# These have no shape of their own, and are known by the words before them.
+_LABELLED = lazy_pattern(
+    r"(?i:(?:api|access|account|secret)[ _-]?key|secret|token|passw(?:or)?d|bearer"
+    r"|authorization: basic)(?:[ \t:=\"'`*]|%20|is\b|was\b){1,12}+([\w+/-]{20,}+=*)"
+)
+_LABEL_WORDS = ("key", "secret", "token", "passw", "bearer", "authorization")
 _MOST_LINES_IN_A_KEY = 200
 
 
-def _matches(text: str) -> Iterator[re.Match[str]]:
-    for found in _SECRET.finditer(text) if any(map(text.__contains__, _PREFIXES)) else ():
-        rest = found[found.lastindex or 0]
-        # Manuals show the shape with a row of one letter, or with the word EXAMPLE.
-        if not re.search(r"(?i)EXAMPLE$|^[^x]{0,12}x{12}|^0{12}", rest):
-            yield found
+class _Secret(NamedTuple):
+    start: int
+    end: int
+    name: str
 
 
-def _name(found: re.Match[str]) -> str:
-    return _SHAPES[(found.lastindex or 0) - 1][0]
+def _is_sample(text: str) -> bool:
+    """Manuals show the shape with a row of one letter, or with the word EXAMPLE."""
+    return bool(re.search(r"(?i)EXAMPLE(?:KEY)?$|^[^x]{0,12}x{12}|/x{12}|^0{12}", text))
+
+
+def _is_random(text: str) -> bool:
+    """A name or a path stays longer with one kind of character than a generated key does."""
+    kinds = [char.isdigit() + 2 * char.isupper() for char in text if char.isalnum()]
+    changes = sum(a != b for a, b in pairwise(kinds))
+    is_hex = re.fullmatch("[a-f0-9]{32,}", text) and len(text) != 40
+    return bool(is_hex) or (len({*kinds}) == 3 and changes >= 0.42 * len(text))
+
+
+def _is_password(user: str, password: str, host: str) -> bool:
+    is_plain_word = _LOCAL_HOST.fullmatch(host) and not re.search(r"\d", password)
+    return not (password == user or is_plain_word or _STAND_IN.fullmatch(password))
+
+
+def _candidates(text: str) -> Iterator[_Secret]:
+    for found in _SHAPED.finditer(text) if any(map(text.__contains__, _PREFIXES)) else ():
+        if not _is_sample(found[shape := found.lastindex or 0]):
+            yield _Secret(*found.span(), _SHAPES[shape - 1][0])
+    for found in _URL_PASSWORD.finditer(text) if "@" in text else ():
+        if _is_password(*found.groups()):
+            yield _Secret(*found.span(2), "a password")
+    for found in _LABELLED.finditer(text) if any(map(text.lower().count, _LABEL_WORDS)) else ():
+        if _is_random(found[1]) and not _is_sample(found[1]):
+            yield _Secret(*found.span(1), "a secret key")
+
+
+def _secrets(text: str) -> list[_Secret]:
+    """In order. Those that overlap are one."""
+    found: list[_Secret] = []
+    for each in sorted(_candidates(text), key=lambda each: each.start):
+        if found and each.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(each.end, found[-1].end))
+        else:
+            found.append(each)
+    return found
 
 
 def secret_named(text: str) -> str:
     """What the first secret in the text is called, if it has one."""
-    return next(map(_name, _matches(text)), "")
+    return next((each.name for each in _secrets(text)), "")
 
 
 def without_secrets(text: str, keep_columns: bool = False) -> str:
-    for found in reversed([*_matches(text)]):
-        cover = re.sub(r"[^\r\n]", "*", found[0]) if keep_columns else REDACTED
-        text = text[: found.start()] + cover + text[found.end() :]
+    for start, end, _ in reversed(_secrets(text)):
+        cover = re.sub(r"[^\r\n]", "*", text[start:end]) if keep_columns else REDACTED
+        text = text[:start] + cover + text[end:]
     return text
 
 
 @line_finder
 def _suspect_lines(lines: list[str]) -> list[int]:
-    whole = "".join(lines)
-    present = [prefix for prefix in _PREFIXES if prefix in whole]
-    return sorted({n for prefix in present for n, line in enumerate(lines) if prefix in line})
+    """One search of the whole text, since most files have no secret."""
+    text, numbers, cursor = "\n".join(lines), [0], 0
+    for start in sorted(each.start for each in _candidates(text)):
+        numbers.append(numbers[-1] + text.count("\n", cursor, start))
+        cursor = start
+    return sorted({*numbers[1:]})
 
 
 def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
@@ -80,34 +150,9 @@ def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
         line = document.lines[number]
         stop = number + (_MOST_LINES_IN_A_KEY if "-----BEGIN " in line else 1)
         text = "\n".join(document.lines[number:stop])
-        for found in (each for each in _matches(text) if each.start() < len(line)):
-            *above, last = text[: found.end()].split("\n")
-            yield Span(number, found.start(), number + len(above), len(last)), _name(found)
-
-
-def is_redaction(old: str, new: str) -> bool:
-    """Whether `new` is `old` with some of its words replaced by the mark."""
-    first, *pieces = (piece.strip() for piece in REDACTION.split(new))
-    if old == new or not pieces or not old.startswith(first):
-        return False
-    cursor = len(first)
-    for piece in pieces[:-1]:
-        if (cursor := old.find(piece, cursor + 1)) < 0:
-            return False
-        cursor += len(piece)
-    return old.endswith(pieces[-1]) and len(old) - len(pieces[-1]) > cursor
-
-
-def with_redactions(old: Document, new: Document) -> Document:
-    """`old`, with the lines that `new` has redacted as `new` has them."""
-    if not REDACTION.search(new.text):
-        return old
-    lines = old.lines.copy()
-    for start, stop, new_start, new_stop in reversed(hunks_between(old.lines, new.lines)):
-        marked = [n for n in range(new_start, new_stop) if REDACTION.search(new.lines[n])]
-        if marked and start < stop:
-            lines[start:stop] = new.lines[new_start : marked[-1] + 1]
-    return Document.of("\n".join(lines))
+        for start, end, name in (each for each in _secrets(text) if each.start < len(line)):
+            *above, last = text[:end].split("\n")
+            yield Span(number, start, number + len(above), len(last)), name
 
 
 def lines_without_secrets(lines: Sequence[str]) -> list[str]:

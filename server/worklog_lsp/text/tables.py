@@ -11,6 +11,12 @@ from worklog_lsp.text.markdown import without_code
 from worklog_lsp.text.patterns import lazy_pattern
 
 _PIPE = lazy_pattern(r"\|(?<!\\\|)")
+# One picture, two columns wide: a sign in its emoji form or with a skin tone, or several joined.
+_PICTURE = "[\u2190-\u2bff\U0001f300-\U0001faff]"
+_FORM = "[\ufe0f\U0001f3fb-\U0001f3ff]"
+_EMOJI = lazy_pattern(
+    f"{_PICTURE}{_FORM}*(?:\u200d{_PICTURE}{_FORM}*)+|{_PICTURE}{_FORM}+|.\ufe0f\u20e3?"
+)
 _DELIMITER = lazy_pattern(r"[\s|:]*+[-–—][-–—\s|:]*+")
 
 
@@ -107,6 +113,7 @@ def _table(document: Document, group: list[int]) -> Table:
 def display_width(text: str) -> int:
     if text.isascii():
         return len(text)
+    text = _EMOJI.sub("  ", text)
     visible = (char for char in text if unicodedata.category(char) not in ("Mn", "Cf"))
     return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)
 

@@ -13,7 +13,7 @@ def _rewritten_entries(source: Source) -> dict[str, str]:
     comparison = comparison_of(source)
     return {
         edit.then.entry.text.fingerprint: edit.then.entry.label
-        for edit in (comparison.edits if comparison else ())
+        for edit in (comparison.edits + comparison.subsections if comparison else ())
     }
 
 

@@ -87,5 +87,14 @@ def driver_installation(project: Project) -> tuple[Change, dict[str, str]]:
     return change, {k: v for k, v in settings.items() if ask(Repository.local_config, k) != v}
 
 
+def has_drivers(project: Project) -> bool | None:
+    """None where git cannot say."""
+    name, ask = MERGE_DRIVERS["log"].name, project.git.pinned(is_optional=True).ask
+    attribute = ask(Repository.attribute, "merge", LOG_PATH)
+    if attribute is None:
+        return None
+    return attribute == name and bool(ask(Repository.local_config, f"merge.{name}.driver"))
+
+
 def set_git_setting(project: Project, key: str, value: str) -> None:
     project.git.ask(Repository.set_local_config, key, value)

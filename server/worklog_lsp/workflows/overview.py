@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from datetime import timedelta
 
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.reader import log_of, log_source
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
-from worklog_lsp.formats.plan.model.generated_doc import doc_for
-from worklog_lsp.formats.plan.model.plan import boxes, read_plan
-from worklog_lsp.formats.plan.operations.write_doc import SETTLING_DAYS, refusal_reason
-from worklog_lsp.formats.plan.queries.completion import completed_on, is_completed
+from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
+from worklog_lsp.formats.plan.operations.write_doc import eligible_on, refusal_reason
+from worklog_lsp.formats.plan.queries.completion import is_completed
+from worklog_lsp.formats.plan.queries.docs import doc_for
 from worklog_lsp.formats.worklog.files import active
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet import files as worksheet_files
@@ -100,10 +99,8 @@ def _plan_state(source: Source) -> str:
     if not is_completed(source):
         ticks = boxes(source.document).values()
         progress = f"{sum(ticks)} of {len(ticks)} done" if ticks else "not completed"
-        return read_plan(source.document).value("status") or progress
+        return status.value if (status := read_status(source.document)) else progress
     if not refusal_reason(source):
         return "ready to document"
-    day = completed_on(source)
-    if day is None or day.year == day.max.year:
-        return "completed, on an unknown date"
-    return f"can be documented on {day + timedelta(SETTLING_DAYS)}"
+    day = eligible_on(source)
+    return f"can be documented on {day}" if day else "completed, on an unknown date"

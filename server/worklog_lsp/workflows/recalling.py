@@ -8,16 +8,17 @@ from pathlib import Path
 
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.brief import CONSTRAINTS, DEAD_ENDS, RECENT
-from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
-from worklog_lsp.formats.history.queries.by_path import entries_about
+from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
 from worklog_lsp.formats.history.queries.status import layout
+from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import ancestors
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Place
-from worklog_lsp.text.escape import counted
+from worklog_lsp.text.escape import counted, listed
 from worklog_lsp.workflows.related import as_place
 
 STATES = ("live", "superseded", "answered", "promoted")
@@ -79,7 +80,7 @@ def show_entry(project: Project, text: str) -> tuple[Recalled, str]:
     """The entry that a text names, and its lines."""
     log = log_of(require_log(project))
     entry = find_entry(log, text)
-    return _recalled(log, entry), "\n".join(entry.lines)
+    return _recalled(log, entry), "\n".join(without_marks(entry.lines)).rstrip()
 
 
 def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
@@ -101,6 +102,23 @@ def why(snapshot: Snapshot, paths: Sequence[Path]) -> list[Mention]:
                 for entry in entries_about(project, project.relative(path))
             ]
     return sorted(found, key=lambda each: each.entry.type != "failure")
+
+
+def unfollowed(snapshot: Snapshot, paths: Sequence[Path]) -> list[str]:
+    """What `why` may have missed, in a sentence for each history."""
+    notes = []
+    for project in {
+        each.root: each for p in paths for each in histories_above(snapshot, p)
+    }.values():
+        if names := unfollowed_names(project):
+            more = [f"{len(names) - 5} more"] if names[5:] else []
+            is_shallow = project.git.ask(Repository.is_shallow)
+            cause = "This clone is shallow" if is_shallow else "Only recent commits are searched"
+            notes.append(
+                f"{cause}, so a rename of {listed([*names[:5], *more])} could not be followed. "
+                "An entry with such an old name may be about this file."
+            )
+    return notes
 
 
 def summary_of(mentions: Sequence[Mention]) -> str:

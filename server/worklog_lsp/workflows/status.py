@@ -15,6 +15,7 @@ from worklog_lsp.formats.worklog import files
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.queries import Overview, overviews
 from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.workflows.merge_drivers import has_drivers
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class HistoryStatus:
     brief_through: date | None
     brief_behind: int
     open_questions: list[Question]
+    has_merge_drivers: bool | None
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,7 @@ def _history(project: Project) -> HistoryStatus | None:
         read_brief(brief.document).through if brief else None,
         entries_behind(project),
         [Question(e.day, e.headline, e.line + 1) for e in listable(log) if e.type == "question"],
+        has_drivers(project),
     )
 
 

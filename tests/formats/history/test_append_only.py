@@ -137,7 +137,7 @@ def test_a_promoted_tag_may_come_and_go(repo):
 
 def test_an_edit_can_become_a_superseding_entry(repo):
     repo.edit(LOG_PATH, "up front", "at the end").act(LOG_PATH, "at the end", "Append the edit")
-    assert repo.read(LOG_PATH) == LOG + (
+    assert repo.read_unmarked(LOG_PATH) == LOG + (
         "\n#### 2026-03-20 | `failure` | zip the exports on the fly\n\n"
         "- the archive needs its size at the end\n\n"
         "supersedes: 2026-02-20 zip the exports on the fly\n"

@@ -52,7 +52,7 @@ CASES = [
         "entry-file-missing", "", "\n#### 2026-03-20 | `gotcha` | slow\n→ src/export.py, «b.py»\n"
     ),
     Case("supersedes-malformed", LINK, "«supersedes: built in memory»", "unsafe", says="no date"),
-    Case("supersedes-malformed", LINK, "«supersedes: 2026-02-02»", "unsafe", says="no headline"),
+    Case("supersedes-malformed", LINK, "«supersedes: 2026-02-02»", "manual", says="no headline"),
     Case("supersedes-unknown", LINK, "«supersedes: 2026-02-03 built in memory»", "unsafe"),
     Case("supersedes-unknown", LINK, "«supersedes: 2026-02-02 tea is served»", "manual"),
     Case("supersedes-unknown", LINK, "«supersedes: 2025-01-01 tea is served»"),
@@ -83,7 +83,7 @@ CASES = [
         "supersedes-stale",
         "",
         f"{NEW}«{LINK}»\n",
-        "unsafe",
+        "manual",
         f"{NEW}supersedes: 2026-03-14 exports are streamed in pages of 500 rows\n",
     ),
     Case("promoted-rule-stale", "in memory\n", "in memory [promoted]\n"),

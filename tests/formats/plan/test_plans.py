@@ -27,7 +27,7 @@ TABLE = "\n## Files changed\n\n| Path | Role | Status |\n|---|---|---|\n"
                 "plan-link-broken",
                 "- Plan: [add-exports.md](plans/",
                 "- Plan: [add-exports.md](old/",
-                "safe",
+                "unsafe",
             ),
         ),
         (
@@ -61,7 +61,8 @@ def test_another_tools_markers_are_left_alone(box):
 
 
 def test_a_link_follows_an_archived_plan(box):
-    box.write({"docs/plans/archive/add-exports.md": PLAN, DOC_PATH: DOC}).ok("check", "--fix")
+    box.write({"docs/plans/archive/add-exports.md": PLAN, DOC_PATH: DOC})
+    box.ok("check", "--fix", "--unsafe-fixes")
     assert box.read(DOC_PATH) == DOC.replace("(plans/", "(plans/archive/")
     assert box.json("check") == []
 
@@ -77,7 +78,7 @@ def test_plans_are_found_where_claude_settings_put_them(box):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
-        ("completed", "in-progress", 'not completed (its status is "in-progress")'),
+        ("completed", "in-progress", 'not completed (it says "status: in-progress")'),
         ("modified: 2026-01-30", "modified: 2026-02-19", "eligible on 2026-03-21"),
         ("created: 2026-01-05\nmodified: 2026-01-30\n", "", "no known age"),
     ],
@@ -112,7 +113,7 @@ def test_a_steps_first_sentence_is_whole(box, sentence):
 def test_a_steps_links_are_kept_and_its_commands_are_not(box):
     step = "3. See [the spec][r], and run:\n\n   ```sh\n   make flag\n   ```\n\n   Then wait.\n"
     box.write({PLAN_PATH: f"{PLAN}{step}\n[r]: spec.md\n[unused]: x\n"}).ok("plan", "document")
-    assert f"\n[r]: plans/spec.md\n\n{END}" in box.read(DOC_PATH)
+    assert "\n[r]: plans/spec.md\n\n<!-- generated:" in box.read(DOC_PATH)
     assert "make flag" not in box.read(DOC_PATH)
 
 
@@ -127,7 +128,7 @@ def test_nothing_outside_the_root_is_read(box):
     tokens = (
         "`../SKILL.md`, `out/SKILL.md`, `/export`, `~/x.md`, `src/*.py`, `origin/main`, `a b/c.py`"
     )
-    box.write({PLAN_PATH: f"{PLAN}3. See {tokens}.\n"})
+    box.write({PLAN_PATH: f"{PLAN}3. See {tokens}.\n", "src/export.py": "", "src/app.py": ""})
     os.symlink("..", box.root / "out")
     box.ok("plan", "document")
     rows = [line.split("`")[1] for line in box.read(DOC_PATH).split("\n") if line.startswith("| `")]
@@ -173,7 +174,7 @@ class TestInARepository:
         ) in doc
         commits = [
             line[12:]
-            for line in doc.split("## Commit history")[1].split("\n")
+            for line in doc.split("## Commits that touched")[1].split("\n")
             if line.startswith("| `")
         ]
         assert commits[:2] == [
@@ -227,6 +228,7 @@ def test_a_partial_path_means_the_file_that_the_plan_lists_or_its_commits_change
         "(new)\n"
     )
     box.write({PLAN_PATH: PLAN + more, "README.md": "new", "kit/README.md": "kit"})
+    box.write({"x/lib/b.py": ""})
     box.commit(day="2026-01-06")
     box.ok("plan", "document")
     rows = [line.split("`")[1] for line in box.read(DOC_PATH).split("\n") if line.startswith("| `")]

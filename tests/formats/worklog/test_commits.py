@@ -1,5 +1,7 @@
 """Commit cells, and the kinds of repository that they must work in."""
 
+import re
+
 import pytest
 
 from tests.support import texts
@@ -23,26 +25,92 @@ def repo(box):
     return box
 
 
-def test_the_only_commit_since_the_row_changed_is_certain(repo):
-    commit = finish_part(repo)
-    assert [(each.code, each.fix) for each in repo.findings(WORKLOG_PATH)] == [
-        ("commit-unreachable", "manual"),
-        ("commit-missing", "safe"),
-    ]
+def offered(box):
+    """The commands that `update` gives for part 2, best first."""
+    return re.findall(r"worklog-lsp (part set 2 done .*)", box.ok("update", "exports"))
+
+
+def hashes(box):
+    return [command.split()[5] for command in offered(box)]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "exports: part 2",
+        "Finish Part #2 of Exports",
+        "Stream\n\nThis is exports, part 2.",
+        "exports-part-2",
+    ],
+)
+def test_a_message_that_names_the_slug_and_the_part_is_certain(repo, message):
+    repo.write({"other.py": ""}).commit("Something else")
+    commit = finish_part(repo, message)
+    assert (repo.findings(WORKLOG_PATH)[-1].code, repo.findings(WORKLOG_PATH)[-1].fix) == (
+        "commit-missing",
+        "safe",
+    )
     repo.ok("update")
     assert cell(repo) == commit
-    assert "Stream rows" in repo.hover(WORKLOG_PATH, commit)
+    assert message.split("\n")[0].replace("#", "\\#") in repo.hover(WORKLOG_PATH, commit)
     assert "rebase" in repo.hover(WORKLOG_PATH, "1a2b3c4")
 
 
 @pytest.mark.parametrize(
-    ("subject", "certain"), [("Finish part 2", True), ("Add the writer", True), ("Tidy", False)]
+    "message",
+    [
+        "Stream rows", "Finish part 2", "exports: the writer", "csv-exports: part 2",
+        "exports: part 3 needs part 2", "exports: parts 2 and 3", "finder: part 2, for exports",
+    ],
+)  # fmt: skip
+def test_any_other_candidate_is_only_offered(repo, message):
+    repo.ok("new", "finder")
+    repo.ok("part", "set", "2", "done", "--slug", "exports")
+    commit = repo.write({"writer.py": ""}).commit(message)
+    finding = repo.findings(WORKLOG_PATH)[-1]
+    assert (f"may be {commit}" in finding.message, finding.fix) == (True, "unsafe")
+    repo.ok("check", "--fix")
+    (command,) = offered(repo)
+    assert cell(repo) == ""
+    repo.ok(*command.split())
+    assert cell(repo) == commit
+
+
+@pytest.mark.parametrize(
+    "message", ["finder: part 2", "exports: part 21", "exports: part 2.1", "Part 3"]
 )
-def test_among_several_commits_only_one_that_names_the_part_is_certain(repo, subject, certain):
-    repo.write({"other.py": ""}).commit("Something else")
-    commit = finish_part(repo, subject)
-    report = repo.ok("update")
-    assert (cell(repo), commit in report) == (commit if certain else "", True)
+def test_the_commit_of_another_part_or_work_log_is_not_offered(repo, message):
+    repo.ok("new", "finder")
+    repo.ok("part", "set", "2", "done", "--slug", "exports")
+    repo.write({"writer.py": ""}).commit(message)
+    assert (offered(repo), cell(repo)) == ([], "")
+
+
+def test_two_commits_that_name_the_part_are_a_choice_with_the_best_first(repo):
+    first = repo.write({"a.py": ""}).commit("exports: part 2")
+    titled = repo.write({"b.py": ""}).commit("Add the writer")
+    second = repo.write({"c.py": ""}).commit('Revert "exports: part 2"')
+    other = finish_part(repo, "Tidy")
+    assert hashes(repo) == [second, first, titled, other]
+    repo.ok("check", "--fix", "--unsafe-fixes")
+    assert cell(repo) == ""
+
+
+@pytest.mark.parametrize(
+    ("way", "fills"), [("--anyway", False), ("--commit=2=HEAD", True), ("--commit=2=", False)]
+)
+def test_close_does_not_pass_over_a_commit_in_doubt(box, way, fills):
+    box.write(
+        {
+            WORKLOG_PATH: texts.FINISHED_WORKLOG.replace("5d6e7f8", "").replace(
+                "1a2b3c4", "none needed"
+            )
+        }
+    )
+    commit = box.write({"writer.py": ""}).commit("Add the writer")
+    assert f"part set 2 done --commit {commit} --slug exports" in box.refused("close")
+    box.ok("close", way)
+    assert (cell(box), "status=closed" in box.read(WORKLOG_PATH)) == (commit * fills, True)
 
 
 @pytest.mark.parametrize("created", ["0026-03-02", "2020-03-02", "2926-03-02"])
@@ -52,67 +120,35 @@ def test_another_work_logs_date_changes_no_candidate(box, created):
     box.write({WORKLOG_PATH: WORKLOG, "docs/worklogs/other.md": other}).commit(day="2026-03-09")
     work = box.write({"writer.py": ""}).commit("Stream rows")
     box.ok("part", "set", "2", "done", "--slug", "exports")
-    box.ok("update", "exports")
-    assert cell(box) == work
+    assert hashes(box) == [work]
 
 
 def test_a_commit_of_the_work_log_alone_is_not_the_parts(repo):
     work = repo.write({"writer.py": ""}).commit("Stream rows")
     repo.ok("part", "set", "2", "done")
-    repo.commit("Part 2 is done")
-    offered = repo.complete(WORKLOG_PATH, repo.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|"))
-    assert [*offered] == [work]
-    repo.ok("update")
-    assert cell(repo) == work
-
-
-def test_the_only_commit_since_the_start_is_filled_in_before_done_is_committed(repo):
-    work = repo.write({"writer.py": ""}).commit("Stream rows")
-    repo.ok("part", "set", "2", "done")
-    repo.ok("update")
-    assert cell(repo) == work
-
-
-def test_code_first_and_the_mark_with_the_next_parts_code_is_a_choice(box):
-    box.write({WORKLOG_PATH: WORKLOG.replace("in progress", "not started")})
-    added = box.commit(day="2026-03-09")
-    box.ok("part", "set", "2", "in-progress")
-    own = box.write({"writer.py": ""}).commit("Stream rows")
-    box.ok("part", "set", "2", "done")
-    box.ok("part", "set", "3", "in-progress")
-    other = box.write({"button.py": ""}).commit("Add a control")
-    box.ok("update")
-    assert cell(box) == ""
-    offered = box.complete(WORKLOG_PATH, box.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|", 1))
-    assert {*offered} == {own, other} and added not in offered
+    repo.commit("exports: part 2 is done")
+    assert hashes(repo) == [work]
+    completed = repo.complete(WORKLOG_PATH, repo.read(WORKLOG_PATH).replace("20 | |", "20 | ‸|"))
+    assert [*completed] == [work]
 
 
 def test_a_commit_that_another_part_has_is_no_candidate(repo):
-    repo.ok("part", "set", "3", "in-progress")
-    first = finish_part(repo)
-    repo.ok("part", "set", "3", "done")
-    second = repo.write({"button.py": ""}).commit("Add a control")
-    report = repo.ok("update")
-    assert f"2: filled in the commit {first}" in report
-    assert f"3: filled in the commit {second}" in report
-
-
-def test_a_finished_parts_commit_is_not_given_to_the_next(repo):
-    repo.ok("part", "set", "3", "in-progress")
-    finish_part(repo)
-    repo.ok("part", "set", "3", "done")
-    assert "Part 3: its Commit cell stays empty" in repo.ok("update")
+    theirs = repo.write({"button.py": ""}).commit("Add a control")
+    repo.ok("part", "set", "3", "done", "--commit", theirs)
+    own = finish_part(repo)
+    assert hashes(repo) == [own]
 
 
 @pytest.mark.parametrize("subject", ["Stream rows", "Exports (#7)"])
 def test_a_rewritten_commit_is_offered_its_successor(repo, subject):
     repo.edit(WORKLOG_PATH, "1a2b3c4", "by hand")
     old = finish_part(repo)
-    repo.ok("update")
-    assert "commit-unreachable" not in repo.codes(WORKLOG_PATH)
+    repo.ok("part", "set", "2", "done", "--commit", "HEAD")
+    assert "up to date" in repo.ok("update")
     repo.git("reset", "-q", "--soft", "HEAD~1")
     new = repo.commit(subject)
     assert [each.code for each in repo.findings(WORKLOG_PATH)][-1] == "commit-unreachable"
+    assert "up to date" not in repo.ok("update") and hashes(repo) == [new]
     repo.act(WORKLOG_PATH, old, f"Change to {new}: {subject}")
     assert cell(repo) == new
 
@@ -128,28 +164,24 @@ def test_marking_a_part_done_names_what_blocks_it(box):
     assert "Item #3 is still open and blocks it: Loses rows" in report and "#2" not in report
 
 
-def test_the_commit_that_added_the_work_log_is_not_certain(box):
-    box.write({WORKLOG_PATH: WORKLOG})
-    finish_part(box, "Finish part 2")
-    box.ok("update")
-    assert cell(box) == ""
-
-
-def test_a_reopened_part_gets_the_commit_of_its_rework(repo):
-    finish_part(repo, "Part 2, first try")
+def test_a_reopened_part_is_offered_the_commit_of_its_rework(repo):
+    finish_part(repo, "exports: part 2, first try")
     repo.ok("part", "set", "2", "in-progress")
     repo.commit()
     rework = repo.write({"writer.py": ""}).commit("Flush the last page")
     repo.ok("part", "set", "2", "done")
     repo.commit()
-    assert f"filled in the commit {rework}" in repo.ok("update")
+    assert (hashes(repo), cell(repo)) == ([rework], "")
 
 
-def test_renaming_the_work_log_is_not_the_parts_commit(repo):
-    commit = finish_part(repo, "Part 2")
-    repo.git("mv", WORKLOG_PATH, "docs/worklogs/csv.md")
-    repo.write({"README.md": ""}).commit("Rename")
-    assert f"It may be {commit}" in repo.ok("update")
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_candidates_survive_a_rename(repo, is_committed):
+    commit = finish_part(repo, "Stream rows")
+    repo.write({"later.py": ""}).commit("Later")
+    (repo.root / WORKLOG_PATH).rename(repo.root / "docs/worklogs/csv.md")
+    if is_committed:
+        repo.write({"README.md": ""}).commit("Rename")
+    assert re.findall(r"set 2 done --commit (\w+) --slug csv", repo.ok("update")) == [commit]
 
 
 def test_a_commit_can_be_given_but_only_once(repo):
@@ -174,7 +206,7 @@ def test_other_kinds_of_repository(box, kind, monkeypatch):
     monkeypatch.chdir(other.root)
     other.ok("part", "set", "2", "done")
     other.write({"writer.py": ""})
-    commit = (box if kind == "subfolder" else other).commit("Finish part 2")
+    commit = (box if kind == "subfolder" else other).commit("Finish exports, part 2")
     other.ok("update")
     assert cell(other) == commit
     assert ("commit-unreachable" in other.codes(WORKLOG_PATH)) == (kind != "shallow")

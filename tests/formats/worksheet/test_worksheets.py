@@ -200,7 +200,7 @@ def test_a_finding_is_promoted_to_the_log(box):
         "\n#### 2026-03-20 | `gotcha` | The driver buffers the whole result\n\n→ "
         f"{WORKSHEET_PATH}\n"
     )
-    assert box.read(LOG_PATH) == texts.LOG + entry
+    assert box.read_unmarked(LOG_PATH) == texts.LOG + entry
     assert box.faults() == []
 
 
@@ -260,3 +260,25 @@ def test_one_shared_word_is_no_reply(box):
     sheet = WORKSHEET.replace(NOTE, "> Do not delete the cache") + REPLY
     box.write({WORKSHEET_PATH: sheet.replace("Kept it.", "The cache is warm now.")})
     assert box.codes(WORKSHEET_PATH) == ["comment-unanswered"]
+
+
+@pytest.mark.parametrize(
+    ("comments", "replies", "left"),
+    [
+        (["Use Postgres.", "Do not use Postgres."], ['On "Use Postgres.": done.'], [1]),
+        (["Use Postgres.", "Do not use Postgres."], ['On "Do not use Postgres.": gone.'], [0]),
+        (["Use Postgres.", "Do not use Postgres."], ["Postgres it is.", "Postgres runs."], [1]),
+        (["Do not use Postgres."], ['On "Use Postgres.": done.'], [0]),
+        (["Try again.", "Try again."], ['On "Try again.": no luck.'], [1]),
+        (["Try again.", "Try again."], ['On "Try again.": no luck.', 'On "Try again.": yes.'], []),
+    ],
+)
+def test_a_reply_answers_one_comment(box, comments, replies, left):
+    lines = [
+        "## Task",
+        *(f"> {each}" for each in comments),
+        "## Agent response",
+        *(f"- {each}" for each in replies),
+    ]
+    (sheet,) = box.write({WORKSHEET_PATH: "\n\n".join(lines)}).json("worksheet", "list")
+    assert sheet["unanswered_comments"] == [comments[each] for each in left]

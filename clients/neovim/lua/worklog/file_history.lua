@@ -41,7 +41,7 @@ function M.pick(client, path)
     if refusal then
       require('worklog.prompts').fail(refusal.message)
     elseif #history.places == 0 then
-      vim.notify('No entry of the history names this file.')
+      vim.notify(history.notes[1] or 'No entry of the history names this file.')
     else
       require('worklog.places').pick(history.places, client.offset_encoding)
     end

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import operations
+from worklog_lsp.analysis import Memory, digest, operations
 from worklog_lsp.cli import terminal
-from worklog_lsp.cli.agents.memory import Memory, digest
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
 

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import operations
+from worklog_lsp.analysis import Memory, forget_old, operations
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.agents import faults
 from worklog_lsp.cli.agents.adapters import AFTER, BEFORE, START, STOP, Claude, Event
 from worklog_lsp.cli.agents.edits import edited
-from worklog_lsp.cli.agents.memory import Memory, forget_old_sessions
 from worklog_lsp.cli.hook import history_stamp, told_key
 from worklog_lsp.cli.overview import status_lines
 from worklog_lsp.cli.running import despite_git
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable, shorten
+from worklog_lsp.text.secrets import without_secrets
 
 #: On this exit code Claude Code is held back, and is shown standard error.
 _BLOCK = 2
@@ -29,7 +29,7 @@ def answer(event: Event, agent: Claude) -> int:
     terminal.prepare()
     os.chdir(event.folder if os.path.isdir(event.folder) else os.curdir)
     handlers = {START: _on_start, BEFORE: _guard, AFTER: _after_tool, STOP: _on_stop}
-    text = handlers[event.name](event, Memory(event.session))[:_MOST_CHARACTERS]
+    text = without_secrets(handlers[event.name](event, Memory(event.session)))[:_MOST_CHARACTERS]
     if not (text := "\n".join(map(printable, text.split("\n")))):
         return 0
     if event.name in (START, AFTER):
@@ -70,14 +70,15 @@ def _on_start(event: Event, memory: Memory) -> str:
         room = (_MOST_CHARACTERS - 400 - len("\n".join(lines))) // left
         lines += [title, *_quoted(entries, room, "worklog-lsp log list --state live")]
     _remember_names(replace(analysis.open_snapshot(), skips_git=True), str(project.root))
-    forget_old_sessions()
+    forget_old()
     return "\n".join(["This project's memory (`worklog-lsp status`):", *lines]) if lines else ""
 
 
 def _files(event: Event) -> list[tuple[str, analysis.File]]:
     snapshot = analysis.open_snapshot()
     paths = event.paths if event.is_edit else ()
-    return [(path, file) for path in paths if (file := analysis.file_at(snapshot, Path(path)))]
+    files = (analysis.file_at(snapshot, Path(analysis.through_log_link(each))) for each in paths)
+    return [(path, file) for path, file in zip(paths, files, strict=True) if file]
 
 
 def _guard(event: Event, _: Memory) -> str:

@@ -1,7 +1,6 @@
 """The command `setup`: our hooks in an agent's project configuration, beside whatever is there."""
 
 import json
-import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,12 +10,12 @@ from worklog_lsp.analysis import Draft, Project
 from worklog_lsp.cli.agents.adapters import AFTER, BEFORE, START, STOP
 from worklog_lsp.cli.running import current_project, diff_option, example, perform
 from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.json_layout import with_value
 
 _SECONDS = 30
 _EDITS = "Edit|MultiEdit|Write"
 # Copilot, which reads Claude Code's hooks too, denies every edit if the command is not found.
 _IF_INSTALLED = "command -v worklog-lsp >/dev/null || exit 0; worklog-lsp hook"
-_OUR_COMMAND = re.compile(r"(?:^|[;{] )worklog-lsp hook(?: --agent \w+)?(?: }|$)")
 
 
 class Configuration(NamedTuple):
@@ -61,14 +60,18 @@ CONFIGURATIONS = {
 }
 
 
-def _without_ours(hooks: list[Any]) -> list[Any]:
+def _command(hook: dict[str, Any]) -> object:
+    return _command(hook["hooks"][0]) if "hooks" in hook else hook.get("command", hook.get("bash"))
+
+
+def _without(command: object, hooks: list[Any]) -> list[Any]:
     """A group of hooks goes only if ours were all that it had."""
     kept = []
     for hook in hooks:
         fields = hook if isinstance(hook, dict) else {}
         if isinstance(inner := fields.get("hooks"), list) and inner:
-            kept += [fields | {"hooks": rest}] if (rest := _without_ours(inner)) else []
-        elif not _OUR_COMMAND.search(str(fields.get("command", fields.get("bash")))):
+            kept += [fields | {"hooks": rest}] if (rest := _without(command, inner)) else []
+        elif "hooks" in fields or _command(fields) != command:
             kept.append(hook)
     return kept
 
@@ -98,7 +101,7 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
     for event, ours in configuration.hooks.items():
         present = hooks.get(event, [])
         if remove or ours not in present:
-            hooks[event] = [*_without_ours(present), *([] if remove else [ours])]
+            hooks[event] = [*_without(_command(ours), present), *([] if remove else [ours])]
         if not hooks[event] and old.get("hooks", {}).get(event) != []:
             del hooks[event]
     if hooks == old.get("hooks", {}):
@@ -110,9 +113,7 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
     )
     if not hooks:
         del new["hooks"]
-    indent = re.search(r"\n([ \t]+)", text)
-    lines = json.dumps(new, indent=indent[1] if indent else 2, ensure_ascii=False).split("\n")
-    draft.write(path, lines)
+    draft.write(path, with_value(text, new).split("\n"))
     if not remove:
         draft.warn_if_ignored(path, "only this clone has the hooks")
         draft.summary = configuration.advice

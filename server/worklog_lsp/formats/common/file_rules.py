@@ -46,7 +46,8 @@ def file_too_large(source: Source) -> Problems:
 
 @RULES.define("file-unreadable", ERROR, about_the_file=True, stops_the_check=True)
 def file_unreadable(source: Source) -> Problems:
-    """The file cannot be read: it is a pipe or a broken link, or this user lacks permission.
+    """The file cannot be read: it is a pipe, a link that is broken or leads out of the repository,
+    or this user lacks permission.
 
     Nothing in it is checked, so `check` exits 2.
     Wrong: (a named pipe called LOG.md)
@@ -130,7 +131,7 @@ def limit_exceeded(source: Source) -> Problems:
 
 @RULES.define("secret-exposed", WARNING, unconditional=True, even_while_typing=True)
 def secret_exposed(source: Source) -> Problems:
-    """The file holds a private key, or a token with a well-known prefix.
+    """The file holds a private key, a token or webhook of a known shape, or a password in a URL.
 
     These files are committed and read by agents. Once it is committed, git's history keeps the
     secret even after it is redacted, so revoke it. In a plan this is only information.

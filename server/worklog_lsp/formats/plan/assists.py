@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from worklog_lsp.project.snapshot import Source
-from worklog_lsp.results import Action, Completion, Lens, Link, Symbol, SymbolKind
+from worklog_lsp.results import Action, Change, Completion, Lens, Link, Symbol, SymbolKind
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import code_spans, read_structure
 
 from ..common import completing
 from ..common.fixes import MANUAL
-from .model.generated_doc import doc_for, linked_path, read_generated
-from .model.plan import VALUES, read_fields, read_plan
-from .operations.write_doc import document_action, refusal_reason, write_doc
+from .model.generated_doc import linked_path, read_generated
+from .model.plan import VALUES, read_fields, read_plan, read_status
+from .operations.write_doc import document_action, eligible_on, refusal_reason, write_doc
+from .queries.completion import is_completed
+from .queries.docs import doc_for
 from .queries.file_facts import file_rows
 from .queries.git_facts import as_path
 
@@ -52,7 +54,11 @@ def plan_actions(source: Source, _: Span) -> Iterator[Action]:
 
 
 def plan_lenses(source: Source) -> list[Lens]:
-    actions = plan_actions(source, Span.at(0)) if "status" in read_fields(source.document) else ()
+    day = eligible_on(source) if is_completed(source) else None
+    if day and source.project.today < day:
+        title, note = f"Can be documented on {day}", f"This plan {refusal_reason(source)}."
+        return [Lens(0, title, Action(title, MANUAL, lambda: Change(notes=(note,)), "settling"))]
+    actions = plan_actions(source, Span.at(0)) if read_status(source.document) else ()
     return [Lens(0, action.title, action) for action in actions]
 
 

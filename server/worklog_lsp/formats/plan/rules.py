@@ -1,17 +1,18 @@
 """The rules for plans, and for the docs that are generated from them."""
 
 import re
-from pathlib import Path
+from functools import partial
 
+from worklog_lsp.project.renames import moved_to
 from worklog_lsp.project.snapshot import Source
-from worklog_lsp.text.document import Edit
+from worklog_lsp.results import Action
+from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.escape import as_code, for_cell, shorten
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ..common.fixes import MANUAL, SAFE, UNSAFE, edit_fix, replace_fix
 from ..common.rule import HINT, INFORMATION, WARNING, Problem, Problems, Rules
-from . import files
 from .model.generated_doc import (
     END,
     LINK,
@@ -22,9 +23,11 @@ from .model.generated_doc import (
     plan_links,
     read_generated,
 )
-from .model.plan import COMPLETED, read_fields
+from .model.generated_text import checksums, record_lines
+from .model.plan import COMPLETED, read_fields, read_status
 from .operations.write_doc import document_action, is_ready
 from .queries import git_facts
+from .queries.docs import whereabouts
 from .queries.file_facts import file_rows
 
 PLAN_RULES = Rules()
@@ -35,9 +38,10 @@ _SAYS_GONE = lazy_pattern(r"\b(missing|removed|deleted|gone|retired)\b", re.IGNO
 
 @PLAN_RULES.define("plan-status-spelling", HINT)
 def plan_status_spelling(source: Source) -> Problems:
-    """A plan's status is `Completed`, `complete`, `done` or `implemented`.
+    """A plan's status is `Completed`, `done`, `implemented` or the like.
 
-    Only `completed`, spelt just so, is a status that lets a plan be documented.
+    It counts as completed here, but the format's other tools know only `completed`.
+
     Wrong:
         ---
         status: done
@@ -48,19 +52,16 @@ def plan_status_spelling(source: Source) -> Problems:
         ---
     Fix: Change it to `completed` (unsafe).
     """
-    field = read_fields(source.document).get("status")
-    if (
-        field
-        and field.value != COMPLETED
-        and field.value.lower() in (COMPLETED, "complete", "done", "implemented")
-    ):
-        message = f"Tools look for `{COMPLETED}`, and do not take `{field.value}` for it."
+    field = read_status(source.document)
+    is_a_field = "status" in read_fields(source.document)
+    if field and is_a_field and field.is_completed and field.value != COMPLETED:
+        message = f"Other tools look for `{COMPLETED}`, and do not take `{field.value}` for it."
         yield Problem(field.span, message, [replace_fix(field.span, COMPLETED, UNSAFE)])
 
 
 @PLAN_RULES.define("plan-ready-to-document", HINT)
 def plan_ready_to_document(source: Source) -> Problems:
-    """A plan has had `status: completed` for 30 days, and no generated doc links to it.
+    """A plan has had a completed status for 30 days, and no generated doc links to it.
 
     A plan says what was meant. Its doc says what shipped, and where that is now.
     Wrong:
@@ -71,8 +72,7 @@ def plan_ready_to_document(source: Source) -> Problems:
     Right: (the doc that `worklog-lsp plan document` writes)
     Fix: Document it (manual).
     """
-    field = read_fields(source.document).get("status")
-    if field and field.value == COMPLETED and is_ready(source):
+    if (field := read_status(source.document)) and is_ready(source):
         message = "This plan is completed and has settled, so its reference doc can be generated."
         yield Problem(field.span, message, [document_action(source)])
 
@@ -104,15 +104,6 @@ def generated_markers(source: Source) -> Problems:
     yield Problem(source.document.line_span(line), message)
 
 
-def moved_plans(source: Source, old: Path) -> list[Path]:
-    project = source.project
-    namesakes = [path for path in files.find_plans(project.as_listed) if path.name == old.name]
-    if len(namesakes) == 1:
-        return namesakes
-    renamed = git_facts.moved_to(project, project.relative(old))
-    return [renamed] if renamed else namesakes
-
-
 @DOC_RULES.define("plan-link-broken", WARNING)
 def plan_link_broken(source: Source) -> Problems:
     """A generated doc's link to its plan leads nowhere.
@@ -120,7 +111,8 @@ def plan_link_broken(source: Source) -> Problems:
     Finished plans get archived, and the doc then loses its evidence.
     Wrong: **Status:** Shipped 2026-03-09 **Plan:** [gone.md](plans/gone.md)
     Right: **Status:** Shipped 2026-03-09 **Plan:** [add-exports.md](plans/add-exports.md)
-    Fix: Point at the moved plan (safe; manual among several).
+    Fix: Point at the moved plan (safe if git recorded the move; unsafe for the only other plan
+        that can be it, going by its file name; else manual).
     """
     document, project = source.document, source.project
     links = ((span, path_at(source, span)) for span in plan_links(document))
@@ -136,16 +128,17 @@ def plan_link_broken(source: Source) -> Problems:
         for link in LINK.finditer(line)
         if link[link.lastindex or 0] == written
     ]
-    anchor, moved = "".join(written.partition("#")[1:]), moved_plans(source, path)
+    anchor, (moved, is_certain) = "".join(written.partition("#")[1:]), whereabouts(project, path)
     fixes = [
         edit_fix(
             f"Point at {project.relative(plan)}",
-            SAFE if len(moved) == 1 else MANUAL,
+            SAFE if is_certain else MANUAL if moved[1:] else UNSAFE,
             *(Edit(span, link_between(source.path, plan) + anchor) for span in spans),
         )
         for plan in moved
     ]
-    now = f" The plan is now at {project.relative(moved[0])}." if len(moved) == 1 else ""
+    verb = "is now" if is_certain else "may be"
+    now = f" The plan {verb} at {project.relative(moved[0])}." if len(moved) == 1 else ""
     yield Problem(place, f"There is no plan at {shorten(project.relative(path), 200)}.{now}", fixes)
 
 
@@ -177,11 +170,11 @@ def documented_file_missing(source: Source) -> Problems:
         )
         if is_there(path) or _SAYS_GONE.search(cell.raw if cell else line) or names_new_place:
             continue
-        moved = git_facts.moved_to(project, path)
+        moved = moved_to(project, path)
         was = f"was {cell.raw}" if cell and cell.raw else "was listed"
         if moved:
-            message = f"`{shorten(path, 200)}` has moved to `{project.relative(moved)}`."
-            edits = [Edit(span, for_cell(as_code(project.relative(moved))))]
+            message = f"`{shorten(path, 200)}` has moved to `{moved}`."
+            edits = [Edit(span, for_cell(as_code(moved)))]
             edits += (
                 [Edit(cell.span, f"{git_facts.RELOCATED} ({was} as {as_code(path)})")]
                 if cell
@@ -190,8 +183,16 @@ def documented_file_missing(source: Source) -> Problems:
         else:
             message = f"`{shorten(path, 200)}` does not exist any more."
             edits = [Edit(cell.span, f"{git_facts.MISSING} ({was})")] if cell else []
+        correct = partial(_with_checksum, source.document, row.line, edits)
         is_sound = cell and not cell.span.contains(span.start)
-        fixes = (
-            [edit_fix("Correct this row", SAFE if moved else UNSAFE, *edits)] if is_sound else []
-        )
+        fixes = [Action("Correct this row", SAFE if moved else UNSAFE, correct)] if is_sound else []
         yield Problem(span, message, fixes)
+
+
+def _with_checksum(document: Document, line: int, edits: list[Edit]) -> list[Edit]:
+    """A generated row that we correct is still a generated one."""
+    old, new = (checksums([each.lines[line]])[0] for each in (document, document.apply(edits)))
+    for number in record_lines(document):
+        if (start := document.lines[number].find(old)) >= 0:
+            return [*edits, Edit(Span.on(number, start, start + len(old)), new)]
+    return edits

@@ -1,13 +1,18 @@
-"""Which commit holds a finished part. A wrong hash is worse than none."""
+"""What git knows of a work log: its earlier texts, and which commit may hold a finished part.
 
+A wrong hash is worse than none, so only a commit's own message makes it certain.
+"""
+
+import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from datetime import date
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
-from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.git import Commit, FileStatus, Repository
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_iso
@@ -23,7 +28,10 @@ from .model.worklog import Part
 
 MOST_COMMITS = 1000
 _MOST_VERSIONS = 200
-_PART = lazy_pattern(r"\bpart\s*+#?(\w++(?:\.\d++)*+)", re.IGNORECASE)
+_PARTS = lazy_pattern(
+    r"\bpart(?:s[\s#]*+(\d++(?:\s*+(?:[,&+]|and)\s*+#?\d++)*+)|[\s#-]*+(\d\w*+(?:\.\d++)*+))"
+)
+_WORD = lazy_pattern(r"[^\W_]++(?:-(?!part-?\d)[^\W_]++)*+")
 
 
 class Candidates(NamedTuple):
@@ -34,105 +42,84 @@ class Candidates(NamedTuple):
     certain: bool = False
 
 
-class _History(NamedTuple):
-    commits: list[Commit]
-    #: Those that change more than work logs.
-    work: list[Commit]
-    #: Those that add the work log.
-    adding: list[Commit]
-    #: The work log after each commit that changed it, newest first.
-    versions: list[tuple[Commit, Document | None]]
-
-
 class _Start(NamedTuple):
     path: str
     created: date
 
 
+class _Version(NamedTuple):
+    """The work log after a commit that changed it."""
+
+    commit: Commit
+    path: str
+    document: Document | None
+
+
+class _History(NamedTuple):
+    """Since the work log was created, newest first."""
+
+    commits: list[Commit]
+    versions: list[_Version]
+
+
+def _created(document: Document | None) -> date | None:
+    values = read_status_line(document.lines[0]).values if document else {}
+    return parse_iso(values.get("created", ""))
+
+
 def _histories(repository: Repository, starts: frozenset[_Start]) -> dict[_Start, _History]:
     """One walk, however many work logs there are."""
     commits = repository.commits_since(min(each.created for each in starts), MOST_COMMITS)
-    work = [*filter(_changes_other_files, commits)]
-    changes = defaultdict(list)
+    changes: dict[str, list[tuple[Commit, FileStatus]]] = defaultdict(list)
     for commit in commits:
         for file in commit.files:
-            changes[file.path].append((commit, file.letter))
-    own = {
-        start: [each for each in changes[start.path] if each[0].date >= str(start.created)]
-        for start in starts
-    }
+            changes[file.path].append((commit, file))
+    names = {name for name in changes if name.startswith(f"{FOLDER}/")}
+    gone = {name for name in names if not (repository.root / name).exists()}
+    wanted = gone.union(each.path for each in starts)
     documents = repository.documents_at(
-        [(commit.id, start.path) for start in starts for commit, _ in own[start][:_MOST_VERSIONS]]
+        [(commit.id, name) for name in wanted for commit, _ in changes[name][:_MOST_VERSIONS]]
     )
 
+    def versions(name: str, created: date) -> list[_Version]:
+        own = (c for c, file in changes[name][:_MOST_VERSIONS] if file.letter != "D")
+        return [
+            _Version(c, name, documents.get((c.id, name))) for c in own if c.date >= str(created)
+        ]
+
     def history(start: _Start) -> _History:
-        day, changing = str(start.created), [commit for commit, _ in own[start][:_MOST_VERSIONS]]
-        return _History(
-            [each for each in commits if each.date >= day],
-            [each for each in work if each.date >= day],
-            [commit for commit, letter in own[start] if letter == "A"],
-            [(each, documents.get((each.id, start.path))) for each in changing],
-        )
+        found, left = versions(start.path, start.created), {*gone}
+        # The old name of a renamed work log went as the new one came, and had the same `created=`.
+        while True:
+            came = found[-1].commit if found else None
+            olds = [
+                old
+                for name in left
+                if (changes[name][0][0] if changes[name][0][1].letter == "D" else None) == came
+                if (old := versions(name, start.created))
+                and _created(old[0].document) == start.created
+            ]
+            if len(olds) != 1:
+                return _History([c for c in commits if c.date >= str(start.created)], found)
+            found += olds[0]
+            left.remove(olds[0][0].path)
 
     return {start: history(start) for start in starts}
 
 
-def _changes_other_files(commit: Commit) -> bool:
-    return any(not file.path.startswith(FOLDER + "/") for file in commit.files)
-
-
-def _names(commit: Commit, part: Part) -> bool:
-    if part.id in _PART.findall(commit.subject):
-        return True
-    return bool(name := _terms(part.name)) and name <= _terms(commit.subject)
-
-
-@lru_cache(maxsize=1 << 12)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(words.terms(text))
-
-
-def _status(document: Document | None, part: Part) -> str | None:
-    row = read_worklog(document).part(part.number) if document else None
-    return row.status if row else None
-
-
-class _Timeline:
-    """Commits by age, 0 being the newest, and what the work log said after each."""
-
-    def __init__(self, history: _History) -> None:
-        self.commits = history.commits
-        self.age = {commit.id: age for age, commit in enumerate(history.commits)}
-        self.versions = [(self.age[commit.id], document) for commit, document in history.versions]
-
-    def status(self, part: Part, age: int) -> str | None:
-        return _status(next((text for at, text in self.versions if at >= age), None), part)
-
-    def run(self, part: Part, age: int, status: str | None) -> int:
-        """The oldest age, from `age` back, up to which the part keeps that status."""
-        oldest = age - 1
-        for at, document in self.versions:
-            if at >= age:
-                if _status(document, part) != status:
-                    break
-                oldest = at
-        return oldest
-
-    def is_active(self, part: Part, age: int) -> bool:
-        """The part is in progress at that commit, or the commit marks it done."""
-        status = self.status(part, age)
-        is_newly_done = status == template.DONE and self.status(part, age + 1) != status
-        return status == template.IN_PROGRESS or is_newly_done
-
-
 def _start_of(source: Source) -> _Start | None:
-    created = parse_iso(read_status_line(source.document.lines[0]).values.get("created", ""))
+    created = _created(source.document)
     return _Start(source.relative, created) if created else None
 
 
 @memoized
 def _active_starts(project: Project) -> frozenset[_Start]:
     return frozenset(filter(None, map(_start_of, files.active(project))))
+
+
+@memoized
+def _slugs(project: Project) -> frozenset[str]:
+    return frozenset(path.stem for path in files.find(project))
 
 
 def _read_history(source: Source) -> _History | None:
@@ -145,55 +132,98 @@ def _read_history(source: Source) -> _History | None:
     return histories[start] if histories else None
 
 
-def candidates(source: Source, part: Part) -> Candidates:
-    """The commits from the part's start until it was marked done, and those that name it.
+class _Message(NamedTuple):
+    words: frozenset[str]
+    parts: frozenset[str]
 
-    The code may be committed before the row reads `done`, or together with it.
-    """
+
+@lru_cache(maxsize=2 * MOST_COMMITS)
+def _message(commit: Commit) -> _Message:
+    text = f"{commit.subject}\n{commit.body}".lower()
+    parts = (n for many, one in _PARTS.findall(text) for n in re.findall(r"\d+", many) or [one])
+    return _Message(frozenset(_WORD.findall(text)), frozenset(parts))
+
+
+@lru_cache(maxsize=1 << 12)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(words.terms(text))
+
+
+def _row(version: _Version, part: Part) -> Part | None:
+    return read_worklog(version.document).part(part.number) if version.document else None
+
+
+def _status(version: _Version, part: Part) -> str | None:
+    return row.status if (row := _row(version, part)) else None
+
+
+def _run(versions: list[_Version], part: Part, status: str | None) -> list[_Version]:
+    """The newest versions, as far back as the part has this status."""
+    return [*takewhile(lambda each: _status(each, part) == status, versions)]
+
+
+def candidates(source: Source, part: Part) -> Candidates:
+    """The commits that name the part, and those from its start until it was marked done."""
     history = _read_history(source)
     if history is None or part.number is None:
         return Candidates([], [])
-    line = _Timeline(history)
-    age = line.age
-    rivals = [each for each in read_worklog(source.document).parts if each.number != part.number]
-    work = history.work
-    # It is -1 while the `done` is not committed.
-    done = line.run(part, 0, template.DONE)
-    before = line.status(part, done + 1)
-    was_started = before == template.IN_PROGRESS
-    began = line.run(part, done + 1, before) if before else done
-    # What named the part before it was reopened does not hold the rework.
-    reopened = next(
-        (at for at, text in line.versions if at > began and _status(text, part) == template.DONE),
-        len(age),
-    )
-    naming = [each for each in work if age[each.id] < reopened and _names(each, part)]
+    age = {commit.id: age for age, commit in enumerate(history.commits)}
+    marked = _run(history.versions, part, template.DONE)
+    earlier = history.versions[len(marked) :]
+    before = _run(earlier, part, _status(earlier[0], part)) if earlier else []
+    done = age[marked[-1].commit.id] if marked else -1
+    began = age[before[-1].commit.id] if before and _row(before[0], part) else max(done, 0)
+    # What was committed before the part was reopened does not hold the rework.
+    reopened = (age[v.commit.id] for v in earlier if _status(v, part) == template.DONE)
+    commits = history.commits[: next(reopened, None)]
+    work = [c for c in commits if any(not f.path.startswith(f"{FOLDER}/") for f in c.files)]
 
-    def is_anothers(commit: Commit) -> bool:
-        # The commit that marks this part done may hold two parts, whatever the other's cell says.
-        is_cited = any(each.hash and commit.id.startswith(each.hash) for each in rivals)
-        at = age[commit.id]
-        is_named = any(_names(commit, each) and line.is_active(each, at) for each in rivals)
-        return is_named or (is_cited and at != done)
+    slug, name = source.path.stem, _terms(part.name)
+    own = {slug, *(posixpath.basename(each.path)[:-3] for each in history.versions)}
+    foreign = _slugs(source.project.as_listed) - own
+    cited = tuple(p.hash for p in read_worklog(source.document).parts if p.hash and p.id != part.id)
 
-    during = [each for each in work if done <= age[each.id] <= began]
-    likely = [*naming, *(c for c in during if c not in naming and not is_anothers(c))]
-    certain = False
-    if likely and before and (best := likely[0]) in during and best not in history.adding:
-        if age[best.id] == done:
-            certain = len(likely) == 1 or (best in naming and not is_anothers(best))
-        else:
-            is_alone = not any(line.is_active(each, age[best.id]) for each in rivals)
-            certain = len(likely) == 1 and is_alone and (was_started or best in naming)
-    # A row may also be marked done just ahead of its code.
-    likely = likely or during or [each for each in work if age[each.id] < done][-1:]
-    name, since = _terms(part.name), part.text("Since")
-    taken = {each.id for each in likely}
+    def signs(commit: Commit) -> tuple[bool, ...]:
+        """From the surest to the weakest."""
+        said, at = _message(commit), age[commit.id]
+        is_ours, is_numbered = bool(own & said.words), part.id in said.parts
+        is_anothers = (foreign & said.words and not is_ours) or (said.parts and not is_numbered)
+        is_free = not is_anothers and (at == done or not commit.id.startswith(cited))
+        is_titled = bool(name) and name <= _terms(commit.subject)
+        weaker = (is_numbered, is_titled, done <= at <= began)
+        return is_ours and is_numbered, *(is_free and each for each in weaker)
+
+    found = {commit: signs(commit) for commit in work}
+    likely = sorted((c for c in work if any(found[c])), key=found.__getitem__, reverse=True)
+    naming = [_message(each) for each in likely if found[each][0]]
+    # A message that names another part or work log too does not say which of them it finishes.
+    certain = len(history.commits) < MOST_COMMITS and [
+        (each.words & (foreign | {slug}), each.parts) for each in naming
+    ] == [(frozenset([slug]), frozenset([part.id]))]
     others = sorted(
-        (each for each in work if each.id not in taken),
-        key=lambda each: (-len(name & _terms(each.subject)), each.date != since),
+        (each for each in work if not any(found[each])),
+        key=lambda each: (-len(name & _terms(each.subject)), each.date != part.text("Since")),
     )
     return Candidates(likely, others, certain)
+
+
+def status_day(source: Source, part: Part) -> str:
+    """The day on which the part got its status: today, unless that is committed."""
+    history = _read_history(source)
+    run = _run(history.versions, part, part.status) if history else []
+    written = (row.text("Since") for each in run if (row := _row(each, part)))
+    first = run[-1].commit.author_date if run else str(source.project.today)
+    return next(filter(parse_iso, written), first)
+
+
+def committed_line_one(repository: Repository, name: str) -> tuple[str, str]:
+    """The last sound status line that git has of a file, and the day of its first commit."""
+    commits = repository.log(f"-{_MOST_VERSIONS}", "--name-status", "--no-renames", paths=[name])
+    # Before a deletion, the name was another work log's.
+    own = [*takewhile(lambda each: all(file.letter != "D" for file in each.files), commits)]
+    documents = repository.documents_at([(each.id, name) for each in own]).values()
+    sound = (d.lines[0] for d in documents if read_status_line(d.lines[0]).verdict != "malformed")
+    return next(sound, ""), own[-1].author_date if own else ""
 
 
 def is_unreachable(project: Project, commit_hash: str) -> bool:
@@ -204,6 +234,10 @@ def is_unreachable(project: Project, commit_hash: str) -> bool:
     if not ids:
         return False
     return not ids[min(bisect_left(ids, prefix), len(ids) - 1)].startswith(prefix)
+
+
+def has_lost_commit(project: Project, part: Part) -> bool:
+    return bool(part.hash) and part.status == template.DONE and is_unreachable(project, part.hash)
 
 
 def successors(source: Source, part: Part) -> list[Commit]:

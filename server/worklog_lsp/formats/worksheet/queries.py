@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from worklog_lsp.project.git import Repository
@@ -13,10 +14,13 @@ from worklog_lsp.text import words
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import counted, quoted, shorten
 from worklog_lsp.text.markdown import joined, read_structure
+from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import normal
 
 from . import files
 from .model import RESPONSE, Comment, Task, read_worksheet
+
+_QUOTE = lazy_pattern(r'\b(?:On|Re):? ["“]([^"”]+)["”]:')
 
 
 def _replies(document: Document) -> list[str]:
@@ -30,20 +34,40 @@ def _replies(document: Document) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=4096)
+def _opening(comment: str) -> str:
+    return words.key(shorten(comment))
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(words.terms(text))
+
+
+def _answered(reply: str, comments: list[Comment], taken: set[Comment]) -> Comment | None:
+    """The comment whose opening it quotes, or else with which it shares most words."""
+    said = words.key(reply)
+    quotes = {each: key for each in comments if (key := _opening(each.text)) in said}
+    if quotes:
+        # "Use Postgres" is a piece of "Do not use Postgres", so the longest quote is the one meant.
+        return max(quotes, key=lambda each: (len(quotes[each]), each not in taken))
+    if quote := _QUOTE.search(reply):
+        # It names its comment, which may have been deleted since.
+        fits = (each for each in comments if words.key(each.text).startswith(words.key(quote[1])))
+        return next(fits, None)
+    terms = _terms(reply)
+    asked = {each: _terms(each.text) for each in comments}
+    best = max(comments, key=lambda each: len(asked[each] & terms))
+    return best if 2 * len(asked[best] & terms) > min(len(asked[best]), len(terms)) else None
+
+
 def unanswered(source: Source) -> list[Comment]:
-    """A reply is to a comment if it quotes its opening, or they share most words of the shorter."""
+    """A reply answers one comment: of several that fit it equally well, the first."""
     comments = read_worksheet(source.document).comments
-    replies = _replies(source.document) if comments else []
-    quotable, said = words.key(" ".join(replies)), [{*words.terms(each)} for each in replies]
-
-    def is_answered(comment: Comment) -> bool:
-        asked = {*words.terms(comment.text)}
-        shorter = ((min(len(asked), len(each)), len(asked & each)) for each in said)
-        return words.key(shorten(comment.text)) in quotable or any(
-            2 * shared > size for size, shared in shorter
-        )
-
-    return [each for each in comments if not is_answered(each)]
+    taken: set[Comment] = set()
+    for reply in _replies(source.document) if comments else ():
+        taken.update(filter(None, [_answered(reply, comments, taken)]))
+    return [each for each in comments if each not in taken]
 
 
 def newly_ticked(source: Source) -> list[Task]:

@@ -8,7 +8,8 @@ from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, insert_block
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.markdown import read_structure
-from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
+from worklog_lsp.text.redactions import with_redactions
+from worklog_lsp.text.secrets import lines_without_secrets
 from worklog_lsp.text.words import key
 
 from ..common.fixes import MANUAL, SAFE, edit_fix

@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.renames import new_name
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import (
     Action,
@@ -38,7 +39,6 @@ from ..operations.append import start_successor
 from ..operations.promote import promote_actions, refusal_reason
 from ..operations.regenerate import regenerate_action
 from ..operations.take_back import take_back_actions
-from ..queries.by_path import new_name
 from ..queries.claims import citations_of
 from ..queries.status import entries_behind
 from .shared import chain, summary, uses_of, whole_entry

@@ -5,6 +5,7 @@ from itertools import islice
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Location
 from worklog_lsp.text.escape import as_code, for_hover
+from worklog_lsp.text.secrets import lines_without_secrets
 
 from ..files import BRIEF_PATH, LOG_PATH
 from ..model.entry import Entry
@@ -21,11 +22,13 @@ def summary(entry: Entry) -> str:
 def whole_entry(log: Log, entry: Entry) -> str:
     facts = [entry.type or "no type", str(entry.day or "undated"), log.state(entry)]
     blocks = [f"**{for_hover(entry.headline)}**", for_hover(" · ".join(facts))]
-    blocks += ["\n".join(f"- {for_hover(bullet)}" for bullet in entry.text.bullets)]
+    blocks += [
+        "\n".join(f"- {for_hover(bullet)}" for bullet in lines_without_secrets(entry.text.bullets))
+    ]
     text = entry.text
     blocks += [for_hover(text.lines[reference.span.line]) for reference in text.references]
     blocks += [for_hover(text.lines[number]) for number in text.arrow_lines]
-    blocks += [as_code(line) for line in text.code_lines[:40]]
+    blocks += [as_code(line) for line in lines_without_secrets(text.code_lines)[:40]]
     return "\n\n".join(filter(None, blocks))
 
 

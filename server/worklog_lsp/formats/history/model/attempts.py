@@ -3,14 +3,17 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Document, line_finder
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
+from .entry import Entry, EntryText
 from .heading import TYPES, starts_entry
 from .log import Log
 
@@ -22,6 +25,9 @@ _OPENING = lazy_pattern(
 )
 _DATE = lazy_pattern(DATE_LIKE)
 _GROUP_MARKS = ("# ", "## ", "### ")
+
+
+_read = lru_cache(maxsize=4096)(EntryText)
 
 
 class Attempt(NamedTuple):
@@ -48,6 +54,19 @@ def _outside_entries(document: Document, log: Log) -> set[int]:
             )
         )
     return found - hidden
+
+
+@memoized
+def subsections(document: Document) -> list[Entry]:
+    """Each heading that starts no entry but has text below it, read as if it did start one."""
+    lines, hidden, found = document.lines, scan_blocks(document).hidden, []
+    starts = [n for n in _group_headings(document) if n not in hidden]
+    for start, limit in zip(starts, [*starts[1:], len(lines)], strict=False):
+        below = range(start + 1, limit)
+        stop = next((n for n in below if n not in hidden and starts_entry(lines[n])), limit)
+        if not starts_entry(lines[start]) and (text := _read((*lines[start:stop],))).numbered_body:
+            found.append(Entry(text, start, 0))
+    return found
 
 
 def attempted_entries(document: Document, log: Log) -> Iterator[Attempt]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -10,7 +10,13 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from worklog_lsp.text import words
-from worklog_lsp.text.blocks import CONFLICT_MARKER, MAX_LINE_LENGTH, Blocks, scan_blocks
+from worklog_lsp.text.blocks import (
+    CONFLICT_MARKER,
+    MAX_LINE_LENGTH,
+    MERGE_MARK,
+    Blocks,
+    scan_blocks,
+)
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import quoted
@@ -24,7 +30,8 @@ from worklog_lsp.text.normalizing import (
     unwrapped,
 )
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.secrets import REDACTION
+from worklog_lsp.text.redactions import REDACTION
+from worklog_lsp.text.secrets import without_secrets
 
 from ...common.ignores import IGNORE_COMMENT
 from .answers import answers_a_question, may_answer
@@ -93,6 +100,10 @@ def identity_of(day: date | str | None, headline: str) -> str:
     return f"{day}|{headline_key(headline)}"
 
 
+def without_marks(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if not MERGE_MARK.fullmatch(line)]
+
+
 def _says_nothing(line: str) -> bool:
     if not line.strip():
         return True
@@ -114,7 +125,10 @@ class EntryText:
         self.identity = identity_of(day, heading.headline)
         is_plain = not heading.faults and heading.type in TYPES and heading.date_text == day
         # Most entries are bullets and a last `→` line, of which a check needs nothing.
-        body = "\n".join(lines[1:]).rstrip()
+        body, marks = "\n".join(lines[1:]), []
+        if "<!--" in body:
+            marks, body = MERGE_MARK.findall(body), MERGE_MARK.sub("", body)
+        body = body.rstrip()
         above_last = body[: max(body.rfind("\n"), 0)]
         if (
             "→" in above_last
@@ -123,6 +137,8 @@ class EntryText:
             or may_answer(body)
         ):
             self._read_body()
+        if marks and marks[0] != marks[-1]:
+            self.fused_at = self.fused_at or self._foreign_line(marks[0])
         #: Some rule about the entry's own form has something to say.
         self.irregular = bool(
             not is_plain or self.fused_at or any(map(attrgetter("is_misspelt"), self.references))
@@ -133,12 +149,23 @@ class EntryText:
                 *compress(("irregular", "superseding", "answering", "promoted"), traits),
             )
 
+    def _foreign_line(self, own_mark: str) -> int:
+        """The first line of text between the entry's own last mark and another entry's."""
+        found = {n: m[1] for n, line in enumerate(self.lines) if (m := MERGE_MARK.fullmatch(line))}
+        end = max((n for n in found if found[n] == own_mark), default=len(self.lines))
+        return next((n for n, _ in self.prose() if end < n < max(found)), 0)
+
+    @cached_property
+    def unmarked(self) -> tuple[str, ...]:
+        """Its lines, with a blank one for each merge mark."""
+        return tuple("" if MERGE_MARK.fullmatch(line) else line for line in self.lines)
+
     def scan(self) -> Blocks:
         return scan_blocks(Document([*self.lines], []))
 
     def prose(self) -> Iterator[tuple[int, str]]:
         """The lines below the heading that are not blank, code or comment."""
-        lines = self.lines
+        lines = self.unmarked
         whole = "".join(lines)
         hidden: set[int] | tuple[()] = ()
         if "```" in whole or "<" in whole or "~~~" in whole or len(whole) > MAX_LINE_LENGTH:
@@ -199,7 +226,8 @@ class EntryText:
     def own_lines(self) -> list[str]:
         """The body as written, without its `supersedes:` and `→` lines."""
         taken = self._footer_lines()
-        body = "\n".join(self.lines[n] for n in range(1, self.length) if n not in taken).strip("\n")
+        kept = (self.lines[n] for n in range(1, self.length) if n not in taken)
+        body = "\n".join(without_marks(kept)).strip("\n")
         return body.split("\n") if body else []
 
     @property
@@ -256,7 +284,7 @@ class EntryText:
 
     @cached_property
     def numbered_body(self) -> list[tuple[int, str]]:
-        body = ["", *("" if _says_nothing(line) else line for line in self.lines[1:])]
+        body = ["", *("" if _says_nothing(line) else line for line in self.unmarked[1:])]
         return [(number, line) for number, line in enumerate(normalized_lines(body)) if line]
 
     @cached_property
@@ -369,7 +397,7 @@ class Entry:
     @property
     def citation(self) -> str:
         """What a `supersedes:` line says to mean this entry."""
-        return f"{self.day} {self.headline}"
+        return f"{self.day} {without_secrets(self.headline)}"
 
     def place(self, span: Span) -> Span:
         """A span within the entry, as a span of the file."""

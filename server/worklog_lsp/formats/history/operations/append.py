@@ -11,7 +11,15 @@ from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.edits import append_block
-from worklog_lsp.text.escape import as_code, for_bullet, inline, listed, one_line, quoted
+from worklog_lsp.text.escape import (
+    as_code,
+    for_bullet,
+    inline,
+    listed,
+    one_line,
+    quoted,
+    without_escapes,
+)
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.words import nearest
 
@@ -21,6 +29,7 @@ from ..model.log import Log
 from ..model.reader import log_of, require_log
 from ..queries.search import find_entry, repeated_failure, tried_before
 from ..queries.status import restated_by
+from .marking import marked
 from .regenerate import regenerate
 
 
@@ -51,11 +60,11 @@ def _entry_lines(
     files: Sequence[str],
     code: Sequence[str] = (),
 ) -> list[str]:
-    footer = [f"supersedes: {without_secrets(entry.citation)}" for entry in superseded]
+    footer = [f"supersedes: {entry.citation}" for entry in superseded]
     footer += ["→ " + ", ".join(map(_as_path, files))] if files else []
     body = [f"- {text}" for text in bullets if text]
     for block in code:
-        body += [*([""] if body else []), *without_secrets(block).split("\n")]
+        body += [*([""] if body else []), *without_secrets(without_escapes(block)).split("\n")]
     return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
 
 
@@ -69,13 +78,14 @@ def _require_type(type_: str) -> str:
     return type_.lower()
 
 
-def _append(draft: Draft, lines: Sequence[str]) -> int:
+def _append(draft: Draft, lines: Sequence[str], salt: bytes = b"") -> int:
     """Append the lines as a block, and return the number of the first."""
     path = require_log(draft.project).path
     document = draft.source(path).document
     # The end of a comment in the new entry would pair with an open one, and hide what lies between.
     if (unclosed := scan_blocks(document).unclosed) and any("-->" in line for line in lines):
         raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
+    lines = marked(lines, salt)
     ending = [""] if document.lines[-1] else []
     after = draft.edit(path, [append_block(document, [*lines, *ending])])
     return after.line_count - len(lines)
@@ -158,7 +168,8 @@ def start_successor(project: Project, entry: Entry) -> Change:
         project.today, "decision", f"{verb}: {without_secrets(entry.headline)}"
     )
     draft = Draft(project)
-    line = _append(draft, _entry_lines(heading, (), [entry], ()))
+    # Another branch may start the very same lines, and word them differently.
+    line = _append(draft, _entry_lines(heading, (), [entry], ()), os.urandom(8))
     path = require_log(project).path
     start = len(format_heading(project.today, "decision", ""))
     draft.leave_to_user(path, Span.on(line, start, len(heading)))

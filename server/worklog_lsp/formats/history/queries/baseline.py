@@ -10,6 +10,7 @@ from worklog_lsp.text.memo import memoized
 
 from ..files import BRIEF_PATH, LOG_PATH
 from ..model.entry import Entry, EntryText
+from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import EntryCache, entry_cache, split_entries
 from .moved_log import log_at, merge_base
@@ -34,6 +35,8 @@ class Baseline:
     ancestor: Document | None = None
     merge_result: Document | None = None
     merging: bool = False
+    #: Going back to an entry's earlier text is no edit of this baseline.
+    allows_undo: bool = False
     #: Why it holds less than it would in a full clone.
     gap: str = ""
     _entries: dict[EntryText, Committed] | None = None
@@ -101,7 +104,7 @@ def _merge(repository: Repository, name: str, commits: list[str]) -> Baseline:
 
 def _cut_off(repository: Repository) -> Baseline:
     gap = "this shallow clone lacks the history of the last merge"
-    return Baseline("the last commit", [log_at(repository, "HEAD")], gap=gap)
+    return Baseline("the last commit", [log_at(repository, "HEAD")], allows_undo=True, gap=gap)
 
 
 def head_baseline(repository: Repository) -> Baseline | None:
@@ -117,7 +120,7 @@ def head_baseline(repository: Repository) -> Baseline | None:
     elif not head.parents and repository.recorded_parents(head.id) > 1:
         baseline = _cut_off(repository)
     else:
-        baseline = _baseline_at(repository, "the last commit", head.id)
+        baseline = Baseline("the last commit", [log_at(repository, head.id)], allows_undo=True)
     return baseline
 
 
@@ -145,6 +148,18 @@ def earlier_fingerprints(project: Project) -> set[str]:
     """Entries as they read a few commits ago. Going back to such a text undoes an edit."""
     cache = entry_cache(project.state)
     return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}
+
+
+def _first_log_with(repository: Repository, heading: str) -> Document | None:
+    commit = repository.first_commit_with(heading, LOG_PATH)
+    return log_at(repository, commit.id) if commit else None
+
+
+def first_fingerprints(project: Project, entry: Entry) -> set[str]:
+    """The entry as it was first committed, however long ago."""
+    first = project.git.ask(_first_log_with, split_tag(entry.lines[0])[0])
+    log = entry_cache(project.state).read(first) if first else Log([])
+    return {each.text.fingerprint for each in log.named(entry.text.identity)}
 
 
 class EarlierBrief(NamedTuple):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.renames import folders_above, moves_in, new_name
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.memo import memoized
 
@@ -14,39 +15,6 @@ from ..model.log import Log
 from ..model.reader import log_of, log_source
 
 _ORDER = ("failure", "gotcha", "decision", "question")
-
-
-def _folders_above(name: str) -> list[str]:
-    return [name[:end] for end, char in enumerate(name) if char == "/"]
-
-
-def _moves(repository: Repository) -> dict[str, dict[str, tuple[str, str]]]:
-    """By each earlier name of a file or folder: its files' present names, old names and dates."""
-    earlier: dict[str, dict[str, str]] = {}
-    for day, file in repository.renames():
-        old, new = plain_path(file.old_path), plain_path(file.path)
-        earlier[new] = earlier.pop(old, {}) | {old: day}
-    moves: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-    for new, olds in earlier.items():
-        for old, day in olds.items():
-            for name in (old, *_folders_above(old)):
-                moves[name][new] = old, day
-    return dict(moves)
-
-
-@memoized
-def _moves_in(project: Project) -> dict[str, dict[str, tuple[str, str]]]:
-    return project.git.ask(_moves) or {}
-
-
-def new_name(project: Project, name: str) -> str | None:
-    """What a file or a whole folder that is gone was renamed to."""
-    moved = _moves_in(project).get(name)
-    if not moved or project.exists(project.root / name):
-        return None
-    ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
-    names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
-    return names.pop() if len(names) == 1 else None
 
 
 class Named(NamedTuple):
@@ -63,7 +31,7 @@ def named_paths(project: Project) -> Named:
     source = log_source(project)
     log = log_of(source) if source else Log([])
     named = Named(defaultdict(set), defaultdict(set))
-    moves = _moves_in(project) if log.by_name else {}
+    moves = moves_in(project) if log.by_name else {}
     for name, entries in log.by_name.items():
         moved = moves.get(name, {})
         is_gone = bool(moved) and not project.exists(project.root / name)
@@ -84,7 +52,7 @@ def named_paths(project: Project) -> Named:
 def entries_about(project: Project, name: str) -> list[Entry]:
     """`name` is relative to the root. For a folder, entries about the files in it count too."""
     (listed, quoted), name = named_paths(project), plain_path(name)
-    found = {entry for each in (name, *_folders_above(name)) for entry in listed.get(each, ())}
+    found = {entry for each in (name, *folders_above(name)) for entry in listed.get(each, ())}
     if (project.root / name).is_dir():
         inside = f"{name}/" if name else ""
         found.update(e for path in listed if path.startswith(inside) for e in listed[path])
@@ -94,6 +62,19 @@ def entries_about(project: Project, name: str) -> list[Entry]:
         found.update(quoted.get(name, ()))
     newest_first = sorted(found, key=lambda entry: entry.order, reverse=True)
     return sorted(newest_first, key=lambda e: (*_ORDER, e.type).index(e.type))
+
+
+def unfollowed_names(project: Project) -> list[str]:
+    """The paths of entries that are gone, and whose renames may lie beyond what git can show."""
+    source = log_source(project)
+    if source is None or not project.git.ask(Repository.lacks_old_renames):
+        return []
+    log = log_of(source)
+    names = {
+        p.file for e in log.entries if not log.successor(e) for p in e.text.paths if not p.annotated
+    }
+    gone = (name for name in map(plain_path, names) if not project.has(project.root / name))
+    return sorted(name for name in gone if name not in moves_in(project) and "*" not in name)
 
 
 def is_path(project: Project, text: str) -> bool:

@@ -11,7 +11,8 @@ from worklog_lsp.text import words
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH
 from worklog_lsp.text.memo import memoized, memoized_latest
 from worklog_lsp.text.normalizing import normalized_text, unwrapped
-from worklog_lsp.text.secrets import is_redaction, without_secrets
+from worklog_lsp.text.redactions import is_redaction
+from worklog_lsp.text.secrets import without_secrets
 
 from ..files import BRIEF_PATH
 from ..model.brief import RECENT, Claim, Section, read_brief
@@ -106,7 +107,7 @@ def cite(log: Log, claims: Sequence[Claim], strict: bool) -> list[Citation]:
 
 
 def is_unredacted(claim: Claim, entry: Entry) -> bool:
-    return any(is_redaction(claim.text, each) for each in (entry.headline, with_reason(entry)))
+    return any(is_redaction([claim.text], [each]) for each in (entry.headline, with_reason(entry)))
 
 
 def _alteration(claim: Claim, entry: Entry) -> str:

@@ -1,6 +1,7 @@
 """Comparing a LOG with its committed entries: what is new, and what changed that must not."""
 
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -10,13 +11,24 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text import words
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwrapped
-from worklog_lsp.text.secrets import is_redaction
+from worklog_lsp.text.redactions import is_redaction
+from worklog_lsp.text.secrets import lines_without_secrets
 
+from ..model.attempts import attempted_entries, subsections
 from ..model.entry import Entry, EntryText
 from ..model.heading import TYPES
 from ..model.log import Log, Outcome, Supersession
 from ..model.reader import entry_cache, log_of
-from .baseline import Baseline, Committed, base_baseline, earlier_fingerprints, head_baseline
+from .baseline import (
+    Baseline,
+    Committed,
+    base_baseline,
+    earlier_fingerprints,
+    first_fingerprints,
+    head_baseline,
+)
+from .merge_losses import damage_since
+from .moved_log import merge_base
 
 _MOST_CANDIDATES = 50
 
@@ -31,6 +43,8 @@ class EntryEdit(NamedTuple):
 
 class Comparison(NamedTuple):
     edits: list[EntryEdit]
+    #: The same for the text below subheadings, which is in no entry's body.
+    subsections: list[EntryEdit]
     new: list[Entry]
     merging: bool
     #: Why the committed entries are not all known.
@@ -45,24 +59,65 @@ def comparison_of(source: Source) -> Comparison | None:
     if head is None:
         return None
     edits, new = _Comparer(source, head).compare()
+    below = [*_subsection_edits(source, head)]
     if base := base_baseline(project):
-        reported = {edit.then.entry.text.identity for edit in edits}
-        further, _ = _Comparer(source, base).compare()
-        redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
-        edits += [
-            edit
-            for edit in further
-            if edit.then.entry.text.identity not in reported
-            if not any(_redacts(each, edit.then.entry) for each in redacted)
-        ]
-    return Comparison(edits, new, head.merging, head.gap)
+        below = below or [*_subsection_edits(source, base)]
+        for further in (_Comparer(source, base).compare()[0], _merge_losses(source)):
+            reported = {edit.then.entry.text.identity for edit in edits}
+            redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
+            edits += [
+                edit
+                for edit in further
+                if edit.then.entry.text.identity not in reported
+                if not any(_redacts(each, edit.then.entry) for each in redacted)
+            ]
+    return Comparison(edits, below, new, head.merging, head.gap)
+
+
+def _merge_losses(source: Source) -> list[EntryEdit]:
+    """The entries that a merge on this branch has damaged, and that nobody has repaired."""
+    log, base, found = log_of(source), merge_base(source.project), {}
+    for damage in (source.project.git.ask(damage_since, base) if base else None) or ():
+        for now in (
+            each for each in log.named(damage.before.identity) if damage.remains_in(each.text)
+        ):
+            old = Entry(damage.before, 0, 0)
+            baseline = Baseline(f"the commit before {damage.commit}", [])
+            # The oldest damage comes last, and has the text that was first written.
+            found[now] = EntryEdit(Committed(old, Log([old])), now, baseline)
+    return [*found.values()]
+
+
+def _subsection_edits(source: Source, baseline: Baseline) -> Iterator[EntryEdit]:
+    document = baseline.merge_result or baseline.sides[0]
+    log = entry_cache(source.project.state).read(document)
+    # What stands above the first entry is the LOG's preamble.
+    olds = [each for each in subsections(document) if log.entry_at(each.line)]
+    now = subsections(source.document) if olds else []
+    bodies = {unwrapped(each.text.normalized_body) for each in now}
+    changed = [old for old in olds if unwrapped(old.text.normalized_body) not in bodies]
+    # A line that is meant as an entry has a finding, and so may be repaired.
+    faulty = [each.line for each in attempted_entries(document, log)] if changed else []
+    known = {each.text.fingerprint for each in olds}
+    for old in changed:
+        free = [each for each in now if each.text.fingerprint not in known]
+        if not any(old.line <= n < old.stop for n in faulty) and not any(
+            _redacts(each, old) for each in free
+        ):
+            same = (e for e in free if e.text.normalized_heading == old.text.normalized_heading)
+            yield EntryEdit(Committed(old, log), next(same, None), baseline)
 
 
 def _redacts(now: Entry, old: Entry) -> bool:
-    if (now.day, now.type) != (old.day, old.type):
-        return False
-    pairs = zip(*(each.text.fingerprint.split("\n", 1) for each in (old, now)), strict=True)
-    return all(then == since or is_redaction(then, since) for then, since in pairs)
+    def lines(text: EntryText) -> list[str]:
+        return [text.normalized_heading, *(unwrapped([line]) for line in text.normalized_body)]
+
+    # A private key is one secret, however many lines it has.
+    covered = EntryText((*lines_without_secrets(old.text.lines),))
+    return (now.day, now.type) == (old.day, old.type) and (
+        covered.fingerprint == now.text.fingerprint
+        or any(is_redaction(lines(each), lines(now.text)) for each in (old.text, covered))
+    )
 
 
 @memoized
@@ -71,13 +126,6 @@ def new_entries(source: Source) -> list[Entry]:
     if comparison := comparison_of(source):
         return comparison.new
     return [*log_of(source).on(source.project.today)]
-
-
-@memoized
-def committed_superseders(source: Source) -> set[Entry]:
-    entries = {link.entry for link in log_of(source).supersessions}
-    comparison = comparison_of(source)
-    return entries.difference(comparison.new) if comparison else set()
 
 
 class _Comparer:
@@ -168,11 +216,12 @@ class _Comparer:
             self._body_is_intact(old, now) or self._was_split_in_two(old, now)
         ):
             return True
-        if self.baseline.ancestor or self.baseline.name == self.project.base:
-            return False
         # A partial clone may lack the older texts. The entry has changed all the same.
         with suppress(GitFailedError):
-            return now.text.fingerprint in earlier_fingerprints(self.project)
+            return self.baseline.allows_undo and (
+                now.text.fingerprint in earlier_fingerprints(self.project)
+                or now.text.fingerprint in first_fingerprints(self.project, old.entry)
+            )
         return False
 
     def _heading_is_intact(self, old: Committed, now: Entry) -> bool:

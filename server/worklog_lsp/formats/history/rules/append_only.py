@@ -12,15 +12,15 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change, Safety
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
-from worklog_lsp.text.escape import counted
-from worklog_lsp.text.secrets import REDACTED, lines_without_secrets, without_secrets
+from worklog_lsp.text.escape import counted, quoted
+from worklog_lsp.text.secrets import REDACTED, lines_without_secrets
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE
 from ...common.rule import ERROR, WARNING, Problem, Problems, Rules
-from ..model.entry import Entry
+from ..model.entry import Entry, without_marks
 from ..model.heading import PROMOTED, format_heading, split_tag
-from ..model.log import chain_after
 from ..model.reader import log_of
+from ..operations.marking import marked
 from ..queries.compare import EntryEdit, comparison_of
 
 RULES = Rules()
@@ -36,9 +36,11 @@ def entry_edited(source: Source) -> Problems:
     """A committed entry was changed or deleted.
 
     History is evidence only while nobody rewrites it. The LOG is compared with `HEAD`, with both
-    sides of a merge, and with `--base`. An entry may still gain or lose `[promoted]`, gain an
-    ignore comment or a comment below it, be reformatted, have words replaced with `[redacted]`, or
-    have a line repaired that has a finding.
+    sides of a merge, and with `--base` also with what it was before each merge on the branch.
+    An entry may still gain or lose `[promoted]`, gain an ignore comment or a comment below it, be
+    reformatted, have words of a line replaced with `[redacted]`, or have a line repaired that has a
+    finding.
+
     Wrong: (a bullet of a committed entry, reworded)
     Right: (the entry as it was, and a new entry that supersedes it)
     Fix: Put back deleted lines (unsafe). Discard the edit, or append it as a superseding entry
@@ -53,6 +55,8 @@ def entry_edited(source: Source) -> Problems:
     for now, edits in by_entry.items():
         if now:
             yield _changed(source, now, edits)
+    for edit in comparison.subsections if comparison else ():
+        yield _changed_subsection(source, edit)
     if comparison and comparison.gap:
         raise GitFailedError(comparison.gap)
 
@@ -88,6 +92,22 @@ def _removed(source: Source, edits: list[EntryEdit]) -> Problems:
             nearby.heading_span if nearby else document.line_span(max(document.line_count - 1, 0))
         )
         yield Problem(span, message, [fix])
+
+
+def _changed_subsection(source: Source, edit: EntryEdit) -> Problem:
+    (old, old_log), now = edit.then, edit.now
+    message = f"The text below {quoted(old.lines[0])} differs from {edit.baseline.name}. {_ADVICE}"
+    if now:
+        fix = Action(
+            "Discard the edit and restore the text", MANUAL, partial(_restore, source, now, [old])
+        )
+        is_redacted = now.text.redactions > old.text.redactions
+        return Problem(now.heading_span, message, [] if is_redacted else [fix])
+    above = old_log.entry_at(old.line)
+    entry = next(iter(log_of(source).named(above.text.identity if above else "")), None)
+    line = entry.stop if entry else source.document.line_count
+    fix = Action("Put back the text", MANUAL, partial(_put_back, source, line, [*old.lines]))
+    return Problem(source.document.line_span(max(line - 1, 0)), message, [fix])
 
 
 def _put_back(source: Source, line: int, lines: list[str]) -> list[Edit]:
@@ -158,12 +178,11 @@ def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
     if same_heading:
         added = (n for n, line in now.text.numbered_body if line not in known)
         span = source.document.line_span(now.line + next(added, 0))
-    fixes = [
-        Action("Discard the edit and restore the entry", MANUAL, restore),
-        Action(
-            "Append the edit as a superseding entry", MANUAL, partial(_supersede, source, now, olds)
-        ),
-    ]
+    fixes = [Action("Discard the edit and restore the entry", MANUAL, restore)]
+    # A new copy of an entry that was superseded would bring it back into force.
+    if not log_of(source).successor(now) and not edits[0].then.log.successor(old):
+        supersede = partial(_supersede, source, now, olds)
+        fixes.append(Action("Append the edit as a superseding entry", MANUAL, supersede))
     return Problem(span, f"This entry differs from its text in {where}. {_ADVICE}", fixes)
 
 
@@ -187,7 +206,7 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
     document, old, today = source.document, olds[0], source.project.today
     copied = {now.text.lines[each.span.line] for each in now.text.references}
     copied &= {*old.lines}
-    body = [line for line in now.lines[1:] if line not in copied]
+    body = [line for line in without_marks(now.lines[1:]) if line not in copied]
     arrows = [now.text.lines[number] for number in now.text.arrow_lines]
     prose = "\n".join(line for line in body if line not in arrows).strip("\n")
     # On the old entry's own date, the same headline would make the two twins.
@@ -199,10 +218,8 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
         "",
         *([*prose.split("\n"), ""] if prose else []),
     ]
-    newest = [old, *chain_after(log_of(source), now)][-1]
-    lines += [f"supersedes: {without_secrets(newest.citation)}", *arrows]
-    restored = _restore(source, now, olds)
-    return [*restored, append_block(document, lines)]
+    lines += [f"supersedes: {old.citation}", *arrows]
+    return [*_restore(source, now, olds), append_block(document, marked(lines))]
 
 
 @RULES.define("entry-not-at-end", WARNING)

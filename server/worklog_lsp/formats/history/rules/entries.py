@@ -29,7 +29,7 @@ def entry_heading_malformed(source: Source) -> Problems:
     Agents find entries with grep, which misses any other form.
     Wrong: ### 2026-03-15 | Decision | reports are cached
     Right: #### 2026-03-15 | `decision` | reports are cached
-    Fix: Rewrite it (safe; unsafe if that drops a time, moves words or adds today's date; manual
+    Fix: Rewrite it (safe; unsafe if that drops a time, moves words or adds a date; manual
         with no type).
     """
     for entry in log_of(source).irregular:
@@ -43,7 +43,7 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
     heading = entry.text.heading
     if not heading.headline:
         return []
-    day = heading.date_text or str(source.project.today)
+    day = heading.date_text or source.day_of(entry.lines[0])
     prefix = source.document.newline * 2 if entry.column else ""
     span = entry.in_heading(0, heading.headline_start)
 
@@ -61,7 +61,7 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
         return [
             edit_fix(f"Rewrite the heading as a {each}", MANUAL, *rewrite(each)) for each in TYPES
         ]
-    title = "Rewrite the heading" + ("" if heading.date_text else ", dated today")
+    title = "Rewrite the heading" + ("" if heading.date_text else f", dated {day}")
     # After a space it may be a sentence that quotes a heading; before a comma, a list of types.
     follows_space = source.document.lines[entry.line][: entry.column][-1:].isspace()
     is_plain = not follows_space and not heading.aside and heading.headline[0] not in ",/&+"
@@ -91,7 +91,9 @@ def entry_unrecognized(source: Source) -> Problems:
             )
             for each in ([type_] if type_ else TYPES)
             if headline
-            for heading in [format_heading(day or source.project.today, each, headline)]
+            for heading in [
+                format_heading(day or source.day_of(document.lines[line]), each, headline)
+            ]
         ]
         message = f"This is not read as an entry. An entry begins with {FORM}"
         yield Problem(document.line_span(line), message, fixes)
@@ -167,9 +169,10 @@ def _remove_twin(source: Source, spare: Entry, kept: Entry) -> list[Edit]:
 
 @RULES.define("entry-fused", WARNING)
 def entry_fused(source: Source) -> Problems:
-    """An entry has two `→` lines, or bullets after one.
+    """An entry has two `→` lines, bullets after one, or lines that end in another entry's mark.
 
-    The `→` line ends an entry, so this is most likely two entries that a merge joined.
+    This is most likely two entries that a merge joined, or the end of an entry that a cherry-pick
+    brought along.
     Wrong:
         #### 2026-03-15 | `gotcha` | slow import
 
@@ -191,8 +194,8 @@ def entry_fused(source: Source) -> Problems:
     for entry in fused:
         if entry not in explained:
             message = (
-                "This entry goes on after its `→` line. If a merge joined two entries, give the "
-                "second its heading back."
+                "This entry goes on after its end. If a merge joined two entries, give the second "
+                "its heading back."
             )
             yield Problem(source.document.line_span(entry.line + entry.text.fused_at), message)
 

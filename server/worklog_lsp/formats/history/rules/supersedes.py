@@ -1,12 +1,10 @@
 """The rules for `supersedes:` lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Related
-from worklog_lsp.text import words
 from worklog_lsp.text.document import Edit
 from worklog_lsp.text.escape import listed
 from worklog_lsp.text.memo import memoized
@@ -16,7 +14,6 @@ from ...common.rule import ERROR, INFORMATION, Problem, Problems, Rules
 from ..model.entry import Entry
 from ..model.log import Log, Outcome, Supersession, chain_after
 from ..model.reader import log_of
-from ..queries.compare import committed_superseders
 
 RULES = Rules()
 
@@ -41,17 +38,17 @@ def _can_be_meant(link: Supersession, entry: Entry) -> bool:
     return is_earlier and bool(entry.day and entry.headline)
 
 
-def _has_remark(link: Supersession, target: Entry) -> bool:
-    """Words in brackets that the target lacks are the writer's own, and would go."""
-    remarks = " ".join(re.findall(r"[(（]([^()（）]*)", link.reference.headline))
-    return not words.all_words(remarks) <= words.all_words(target.text.lines[0])
+def _is_named(link: Supersession, target: Entry) -> bool:
+    """Whether the writer's words pick this entry, and only the date is wrong or missing."""
+    return bool(terms := link.reference.terms) and terms <= target.text.headline_terms
 
 
-def _choices(link: Supersession, targets: Sequence[Entry], guess: bool) -> list[Action]:
+def _choices(link: Supersession, targets: Sequence[Entry]) -> list[Action]:
+    named = [each for each in targets if _is_named(link, each)]
     return [
         edit_fix(
             f"Supersede {target.label}",
-            UNSAFE if guess and target is targets[0] and not _has_remark(link, target) else MANUAL,
+            UNSAFE if named == [target] else MANUAL,
             _pointing_at(link, target),
         )
         for target in targets
@@ -81,15 +78,14 @@ def supersedes_malformed(source: Source) -> Problems:
 
         supersedes: exports are streamed
     Right: supersedes: 2026-03-14 exports are streamed in pages of 500 rows
-    Fix: Complete it from the entry that fits (unsafe; manual if a remark would go), or choose among
-        several (manual).
+    Fix: Complete it from the entry that fits (unsafe if only one has all its words, else manual).
     """
     for link in _with(source, Outcome.MALFORMED):
         parts = {"date": link.reference.date_span, "headline": link.reference.headline}
         missing = listed([f"no {name}" for name, part in parts.items() if not part])
         targets = _suggestions(log_of(source), link)
         message = f"This line has {missing}. The form is `supersedes: YYYY-MM-DD <headline>`."
-        fixes = _choices(link, targets, guess=len(targets) == 1)
+        fixes = _choices(link, targets)
         yield Problem(link.span, message, fixes, _related(source, targets))
 
 
@@ -103,8 +99,7 @@ def supersedes_unknown(source: Source) -> Problems:
 
         supersedes: 2026-03-13 exports are streamed
     Right: supersedes: 2026-03-14 exports are streamed in pages of 500 rows
-    Fix: Point at the nearest entry, of any date (unsafe; manual if a remark would go), or at
-        another (manual).
+    Fix: Point at an entry of any date (unsafe if only one has all its words, else manual).
     """
     log = log_of(source)
     for link in _with(source, Outcome.UNKNOWN):
@@ -117,7 +112,7 @@ def supersedes_unknown(source: Source) -> Problems:
         )
         message += f" Did you mean {targets[0].label}?" if targets else ""
         choices = [*dict.fromkeys([*targets, *same_day])]
-        fixes = _choices(link, choices, guess=bool(targets))
+        fixes = _choices(link, choices)
         yield Problem(link.span, message, fixes, _related(source, targets))
 
 
@@ -136,7 +131,7 @@ def supersedes_ambiguous(source: Source) -> Problems:
     for link in _with(source, Outcome.AMBIGUOUS):
         names = listed([target.label for target in link.targets[:4]])
         message = f"This fits more than one entry: {names}. Give the whole headline."
-        fixes = _choices(link, link.targets, guess=False)
+        fixes = _choices(link, link.targets)
         yield Problem(link.span, message, fixes, _related(source, link.targets))
 
 
@@ -170,7 +165,7 @@ def supersedes_stale(source: Source) -> Problems:
 
         supersedes: 2026-02-02 exports are built in memory
     Right: supersedes: 2026-03-14 exports are streamed in pages of 500 rows
-    Fix: Point at the newest entry of the chain (unsafe; manual once the entry is committed).
+    Fix: Point at the newest entry of the chain (manual).
     """
     log = log_of(source)
 
@@ -187,10 +182,8 @@ def supersedes_stale(source: Source) -> Problems:
             # An entry that names the successor as well has left nothing live.
             if any(other.entry is link.entry for other in log.superseded_by.get(first, ())):
                 continue
-            # Two branches may each have superseded it. No bulk fix can say what they meant.
-            safety = MANUAL if link.entry in committed_superseders(source) else UNSAFE
             message = f"That entry was already superseded, by {first.label}."
             fix = Action(
-                "Supersede the newest entry of the chain", safety, partial(point_at_newest, link)
+                "Supersede the newest entry of the chain", MANUAL, partial(point_at_newest, link)
             )
             yield Problem(link.span, message, [fix], _related(source, [first]))

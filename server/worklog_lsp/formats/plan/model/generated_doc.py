@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
-
-from ..files import find_docs
 
 START, END = "<!-- generated:start -->", "<!-- generated:end -->"
 LINK = lazy_pattern(
@@ -97,18 +95,3 @@ def path_at(source: Source, link: Span) -> Path | None:
         return None
     path = Path(os.path.normpath(source.path.parent / unquote(re.split("[#?]", target)[0])))
     return path if source.project.contains(path) else None
-
-
-@memoized
-def docs_by_plan(project: Project) -> dict[Path | str, Path]:
-    """Each generated doc by its plan's path or, if the plan has moved, by the plan's file name."""
-    found: dict[Path | str, Path] = {}
-    for path in find_docs(project):
-        if (source := project.readable(path)) and (plan := linked_path(source)):
-            found.setdefault(plan if project.exists(plan) else plan.name, path)
-    return found
-
-
-def doc_for(project: Project, plan: Path) -> Path | None:
-    docs = docs_by_plan(project.as_listed)
-    return docs.get(plan) or docs.get(plan.name)

@@ -27,6 +27,9 @@ VALUES = {
     "status": ("todo", "in-progress", COMPLETED),
     "type": ("feature", "fix", "refactor", "docs", "chore"),
 }
+_MEANS_COMPLETED = lazy_pattern(r"(?i)\W*(?:completed?|done|implemented|shipped|finished)\W*")
+_MEANS_GIVEN_UP = lazy_pattern(r"(?i)\W*(?:cancell?ed|abandoned|rejected|dropped|won.?t)\b")
+_STATUS_IN_TEXT = lazy_pattern(r"(?i)[\s>*_-]*+(status|state)[*_]*+\s*+:[\s*_]*+(\S.*?)[\s*_]*$")
 CREATED, MODIFIED = "Created", "Modified"
 
 _FIELD = lazy_pattern(r"([\w-]++)\s*+:\s*+[\"'“]?(.*?)[\"'”]?(?:$|(?<!\s)\s++(?:#.*)?$)")
@@ -112,6 +115,36 @@ def read_fields(document: Document) -> dict[str, Field]:
         if found := _FIELD.match(document.lines[number][:2000]):
             fields.setdefault(found[1].lower(), Field(found[2], Span.on(number, *found.span(2))))
     return fields
+
+
+class Status(NamedTuple):
+    #: As in `state: DONE`.
+    written: str
+    value: str
+    span: Span
+
+    @property
+    def is_completed(self) -> bool:
+        return _MEANS_COMPLETED.fullmatch(self.value) is not None
+
+    @property
+    def is_given_up(self) -> bool:
+        return _MEANS_GIVEN_UP.match(self.value) is not None
+
+
+def read_status(document: Document) -> Status | None:
+    """From the front matter, or else from a line above the plan's first section."""
+    fields = read_fields(document)
+    for value, span in (fields[key] for key in ("status", "state") if key in fields):
+        return Status(document.lines[span.line].strip(), value, span)
+    block, hidden = front_matter(document), scan_blocks(document).hidden
+    for number in range(block.stop if block else 0, len(document.lines))[:20]:
+        line = document.lines[number][:200]
+        if line.startswith("##"):
+            break
+        if number not in hidden and (found := _STATUS_IN_TEXT.match(line)):
+            return Status(line.strip(), found[2], Span.on(number, *found.span(2)))
+    return None
 
 
 def boxes(document: Document) -> dict[int, bool]:

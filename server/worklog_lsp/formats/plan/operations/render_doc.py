@@ -11,12 +11,14 @@ from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.escape import as_code, for_bullet, for_cell, for_hover, inline
 from worklog_lsp.text.markdown import Heading, heading_key, joined, read_structure, without_code
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.text.secrets import lines_without_secrets
 
 from ..files import find_docs
 from ..model.generated_doc import END, LINK, START, link_between
+from ..model.generated_text import checksums, record
 from ..model.plan import CREATED, DEFINITION, Step, boxes, read_plan
 from ..queries import file_facts
-from ..queries.git_facts import MISSING, RELOCATED, Evidence, IndexedFile
+from ..queries.git_facts import MISSING, Evidence, IndexedFile
 
 MOST_COMMITS = 20
 _SUMMARY_LENGTH = 160
@@ -109,10 +111,9 @@ class Composer:
 
     def generated(self) -> list[str]:
         """The lines between the two markers."""
-        status = [
-            f"**Status:** Shipped {self.evidence.shipped} **Plan:** {self.plan_link}",
-            f"**Type:** {for_hover(self.plan.value('type') or 'feature')}",
-        ]
+        day = self.evidence.shipped or "on an unknown date"
+        status = [f"**Status:** Shipped {day} **Plan:** {self.plan_link}"]
+        status += [f"**Type:** {for_hover(kind)}"] if (kind := self.plan.value("type")) else []
         usage = [f"- {line}" for line in file_facts.usage(self.project, self.evidence.files)]
         sections = (
             self._shipped(),
@@ -121,7 +122,10 @@ class Composer:
             _section("How to use it", usage),
         )
         lines = _blocks(status, *sections, self._history())
-        return ["", *_blocks(lines, self._definitions("\n".join(lines).casefold())), ""]
+        lines = lines_without_secrets(
+            _blocks(lines, self._definitions("\n".join(lines).casefold()))
+        )
+        return ["", *_blocks(lines, record(checksums(lines))), ""]
 
     def _definitions(self, text: str) -> list[str]:
         """The targets of the plan's reference links, as far as the doc has such links."""
@@ -203,7 +207,9 @@ class Composer:
         role = file_facts.kind_of(file.path) + (
             f": {self._rebased(file.note)}" if file.note else ""
         )
-        return role + (f" (planned as {as_code(file.planned)})" if file.status == RELOCATED else "")
+        if file.planned != file.path:
+            return f"{role} (planned as {as_code(file.planned)})"
+        return role + (f" (moved from {as_code(file.moved_from)})" if file.moved_from else "")
 
     def _files(self) -> list[str]:
         rows = [[as_code(each.path), self._role(each), each.status] for each in self.evidence.files]
@@ -249,7 +255,13 @@ class Composer:
             "history._"
         )
         table = _table(["SHA", "Date", "Subject"], rows) if rows else []
-        return _section("Commit history", table, [capped] if len(commits) > MOST_COMMITS else [])
+        period = "From {} to {}.".format(*self.evidence.window) if self.evidence.window else ""
+        return _section(
+            "Commits that touched the plan or its files",
+            [f"{period} Some may belong to other work on the same files."] if rows else [],
+            table,
+            [capped] if len(commits) > MOST_COMMITS else [],
+        )
 
     def _changelog_entries(self) -> Iterator[str]:
         """Links to the entries that have a version of the plan's, or else its shipped date."""

@@ -11,45 +11,52 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Choice, Question, RefusedError, UsageError
 from worklog_lsp.text.edits import replace_lines
-from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.escape import quoted, shorten
+from worklog_lsp.text.markdown import joined
 from worklog_lsp.text.secrets import lines_without_secrets
 
 from ...common.fixes import MANUAL
 from .. import files
-from ..model.generated_doc import doc_for, linked_path, read_markers
-from ..model.plan import COMPLETED, read_plan
+from ..model.generated_doc import linked_path, read_markers
+from ..model.generated_text import checksums, passages, record_lines
+from ..model.plan import read_status
 from ..queries import git_facts
 from ..queries.completion import completed_on, is_completed
+from ..queries.docs import doc_for, whereabouts
 from .render_doc import Composer
 
 SETTLING_DAYS = 30
 
 
+def eligible_on(source: Source) -> date | None:
+    day = completed_on(source)
+    return day + timedelta(SETTLING_DAYS) if day and day.year < date.max.year else None
+
+
 def refusal_reason(source: Source) -> str:
     """Why the plan cannot be documented yet, if it cannot. Follows the plan's name."""
     if not is_completed(source):
-        status = read_plan(source.document).value("status")
-        has = f"its status is {quoted(status)}" if status else "it has no status"
+        status = read_status(source.document)
+        has = f"it says {quoted(status.written)}" if status else "it has no status"
         return (
             f"is not completed ({has}). It must say `status: completed` in its front matter, "
             "lie in a `completed/` folder or have every box ticked"
         )
-    day = completed_on(source)
-    if day is None or day.year == date.max.year:
+    day = eligible_on(source)
+    if day is None:
         return "has no known age: give it a `completed` date, or commit it as completed"
-    if (source.project.today - day).days < SETTLING_DAYS:
+    if source.project.today < day:
         return (
-            f"was completed recently ({day}). A plan is documented once it is "
-            f"{SETTLING_DAYS} days old, "
-            "so that follow-up changes can settle: it becomes eligible on "
-            f"{day + timedelta(SETTLING_DAYS)}"
+            f"was completed recently ({completed_on(source)}). A plan is documented once it is "
+            f"{SETTLING_DAYS} days old, so that follow-up changes can settle: it becomes eligible "
+            f"on {day}"
         )
     return ""
 
 
 def is_ready(source: Source) -> bool:
     """Worth a hint. Only a status shows that a project follows this format."""
-    says_so = read_plan(source.document).value("status") == COMPLETED
+    says_so = (status := read_status(source.document)) is not None and status.is_completed
     return says_so and not doc_for(source.project, source.path) and not refusal_reason(source)
 
 
@@ -88,13 +95,17 @@ def _target(source: Source, slug: str) -> Path:
 
 
 def document_plan(
-    project: Project, plan: str | None = None, slug: str = "", overwrite: bool = False
+    project: Project,
+    plan: str | None = None,
+    slug: str = "",
+    overwrite: bool = False,
+    edits: str = "",
 ) -> Change:
     source = _chosen(project, plan)
-    return write_doc(source, _target(source, slug), overwrite)
+    return write_doc(source, _target(source, slug), overwrite, edits)
 
 
-def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
+def write_doc(source: Source, target: Path, overwrite: bool = False, edits: str = "") -> Change:
     project = source.project
     if reason := refusal_reason(source):
         raise RefusedError(f"{source.relative} {reason}")
@@ -105,23 +116,14 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
     if overwrite or not project.exists(target):
         draft.write(target, lines_without_secrets(composer.whole()), like=source.document)
     else:
-        old = draft.source(target)
-        start, end = _markers_to_refresh(old, source)
-        draft.edit(
-            target,
-            [
-                replace_lines(
-                    old.document, start + 1, end, lines_without_secrets(composer.generated())
-                )
-            ],
-        )
+        _refresh(draft, draft.source(target), source, composer.generated(), edits)
     missing = sum(each.status == git_facts.MISSING for each in facts.files)
     window = "in the window {} – {}".format(*facts.window) if facts.window else "in all"
     draft.summary = f"Documented {source.path.name} in {project.relative(target)}."
     draft.details += [
         f"Output: {project.relative(target)}",
         f"Plan: {source.relative}",
-        f"Shipped date: {facts.shipped}",
+        f"Shipped date: {facts.shipped or 'unknown'}",
         (
             f"Files indexed: {len(facts.files)} ({len(facts.files) - missing} found, {missing} "
             "missing)"
@@ -133,6 +135,36 @@ def write_doc(source: Source, target: Path, overwrite: bool = False) -> Change:
     return draft.change()
 
 
+def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: str) -> None:
+    """`edits` says what becomes of a person's words between the markers: `keep` or `discard`."""
+    document, (start, end) = doc.document, _markers_to_refresh(doc, plan)
+    recorded = record_lines(document)
+    known = {*checksums(lines), *" ".join(document.lines[n] for n in recorded).split()}
+    theirs = [each for each in passages(document, start + 1, end) if each.checksum not in known]
+    if theirs and recorded and edits not in ("keep", "discard"):
+        rows = [f"line {each.line + 1}: {quoted(joined(each.lines), 100)}" for each in theirs]
+        reason = f"{doc.relative} has text between its markers that a refresh would remove"
+        same = {
+            "plan": str(plan.path),
+            "slug": doc.path.stem if doc.path != _target(plan, "") else "",
+        }
+        choices = [
+            Choice("Keep it, below the end marker", same | {"edits": "keep"}, "; ".join(rows)),
+            Choice("Overwrite it", same | {"edits": "discard"}, "; ".join(rows)),
+        ]
+        advice = "`--edits keep` moves it below the end marker, and `--edits discard` overwrites it"
+        reason += f" ({shorten('; '.join(rows), 1000)})"
+        raise RefusedError(reason, advice, Question(f"{doc.relative} was edited by hand", choices))
+    kept = [line for each in theirs for line in ("", *each.lines)] if edits == "keep" else []
+    gap = [""] if kept and end + 1 < document.line_count and document.lines[end + 1].strip() else []
+    draft.edit(
+        doc.path,
+        [replace_lines(document, start + 1, end + 1, [*lines, document.lines[end], *kept, *gap])],
+    )
+    verb = "Moved below the end marker" if kept else "Removed"
+    draft.notes += [f"{verb}: {joined(each.lines)}" for each in theirs]
+
+
 def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
     markers = read_markers(doc.document)
     linked, project = linked_path(doc), doc.project
@@ -140,7 +172,7 @@ def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
         reason = f"{doc.relative} exists and has no generated markers"
     elif [is_start for _, is_start in markers] != [True, False]:
         reason = f"the markers in {doc.relative} are not one start and one end"
-    elif linked and linked != plan.path and project.exists(linked):
+    elif linked and plan.path not in whereabouts(project, linked).paths:
         reason = f"{doc.relative} documents another plan, {project.relative(linked)}"
     else:
         return markers[0][0], markers[1][0]

@@ -12,7 +12,7 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized
 
 from ..files import plan_folders
-from ..model.plan import COMPLETED, boxes, read_fields, read_plan
+from ..model.plan import COMPLETED, boxes, read_plan, read_status
 
 _MOST_COMMITS = 5000
 
@@ -25,14 +25,12 @@ class Version(NamedTuple):
 
 
 def _is_completed(path: str, document: Document | None) -> bool:
-    if COMPLETED in path.split("/")[:-1]:
-        return True
-    if document is None:
-        return False
-    status = read_fields(document).get("status")
-    return (status is not None and status.value == COMPLETED) or {*boxes(document).values()} == {
-        True
-    }
+    if (status := document and read_status(document)) and (
+        status.is_completed or status.is_given_up
+    ):
+        return status.is_completed
+    is_ticked = document is not None and {*boxes(document).values()} == {True}
+    return is_ticked or COMPLETED in path.split("/")[:-1]
 
 
 def is_completed(source: Source) -> bool:

@@ -5,11 +5,10 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
-from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.patterns import lazy_pattern
 
@@ -32,19 +31,16 @@ class IndexedFile(NamedTuple):
     path: str
     status: str
     note: str
+    moved_from: str = ""
 
 
 class Evidence(NamedTuple):
     files: list[IndexedFile]
-    #: Files that the plan names and that its commits did not change.
+    #: Files that the plan names, and that no commit in the window changed.
     mentioned: list[str]
     commits: list[Commit]
     window: tuple[date, date] | None
     shipped: date | None
-
-
-def _renames(repository: Repository) -> list[Commit]:
-    return repository.log("-2000", "--name-status", "-M", "--diff-filter=R")
 
 
 def rename_chain(path: str, commits: Sequence[Commit]) -> list[str]:
@@ -53,11 +49,6 @@ def rename_chain(path: str, commits: Sequence[Commit]) -> list[str]:
     for commit in reversed(commits):
         names += [file.path for file in commit.files if file.old_path == names[-1]][:1]
     return names
-
-
-def moved_to(project: Project, relative: str) -> Path | None:
-    path = project.root / rename_chain(relative, project.git.ask(_renames) or [])[-1]
-    return path if project.contains(path) and project.has(path) else None
 
 
 def _commits(
@@ -120,6 +111,7 @@ class _Index:
         for file in (file for commit in window for file in commit.files):
             if file.path not in self.own_paths:
                 self.letters.setdefault(file.path, set()).add(file.letter)
+        self.sources = {f.path: f.old_path for c in window for f in c.files if f.letter == "R"}
         self.tracked = self.project.git.ask(Repository.tracked_files) or []
 
     def _exists(self, path: str) -> bool:
@@ -161,28 +153,22 @@ class _Index:
             # With no commits to go by, what the plan meant to change is all there is to list.
             if not is_changed and (self.letters or not token.is_planned):
                 status = ""
-            return IndexedFile(planned, names[-1], status, token.note)
+            return IndexedFile(
+                planned, names[-1], status, token.note, self.sources.get(planned, "")
+            )
         is_file_name = bool(_EXTENSION.search(path))
         is_planned_file = token.is_planned and is_file_name and (token.is_listed or "/" in path)
         if not is_changed and not is_planned_file:
             return None
-        namesakes = [
-            each for each in self.tracked if posixpath.basename(each) == posixpath.basename(path)
-        ]
-        # git records a move with heavy changes as a deletion and an addition in one commit.
-        if len(namesakes) == 1 and self._swapped(names[-1], namesakes[0]):
-            return IndexedFile(planned, namesakes[0], RELOCATED, token.note)
-        return IndexedFile(planned, planned, MISSING, token.note)
-
-    def _swapped(self, old: str, new: str) -> bool:
-        changes = ({(file.letter, file.path) for file in commit.files} for commit in self.history)
-        return self._exists(new) and any({("D", old), ("A", new)} <= each for each in changes)
+        # A file that no commit ever had is one that the plan only speaks of.
+        existed = self.project.git.ask(Repository.last_change, planned) is not None
+        return IndexedFile(planned, planned, MISSING if existed else "", token.note)
 
     def _status(self, path: str, token: Token) -> str:
         letters = self.letters.get(path, set())
         if "A" in letters and not (token.intent == MODIFIED and "M" in letters):
             return CREATED
-        return MODIFIED if letters else PRESENT
+        return RELOCATED if "R" in letters else MODIFIED if letters else PRESENT
 
 
 def _touching(commits: Iterable[Commit], paths: set[str]) -> list[Commit]:
@@ -209,5 +195,6 @@ def gather(source: Source) -> Evidence:
         [entry.path for entry in entries.values() if not entry.status],
         _touching(window, paths | index.own_paths),
         (since, until) if since and until else None,
-        until,
+        # The day of its creation is enough to tell its age, but is not the day on which it shipped.
+        until if completion.stated_day(source) or completion.completing_commit(source) else None,
     )

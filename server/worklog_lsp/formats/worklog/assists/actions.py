@@ -64,7 +64,7 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
         yield action("Update work log (repair it, fill in commits)", lifecycle.update)
     # Elsewhere it could be the only action, which Enter would then choose by accident.
     if line in (0, log.title.line if log.title else 0):
-        yield close_action(source)
+        yield from lifecycle.close_actions(source)
 
 
 def lenses(source: Source) -> Iterator[Lens]:

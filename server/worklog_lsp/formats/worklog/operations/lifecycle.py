@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.git import Commit
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Choice, Question, RefusedError
 from worklog_lsp.text.document import Edit
-from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
+from worklog_lsp.text.escape import counted, for_cell, listed, quoted, shorten
 
 from ...common.fixes import MANUAL
 from .. import queries
@@ -17,8 +17,10 @@ from ..files import link_in, owns, path_for, require_included, write_refusal
 from ..model import template
 from ..model.reader import read_worklog
 from ..model.status_line import format_status_line, slug_fault
+from ..model.worklog import Part
+from .commits import fill_commits, offer, settle_commits, which_commit
 from .draft import WorkLogDraft
-from .edits import insert_decision, restore_section, set_counter, write_cells
+from .edits import insert_decision, restore_section, set_counter
 
 
 def require_free(project: Project, slug: str) -> None:
@@ -104,59 +106,50 @@ def update(project: Project, slug: str | None = None) -> Change:
     elif counter.value != value:
         work.note(f"Raised `{template.COUNTER}` to {value}.")
     work.raise_counter(value)
-    _fill_commits(work)
+    for part, commits in fill_commits(work):
+        work.note(offer(work, part, commits))
     change = work.finish()
-    if change.files:
-        return change
-    return Change(notes=(*change.notes, f"{work.path.stem} is up to date."))
+    return (
+        change
+        if change.files or change.notes
+        else Change(notes=(f"{work.path.stem} is up to date.",))
+    )
 
 
-def _fill_commits(work: WorkLogDraft) -> None:
-    # A filled cell takes its commit out of the candidates for the parts below it.
-    for index in range(len(work.log.parts)):
-        source, part = work.draft.source(work.path), work.log.parts[index]
-        if not part.lacks_commit:
-            continue
-        try:
-            found = queries.candidates(source, part)
-        except GitFailedError as failure:
-            work.note(f"No Commit cell was filled in: {failure}.")
-            break
-        best = found.likely[0] if found.likely else None
-        if best and found.certain:
-            work.edit(write_cells(source.document, part, {"Commit": best.short}))
-            work.note(
-                f"Part {part.id}: filled in the commit {best.short} ({shorten(best.subject)})."
-            )
-        elif best:
-            work.note(
-                f"Part {part.id}: its Commit cell stays empty. It may be {best.short} "
-                f"({shorten(best.subject)}), but that is not certain."
-            )
-        elif source.project.git.repository:
-            work.note(
-                f"Part {part.id}: its Commit cell stays empty, as no commit clearly belongs to it "
-                f"(at most the last {queries.MOST_COMMITS:,} are searched)."
-            )
-
-
-def close(project: Project, slug: str | None = None, anyway: bool = False) -> Change:
-    work = WorkLogDraft(project, slug)
-    log = work.log
-    if log.remaining_work and not anyway:
+def _require_finished(
+    work: WorkLogDraft, picks: Sequence[str], unsure: list[tuple[Part, list[Commit]]]
+) -> None:
+    """Nothing writes a closed work log, so this is the last moment to pick a commit."""
+    log, slug = work.log, work.path.stem
+    unsure = [(part, commits) for part, commits in unsure if commits]
+    lacking = [f"{counted(len(unsure), 'part')} whose commit is not certain"] if unsure else []
+    if left := listed([*log.remaining_work, *lacking]):
         rows = [
             f"part {p.id} ({p.written_status or 'no status'}): {p.name}" for p in log.unfinished
         ]
         rows += [f"item #{item.id}: {item.name}" for item in log.items]
         rows += [note.title for note in log.loose_items]
-        reason = f"the work log {work.path.stem} has {listed(log.remaining_work)}"
-        arguments = {"slug": work.path.stem, "anyway": True}
+        arguments = {"slug": slug, "anyway": True, "commits": [*picks]}
         choices = [Choice("Close anyway", arguments, shorten("; ".join(rows), 400))]
+        rows += [offer(work, *each).replace("\n", "\n  ") for each in unsure]
         raise RefusedError(
-            reason,
+            f"the work log {slug} has {left}",
             "if that is meant, use `--anyway`" + "".join(f"\n  {row}" for row in rows),
-            Question(f"{work.path.stem} has {listed(log.remaining_work)}", choices),
+            which_commit(slug, picks, *unsure[0])
+            if unsure
+            else Question(f"{slug} has {left}", choices),
         )
+
+
+def close(
+    project: Project, slug: str | None = None, anyway: bool = False, commits: Sequence[str] = ()
+) -> Change:
+    work = WorkLogDraft(project, slug)
+    unsure, log = settle_commits(work, commits), work.log
+    if not anyway:
+        _require_finished(work, commits, unsure)
+    if empty := [part.id for part, _ in unsure if not part.hash]:
+        work.note(f"No commit is recorded for part {listed(empty)}.")
     if log.remaining_work:
         left = [f"part {part.id} {part.status or 'unfinished'}" for part in log.unfinished]
         left += [f"item #{item.id} open" for item in log.items]
@@ -166,7 +159,6 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
         shown = [*left[:100], f"{len(left) - 100} more"] if len(left) > 100 else left
         decision = f"The user closed this work log with {listed(shown)}."
         work.edit([insert_decision(work.document, work.today, title, decision)])
-    _fill_commits(work)
     work.raise_counter()
     line = format_status_line(work.path.stem, log.status.values["created"], work.today)
     work.edit([Edit(work.document.line_span(0), line)])
@@ -175,8 +167,22 @@ def close(project: Project, slug: str | None = None, anyway: bool = False) -> Ch
     return work.finish()
 
 
+def close_actions(source: Source) -> list[Action]:
+    """The first asks for the commits in doubt. An editor that cannot ask has the second."""
+    log = read_worklog(source.document)
+    doubtful = (queries.candidates(source, part) for part in log.parts if part.lacks_commit)
+    asks = any(each.likely and not each.certain for each in doubtful) or any(
+        queries.has_lost_commit(source.project, part) and queries.successors(source, part)
+        for part in log.parts
+    )
+    left = [*log.remaining_work, *(["a commit in doubt"] if asks else [])]
+    build = partial(close, source.project, source.path.stem, anyway=True)
+    anyway = Action(f"Close work log anyway ({listed(left)})", MANUAL, build, "close-anyway")
+    plain = [close_action(source)] if asks or not left else []
+    return [*plain, anyway] if left else plain
+
+
 def close_action(source: Source) -> Action:
-    left = read_worklog(source.document).remaining_work
-    title = f"Close work log anyway ({listed(left)})" if left else "Close work log"
-    build = partial(close, source.project, source.path.stem, anyway=bool(left))
-    return Action(title, MANUAL, build, "close-anyway" if left else "close")
+    return Action(
+        "Close work log", MANUAL, partial(close, source.project, source.path.stem), "close"
+    )

@@ -80,7 +80,7 @@ def set_part(
         kept = values.get("Note", part.text("Note"))
         values["Note"] = "; ".join(([kept] if not is_blank_value(kept) else []) + remarks)
     if commit:
-        values["Commit"] = _commit_for(project, part, status, commit)
+        values["Commit"] = commit_for(project, part, status, commit)
     work.edit(write_cells(work.document, part, values))
     if status == template.DROPPED and part.status != status:
         record_drop(work, part, reason)
@@ -102,7 +102,7 @@ def _blocks(item: Item, part: Part) -> bool:
     return part.id in numbers or key(item.text("Blocks")) == key(part.name) != ""
 
 
-def _commit_for(project: Project, part: Part, status: str, revision: str) -> str:
+def commit_for(project: Project, part: Part, status: str, revision: str) -> str:
     if status != template.DONE:
         raise RefusedError("only a done part has a commit")
     found = project.git.ask(Repository.commit, revision)

@@ -13,7 +13,8 @@ from worklog_lsp.text.edits import insert_block, replace_lines
 from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.markdown import joined
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.secrets import lines_without_secrets, with_redactions
+from worklog_lsp.text.redactions import with_redactions
+from worklog_lsp.text.secrets import lines_without_secrets
 
 from ...common.fixes import MANUAL
 from ...common.rule import INFORMATION, WARNING, Problem, Problems, Rules

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, FileChange, Safety
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import parse_iso, parse_loosely
 from worklog_lsp.text.document import Edit, Span
-from worklog_lsp.text.edits import delete_block, insert_block, replace_lines
+from worklog_lsp.text.edits import delete_block, insert_block, insert_lines, replace_lines
 from worklog_lsp.text.escape import quoted, shorten
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.words import is_typo, nearest, slugify
@@ -29,6 +29,7 @@ from ..model.status_line import (
     read_status_line,
     slug_fault,
 )
+from ..queries import committed_line_one
 
 RULES = Rules()
 
@@ -41,7 +42,8 @@ def status_line_malformed(source: Source) -> Problems:
     A file with no sign of a work log, in a folder that has none, gets only a hint.
     Wrong: <!-- Work log: status=Active slug=exports created=2026-3-2 -->
     Right: <!-- Work log: status=active slug=exports created=2026-03-02 -->
-    Fix: Rebuild it from what is there (safe if nothing is guessed); insert one (unsafe).
+    Fix: Rebuild it from what is there (safe if nothing is guessed). What is missing comes from
+        git where that has the line (unsafe).
     """
     document = source.document
     status = read_worklog(document).status
@@ -65,6 +67,13 @@ def status_line_malformed(source: Source) -> Problems:
     marked = [n for n, line in enumerate(document.lines) if is_marked(line)]
     if marked:
         fixes = [_move_up(source, marked[0])]
+    elif line := _committed(source)[0]:
+        edit = (
+            insert_block(document, 0, [line])
+            if document.lines[0]
+            else insert_lines(document, 0, [line])
+        )
+        fixes = [edit_fix("Put back the status line from git", UNSAFE, edit)]
     else:
         line = format_status_line(_slug_for(source, ""), _earliest_date(source))
         is_guess = files.may_be_a_diary(source) or _may_say_closed(document.lines[0])
@@ -115,8 +124,19 @@ def _slug_for(source: Source, written: str) -> str:
     return slugify(source.path.stem) or slugify(written) or "work"
 
 
+def _committed(source: Source) -> tuple[str, str]:
+    """Its last sound line 1, and the day of its first commit. Each is empty if git has none."""
+    try:
+        is_tracked = (committed := source.committed()) and committed.line_count
+        found = is_tracked and source.project.git.ask(committed_line_one, source.relative)
+    except GitFailedError:
+        # The line is malformed all the same.
+        return "", ""
+    return found or ("", "")
+
+
 def _earliest_date(source: Source) -> str:
-    found = re.findall(r"\d{4}-\d\d-\d\d", source.document.text)
+    found = [*re.findall(r"\d{4}-\d\d-\d\d", source.document.text), _committed(source)[1]]
     return str(min([source.project.today, *filter(None, map(parse_iso, found))]))
 
 
@@ -125,15 +145,22 @@ def _rebuilds(source: Source, status: StatusLine) -> list[Action]:
     written = values.get("status", "").lower()
     created, closed = (parse_loosely(values.get(name, "")) for name in ("created", "closed"))
     slug = _slug_for(source, values.get("slug", ""))
+    lacks_some = not (written and created and (closed or written == "active"))
+    known = read_status_line(_committed(source)[0]).values if lacks_some else {}
 
     def rebuild(title: str, safety: Safety, state: str) -> Action:
-        day = (closed or source.project.today) if state == "closed" else None
-        lines = [format_status_line(slug, created or _earliest_date(source), day)]
+        day = (closed or known.get("closed") or source.project.today) if state == "closed" else None
+        start = created or known.get("created") or _earliest_date(source)
+        lines = [format_status_line(slug, start, day)]
         lines += [f"<!-- {status.extra} -->"] if status.extra else []
         return edit_fix(title, safety, replace_lines(source.document, 0, 1, lines))
 
     state = (
-        nearest(written, ["active", "closed"], 70) if written else "closed" if closed else "active"
+        nearest(written, ["active", "closed"], 70)
+        if written
+        else "closed"
+        if closed
+        else known.get("status", "active")
     )
     unreadable = any(
         values.get(name) and not day for name, day in (("created", created), ("closed", closed))

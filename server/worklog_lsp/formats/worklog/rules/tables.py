@@ -10,16 +10,18 @@ from worklog_lsp.project.git import Commit
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Related, Safety
 from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.edits import delete_lines, replace_lines
 from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.text.markdown import heading_key
-from worklog_lsp.text.words import key, nearest
+from worklog_lsp.text.words import key, nearest, terms
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ...common.rule import ERROR, INFORMATION, WARNING, Problem, Problems, Rules
 from .. import queries
 from ..model import template
 from ..model.reader import read_worklog
-from ..model.worklog import Part, Record, is_blank_value, part_references
+from ..model.worklog import Item, Part, Record, is_blank_value, part_references
+from ..operations.commits import MOST_COMMIT_CHOICES, commit_command
 from ..operations.edits import set_counter, write_cells
 
 RULES = Rules()
@@ -30,7 +32,6 @@ _SYNONYMS = {
     template.DONE: "complete completed finished merged shipped closed",
     template.DROPPED: "cancelled canceled skipped abandoned wontfix",
 }
-_MOST_COMMIT_CHOICES = 5
 
 
 def _cell_fix(
@@ -94,30 +95,69 @@ def next_item_too_low(source: Source) -> Problems:
 def number_duplicate(source: Source) -> Problems:
     """Two parts, or two items, have the same number.
 
-    Whatever cites that number could mean either. It happens when two branches each add a row.
+    Whatever cites that number could mean either. It happens when two branches each add a row, and
+    when both sides of a conflict are kept.
     Wrong:
         | 1 | Reader | not started | | | |
         | 1 | Writer | not started | | | |
     Right:
         | 4 | Reader | not started | | | |
         | 5 | Writer | not started | | | |
-    Fix: Renumber the later one (unsafe).
+    Fix: Of two versions of one row, keep the newer (unsafe; manual if words would go). Renumber a
+        different row (unsafe; manual if its name is alike).
     """
     log = read_worklog(source.document)
-    tables: list[tuple[str, Sequence[Record], int]] = [
+    tables: list[tuple[str, Sequence[Part | Item], int]] = [
         ("part", log.parts, log.next_part),
         ("item", log.items, log.next_item),
     ]
     for noun, records, free in tables:
-        first: dict[int, Record] = {}
+        first: dict[int, Part | Item] = {}
         for record in records:
             if record.number is not None and first.setdefault(record.number, record) is not record:
                 other = first[record.number]
                 message = f"The {noun} on line {other.line + 1} is number {record.number} too."
-                fixes = _cell_fix(source, record, "#", str(free), UNSAFE, f"Renumber it to {free}")
+                is_alike = _is_alike(other, record)
+                fixes = _keeping_one(source, other, record) if is_alike else []
+                safety = MANUAL if is_alike else UNSAFE
+                fixes += _cell_fix(source, record, "#", str(free), safety, f"Renumber it to {free}")
                 related = [Related(source.at(other.span("#")), f"The other {noun}")]
                 yield Problem(record.span("#"), message, fixes, related)
                 free += 1
+
+
+def _is_alike(one: Part | Item, other: Part | Item) -> bool:
+    a, b = ({*terms(each.name)} for each in (one, other))
+    return key(one.name) == key(other.name) or 2 * len(a & b) > min(len(a), len(b))
+
+
+def _outdates(new: Record, old: Record) -> bool:
+    """Whether `new` is at least as far on as `old`, and has all of its other words."""
+
+    def progress(row: Record) -> tuple[str, int]:
+        status = row.status if isinstance(row, Part) else None
+        return row.text("Since").strip("-— "), [None, *template.STATUSES].index(status)
+
+    skipped = {old.grid.columns.get(name) for name in ("Status", "Since")}
+    said = key(" ".join(cell.raw for cell in new.row.cells))
+    cells = (cell for n, cell in enumerate(old.row.cells) if n not in skipped)
+    return progress(new) >= progress(old) and all(
+        is_blank_value(cell.raw) or key(cell.raw) in said for cell in cells
+    )
+
+
+def _keeping_one(source: Source, first: Record, second: Record) -> list[Action]:
+    document = source.document
+    fixes = [
+        edit_fix(
+            f"Keep only the row on line {kept.line + 1}",
+            UNSAFE if _outdates(kept, dropped) else MANUAL,
+            replace_lines(document, first.line, first.line + 1, [document.lines[kept.line]]),
+            delete_lines(document, second.line, second.line + 1),
+        )
+        for kept, dropped in ((first, second), (second, first))
+    ]
+    return sorted(fixes, key=lambda fix: fix.safety is MANUAL)
 
 
 @RULES.define("table-malformed", WARNING, about_absence=True)
@@ -186,13 +226,13 @@ def part_since_missing(source: Source) -> Problems:
     That date tells the next reader whether the status is fresh.
     Wrong: | 1 | Reader | in progress | | | |
     Right: | 1 | Reader | in progress | 2026-03-09 | | |
-    Fix: Write today's date (unsafe).
+    Fix: Write the day on which git first had that status, or else today (unsafe).
     """
-    today = str(source.project.today)
     for part in read_worklog(source.document).parts:
         is_due = part.status not in (None, template.NOT_STARTED) and "Since" in part.grid.columns
         if is_due and is_blank_value(part.text("Since")):
-            fixes = _cell_fix(source, part, "Since", today, UNSAFE, f"Write today's date, {today}")
+            day = queries.status_day(source, part)
+            fixes = _cell_fix(source, part, "Since", day, UNSAFE, f"Write the date {day}")
             yield Problem(
                 part.span("Since"),
                 f"Part {part.id} is {part.status}, but has no `Since` date.",
@@ -250,14 +290,21 @@ def commit_missing(source: Source) -> Problems:
     The hash leads a later reader from the part to its changes.
     Wrong: (a done part with an empty `Commit` cell, after its work was committed)
     Right: | 1 | Reader | done | 2026-03-09 | 1a2b3c4 | |
-    Fix: Fill it in (safe if the commit is certain, else manual).
+    Fix: Fill it in (safe if just one commit's message names the slug and the part's number;
+        unsafe for any other lone candidate; else manual).
     """
     log = read_worklog(source.document)
     for part in () if log.is_closed else log.parts:
         if part.lacks_commit and (found := queries.candidates(source, part)).likely:
-            fixes = _commit_fixes(source, part, found.likely, found.certain)
-            verb = "is" if found.certain else "may be"
-            message = f"Part {part.id} is done. Its commit {verb} {found.likely[0].short}."
+            best = found.likely[0]
+            safety = SAFE if found.certain else MANUAL if found.likely[1:] else UNSAFE
+            fixes = _commit_fixes(source, part, found.likely, safety)
+            message = f"Part {part.id} is done. " + (
+                f"The message of {best.short} names it."
+                if found.certain
+                else f"Its commit may be {best.short}, {quoted(best.subject)}. If it is, run "
+                f"`{commit_command(source.path.stem, part, best)}`."
+            )
             yield Problem(part.span("Commit"), message, fixes)
 
 
@@ -272,8 +319,7 @@ def commit_unreachable(source: Source) -> Problems:
     """
     log = read_worklog(source.document)
     for part in () if log.is_closed else log.parts:
-        is_cited = part.hash and part.status == template.DONE
-        if is_cited and queries.is_unreachable(source.project, part.hash):
+        if queries.has_lost_commit(source.project, part):
             found = queries.successors(source, part)
             message = f"{part.hash} is not in this branch's history, as after a squash or a rebase."
             message += f" Its successor may be {found[0].short}." if found else ""
@@ -281,11 +327,11 @@ def commit_unreachable(source: Source) -> Problems:
 
 
 def _commit_fixes(
-    source: Source, part: Part, choices: list[Commit], is_first_certain: bool = False
+    source: Source, part: Part, choices: list[Commit], first: Safety = MANUAL
 ) -> list[Action]:
     fixes = []
-    for commit in choices[:_MOST_COMMIT_CHOICES]:
-        safety = SAFE if is_first_certain and commit is choices[0] else MANUAL
+    for commit in choices[:MOST_COMMIT_CHOICES]:
+        safety = first if commit is choices[0] else MANUAL
         verb = "Change to" if part.hash else "Fill in"
         value = part.text("Commit").replace(part.hash, commit.short) if part.hash else commit.short
         title = f"{verb} {commit.short}: {shorten(commit.subject)}"

@@ -1,4 +1,4 @@
-"""What the hook remembers between its runs, in the user's cache. Losing it only repeats a word."""
+"""What the hook and the server remember between their runs, in the user's cache."""
 
 import json
 import os
@@ -38,7 +38,7 @@ class Memory:
         try:
             os.makedirs(self._folder, 0o700, exist_ok=True)
             with open(os.path.join(self._folder, digest(key)), mode) as file:
-                json.dump(value, file)
+                file.write(json.dumps(value))
         except OSError as error:
             return not isinstance(error, FileExistsError)
         return True
@@ -48,7 +48,7 @@ class Memory:
         return self.put(key, True, "x")
 
 
-def forget_old_sessions() -> None:
+def forget_old() -> None:
     import shutil
     import time
 

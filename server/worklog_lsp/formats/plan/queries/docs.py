@@ -1,0 +1,55 @@
+"""Which plan a generated doc is about, also after the plan has moved."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.renames import moved_to
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text.memo import memoized
+
+from ..files import find_docs, find_plans
+from ..model.generated_doc import linked_path
+
+
+class Whereabouts(NamedTuple):
+    paths: list[Path]
+    is_certain: bool
+
+
+def _stood_beside(repository: Repository, old: str, other: str) -> bool:
+    """Two files that one commit had at the same time are not one file that has moved."""
+    last = repository.last_change(old)
+    moments = [
+        (each, name) for each in ("HEAD", *(last.parents if last else ())) for name in (old, other)
+    ]
+    found = repository.documents_at(moments)
+    return any((each, old) in found and (each, other) in found for each, _ in moments)
+
+
+def whereabouts(project: Project, plan: Path) -> Whereabouts:
+    """Where git has recorded no move, the plans of the same file name are only a guess."""
+    if project.has(plan):
+        return Whereabouts([plan], True)
+    name = project.relative(plan)
+    if moved := moved_to(project, name):
+        return Whereabouts([project.root / moved], True)
+    namesakes = (each for each in find_plans(project.as_listed) if each.name == plan.name)
+    ask = project.git.ask
+    return Whereabouts(
+        [p for p in namesakes if not ask(_stood_beside, name, project.relative(p))], False
+    )
+
+
+@memoized
+def _docs_by_plan(project: Project) -> dict[Path, Path]:
+    sources = filter(None, map(project.readable, find_docs(project)))
+    found = [
+        (whereabouts(project, plan), each.path) for each in sources if (plan := linked_path(each))
+    ]
+    found.sort(key=lambda each: not each[0].is_certain)
+    return {plans.paths[0]: doc for plans, doc in reversed(found) if len(plans.paths) == 1}
+
+
+def doc_for(project: Project, plan: Path) -> Path | None:
+    return _docs_by_plan(project.as_listed).get(plan)

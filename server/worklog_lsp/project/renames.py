@@ -1,0 +1,50 @@
+"""Following the renames that git has recorded, committed or staged."""
+
+from collections import defaultdict
+from unicodedata import normalize
+
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.snapshot import Project
+
+#: By each earlier name of a file or folder: its files' present names, old names and dates.
+Moves = dict[str, dict[str, tuple[str, str]]]
+
+
+def folders_above(name: str) -> list[str]:
+    return [name[:end] for end, char in enumerate(name) if char == "/"]
+
+
+def _moves(repository: Repository) -> Moves:
+    earlier: dict[str, dict[str, str]] = {}
+    for day, file in repository.renames():
+        old, new = normalize("NFC", file.old_path), normalize("NFC", file.path)
+        earlier[new] = earlier.pop(old, {}) | {old: day}
+    moves: Moves = defaultdict(dict)
+    for new, olds in earlier.items():
+        for old, day in olds.items():
+            for name in (old, *folders_above(old)):
+                moves[name][new] = old, day
+    return dict(moves)
+
+
+def moves_in(project: Project) -> Moves:
+    return project.git.ask(_moves) or {}
+
+
+def new_name(project: Project, name: str) -> str | None:
+    """What a file or a whole folder that is gone was renamed to."""
+    if project.exists(project.root / name) or not (moved := moves_in(project).get(name)):
+        return None
+    ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
+    names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
+    return names.pop() if len(names) == 1 else None
+
+
+def moved_to(project: Project, name: str) -> str | None:
+    """As `new_name`, if the file is still there and in the project."""
+    new = new_name(project, name)
+    return (
+        new
+        if new and project.contains(project.root / new) and project.has(project.root / new)
+        else None
+    )
