@@ -27,6 +27,9 @@ SECRETS = [
     f"SG.{RANDOM[:22]}.{RANDOM}abcdefg",
     f"whsec_{RANDOM}",
     f"api_key={RANDOM}",
+    f'"DB_PASSWORD": "{RANDOM[:14]}!#"',
+    f"SECRET_KEY_BASE={RANDOM}",
+    f"postgres://app:{RANDOM[:14]}/x1@db.invalid/x",
     f"Authorization: Bearer {RANDOM}",
 ]
 HARMLESS = [
@@ -34,6 +37,8 @@ HARMLESS = [
     "postgres://postgres:postgres@db:5432/x",
     "https://user:${TOKEN}@git.invalid and amqp://app:<password>@mq.invalid",
     "mysql://app:YOUR_PASSWORD@db.invalid, ssh://git@host.invalid:22/a@b",
+    "it must begin with `-----BEGIN RSA PRIVATE KEY-----`",
+    "token = refreshOAuth2Token(user) and password: ${DB_PASSWORD_2x}",
     "http://localhost:8080/users/@me",
     "the token: RefreshTokenRotationPolicy2Factory",
     "the secret is src/main/java/org/Vault2/SecretStore",

@@ -48,3 +48,9 @@ def moved_to(project: Project, name: str) -> str | None:
         if new and project.contains(project.root / new) and project.has(project.root / new)
         else None
     )
+
+
+def committed_name(project: Project, name: str) -> str:
+    """The file's name in the last commit, which differs if a rename is staged."""
+    staged = project.git.ask(Repository.changes_since, "HEAD") or ()
+    return next((each.old_path for each in staged if each.path == name and each.old_path), name)

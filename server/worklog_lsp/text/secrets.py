@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from worklog_lsp.text.document import Document, Span, line_finder
@@ -21,7 +21,7 @@ _KEY_BODY = (
 _MIXED = r"(?=[A-Za-z]*\d)[A-Za-z0-9]"
 #: What a secret is called, how it can begin, and what follows that.
 _SHAPES = (
-    ("a private key", "-----BEGIN ", _KEY_LINE + _KEY_BODY),
+    ("a private key", "-----BEGIN ", f"{_KEY_LINE}(?!`){_KEY_BODY}"),
     ("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{50,}"),
     ("a GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_", r"[A-Za-z0-9]{36,}"),
     ("a GitHub token", "github_pat_", r"\w{60,}"),
@@ -59,7 +59,7 @@ _SHAPED = lazy_pattern(
     ),
     re.ASCII | re.MULTILINE,
 )
-_URL_PASSWORD = lazy_pattern(r"://([^\s:/@]{0,200}+):([^\s/`\"']{4,200})@([\w.-]+)")
+_URL_PASSWORD = lazy_pattern(r"://([^\s:/@]{0,200}+):(?!\d+/)([^\s`\"']{4,200})@([\w.-]+)")
 _STAND_IN = lazy_pattern(
     r"[$<{%*\[(].*|.*[>}*…]|.*\.\.\.|[A-Z_]+|(?i:[a-z_-]*"
     r"(?:pass|pwd|secret|token|change|example|test|dummy|xxx|postgres|admin|root|guest)"
@@ -70,6 +70,10 @@ _LOCAL_HOST = lazy_pattern(r"[\w-]+|127\.0\.0\.1|(?:.*\.)?example\.\w+")
 _LABELLED = lazy_pattern(
     r"(?i:(?:api|access|account|secret)[ _-]?key|secret|token|passw(?:or)?d|bearer"
     r"|authorization: basic)(?:[ \t:=\"'`*]|%20|is\b|was\b){1,12}+([\w+/-]{20,}+=*)"
+)
+_ASSIGNED = lazy_pattern(
+    r"(?i:(?:api|access|secret)[_-]?key|secret|token|passw(?:or)?d)\w{0,20}+[\"']?[ \t]?[:=][ \t]?"
+    r"[\"']?+(?![$<{(\[])([^\s\"'`]{12,200}+)"
 )
 _LABEL_WORDS = ("key", "secret", "token", "passw", "bearer", "authorization")
 _MOST_LINES_IN_A_KEY = 200
@@ -91,7 +95,7 @@ def _is_random(text: str) -> bool:
     kinds = [char.isdigit() + 2 * char.isupper() for char in text if char.isalnum()]
     changes = sum(a != b for a, b in pairwise(kinds))
     is_hex = re.fullmatch("[a-f0-9]{32,}", text) and len(text) != 40
-    return bool(is_hex) or (len({*kinds}) == 3 and changes >= 0.42 * len(text))
+    return bool(is_hex) or (len({*kinds}) == 3 and changes >= 0.45 * len(kinds))
 
 
 def _is_password(user: str, password: str, host: str) -> bool:
@@ -106,7 +110,8 @@ def _candidates(text: str) -> Iterator[_Secret]:
     for found in _URL_PASSWORD.finditer(text) if "@" in text else ():
         if _is_password(*found.groups()):
             yield _Secret(*found.span(2), "a password")
-    for found in _LABELLED.finditer(text) if any(map(text.lower().count, _LABEL_WORDS)) else ():
+    has_label = any(map(text.lower().__contains__, _LABEL_WORDS))
+    for found in chain(_LABELLED.finditer(text), _ASSIGNED.finditer(text)) if has_label else ():
         if _is_random(found[1]) and not _is_sample(found[1]):
             yield _Secret(*found.span(1), "a secret key")
 

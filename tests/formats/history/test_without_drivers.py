@@ -139,7 +139,7 @@ def test_check_finds_and_restores_what_a_typed_entry_lost_long_ago(repo, way, bo
         ).commit()
         written |= entries(repo)
     join(repo, way)
-    assert entries(repo) != written
+    assert entries(repo) != written and repo.faults() == ["entry-edited"]
     for number in range(12 if way == "merge" else 1):
         repo.append(LOG_PATH, f"\n#### 2026-03-20 | `question` | later {number}\n").commit()
     assert repo.faults("--base", "main") == ["entry-edited"]

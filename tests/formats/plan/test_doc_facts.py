@@ -106,3 +106,11 @@ def test_a_doc_of_an_earlier_release_shows_what_was_removed(repo):
     old = repo.read(DOC_PATH).partition("<!-- generated:checksums")[0]
     repo.write({DOC_PATH: f"{old}{SENTENCE}\n\n{END}\n"})
     assert f"Removed: {SENTENCE}" in repo.ok("plan", "document")
+
+
+def test_a_staged_move_keeps_the_plans_age_and_an_open_step_is_marked(box):
+    box.write({PLAN_PATH: "---\nstatus: done\n---\n## Steps\n\n- [x] Poll\n- [ ] Add metrics\n"})
+    box.commit(day="2026-01-05")
+    box.git("mv", PLAN_PATH, "docs/plans/later.md")
+    box.ok("plan", "document")
+    assert "- Poll\n- Add metrics _(Not ticked in the plan.)_" in box.read("docs/later.md")

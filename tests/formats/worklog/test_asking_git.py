@@ -63,3 +63,16 @@ def test_two_versions_of_a_row_that_each_have_words_are_left_to_the_user(box, tw
         "Keep only the row on line 20",
         "Keep only the row on line 22",
     ]
+
+
+@pytest.mark.parametrize("name", ["Rows are cut off on Safari", "Columns are lost"])
+def test_another_item_with_the_same_number_is_never_removed(box, name):
+    row = "| 2 | Rows are cut off | 2 | 2026-03-10 | whole work |\n"
+    box.write({WORKLOG_PATH: WORKLOG.replace(row, row + row.replace("Rows are cut off", name))})
+    assert row in fix(box).read(WORKLOG_PATH) and name in box.read(WORKLOG_PATH)
+
+
+def test_line_1_comes_back_after_a_staged_rename(box):
+    box.write({"docs/worklogs/old.md": SOUND}).commit()
+    box.git("mv", "docs/worklogs/old.md", WORKLOG_PATH)
+    assert fix(box.edit(WORKLOG_PATH, f"{CLOSED}\n", "")).read(WORKLOG_PATH) == SOUND

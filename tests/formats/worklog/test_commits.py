@@ -61,6 +61,7 @@ def test_a_message_that_names_the_slug_and_the_part_is_certain(repo, message):
     [
         "Stream rows", "Finish part 2", "exports: the writer", "csv-exports: part 2",
         "exports: part 3 needs part 2", "exports: parts 2 and 3", "finder: part 2, for exports",
+        'Revert "exports: part 2"',
     ],
 )  # fmt: skip
 def test_any_other_candidate_is_only_offered(repo, message):
@@ -84,6 +85,14 @@ def test_the_commit_of_another_part_or_work_log_is_not_offered(repo, message):
     repo.ok("part", "set", "2", "done", "--slug", "exports")
     repo.write({"writer.py": ""}).commit(message)
     assert (offered(repo), cell(repo)) == ([], "")
+
+
+def test_a_number_that_was_another_parts_is_not_certain(repo):
+    commit = (
+        repo.edit(WORKLOG_PATH, "Writer", "Theirs").write({"a.py": ""}).commit("exports: part 2")
+    )
+    repo.edit(WORKLOG_PATH, "Theirs", "Writer").ok("part", "set", "2", "done")
+    assert (hashes(repo), cell(repo)) == ([commit], "")
 
 
 def test_two_commits_that_name_the_part_are_a_choice_with_the_best_first(repo):

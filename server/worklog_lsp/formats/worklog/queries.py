@@ -200,11 +200,20 @@ def candidates(source: Source, part: Part) -> Candidates:
     certain = len(history.commits) < MOST_COMMITS and [
         (each.words & (foreign | {slug}), each.parts) for each in naming
     ] == [(frozenset([slug]), frozenset([part.id]))]
+    certain = certain and _can_finish(source, part, likely[0])
     others = sorted(
         (each for each in work if not any(found[each])),
         key=lambda each: (-len(name & _terms(each.subject)), each.date != part.text("Since")),
     )
     return Candidates(likely, others, certain)
+
+
+def _can_finish(source: Source, part: Part, commit: Commit) -> bool:
+    """A revert finishes nothing, and before a merge the number may have been another part's."""
+    document = source.project.git.ask(Repository.document_at, commit.id, source.relative)
+    then = read_worklog(document).part(part.number) if document else None
+    is_same = then is None or words.key(then.name) == words.key(part.name)
+    return is_same and not commit.subject.lower().startswith("revert")
 
 
 def status_day(source: Source, part: Part) -> str:

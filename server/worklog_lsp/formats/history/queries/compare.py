@@ -62,25 +62,33 @@ def comparison_of(source: Source) -> Comparison | None:
     below = [*_subsection_edits(source, head)]
     if base := base_baseline(project):
         below = below or [*_subsection_edits(source, base)]
-        for further in (_Comparer(source, base).compare()[0], _merge_losses(source)):
-            reported = {edit.then.entry.text.identity for edit in edits}
-            redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
-            edits += [
-                edit
-                for edit in further
-                if edit.then.entry.text.identity not in reported
-                if not any(_redacts(each, edit.then.entry) for each in redacted)
-            ]
+    for further in (_Comparer(source, base).compare()[0] if base else [], _merge_losses(source)):
+        reported = {edit.then.entry.text.identity for edit in edits}
+        redacted = [edit.then.entry for edit in edits if edit.then.entry.text.redactions]
+        edits += [
+            edit
+            for edit in further
+            if edit.then.entry.text.identity not in reported
+            if not any(_redacts(each, edit.then.entry) for each in redacted)
+        ]
     return Comparison(edits, below, new, head.merging, head.gap)
 
 
 def _merge_losses(source: Source) -> list[EntryEdit]:
     """The entries that a merge on this branch has damaged, and that nobody has repaired."""
     log, base, found = log_of(source), merge_base(source.project), {}
-    for damage in (source.project.git.ask(damage_since, base) if base else None) or ():
-        for now in (
-            each for each in log.named(damage.before.identity) if damage.remains_in(each.text)
-        ):
+    try:
+        damages = source.project.git.ask(damage_since, base) or []
+    except GitFailedError:
+        # A partial clone may lack the LOG's older texts, which only `--base` asks for.
+        if base:
+            raise
+        return []
+    # Where both sides wrote one heading, each side's text is a sound one.
+    sound = {each.before.fingerprint for each in damages}
+    for damage in damages:
+        changed = (e for e in log.named(damage.before.identity) if e.text.fingerprint not in sound)
+        for now in (each for each in changed if damage.remains_in(each.text)):
             old = Entry(damage.before, 0, 0)
             baseline = Baseline(f"the commit before {damage.commit}", [])
             # The oldest damage comes last, and has the text that was first written.

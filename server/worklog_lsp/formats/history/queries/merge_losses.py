@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project.git import Commit, Repository
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.rebasing import own_lines
 
 from ..files import LOG_PATH
 from ..model.entry import EntryText
@@ -36,14 +38,23 @@ def _damage(commit: str, parent: _Texts, result: _Texts) -> Iterator[Damage]:
             yield Damage(commit, before, after)
 
 
-def damage_since(repository: Repository, base: str) -> list[Damage]:
-    @lru_cache(maxsize=8)
+def damage_since(repository: Repository, base: str | None) -> list[Damage]:
+    """With no base, that of the last commit that changed the LOG."""
+
+    @lru_cache(maxsize=4)
+    def document_at(commit: str) -> Document:
+        return repository.document_at(commit, LOG_PATH) or Document.of("")
+
     def entries_at(commit: str) -> _Texts:
-        document = repository.document_at(commit, LOG_PATH) or Document.of("")
-        return frozenset(lines for _, _, lines in split_entries(document))
+        return frozenset(lines for _, _, lines in split_entries(document_at(commit)))
+
+    def only_appends(commit: Commit) -> bool:
+        olds = (own_lines(document_at(each)) for each in commit.parents)
+        return all(document_at(commit.id).lines[: len(old)] == old for old in olds)
 
     found = []
-    for commit in repository.log("--full-history", f"^{base}", paths=[LOG_PATH]):
+    options = ("--full-history", f"^{base}") if base else ("-1",)
+    for commit in filterfalse(only_appends, repository.log(*options, paths=[LOG_PATH])):
         result, sides = entries_at(commit.id), [*map(entries_at, commit.parents)]
         lost = [each for side in sides for each in _damage(commit.short, side, result)]
         # What one side's entry lost in a merge, the other side's may have gained.

@@ -88,6 +88,7 @@ class Composer:
         self.source = source
         self.project = source.project
         self.plan = read_plan(source.document)
+        self.boxes = boxes(source.document)
         self.evidence = evidence
         self.target = target
         self.aim = self.plan.section("objective", "goal", "summary", "overview")
@@ -190,6 +191,7 @@ class Composer:
         lead = _lead(step).rstrip(":")
         stop = "" if re.search(r"[.!?。][*_)]*$", lead) else "."
         text = f"{lead}{stop} _Why:_ {_first_sentence(step.why)}" if step.why else lead
+        text += " _(Not ticked in the plan.)_" if self.boxes.get(step.line) is False else ""
         return f"- {for_bullet(self._rebased(text))}"
 
     def _shipped(self) -> list[str]:
@@ -222,7 +224,7 @@ class Composer:
 
     def _how_it_works(self) -> list[str]:
         """The sections in which the plan explains its design. Its todo lists stay in the plan."""
-        plan, todos = self.plan, boxes(self.source.document)
+        plan, todos = self.plan, self.boxes
         design = [
             each
             for each in plan.sections

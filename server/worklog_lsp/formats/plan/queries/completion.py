@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.renames import committed_name
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
@@ -89,7 +90,7 @@ def _versions(project: Project, path: str) -> list[Version]:
 @memoized
 def versions(source: Source) -> list[Version]:
     """Newest first, through its moves."""
-    return _versions(source.project, source.relative)
+    return _versions(source.project, committed_name(source.project, source.relative))
 
 
 def _committed_plans(repository: Repository, folder: str) -> dict[tuple[str, str], Document]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from worklog_lsp.project.git import GitFailedError, Repository
+from worklog_lsp.project.renames import committed_name
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, FileChange, Safety
 from worklog_lsp.text.blocks import scan_blocks
@@ -127,8 +128,9 @@ def _slug_for(source: Source, written: str) -> str:
 def _committed(source: Source) -> tuple[str, str]:
     """Its last sound line 1, and the day of its first commit. Each is empty if git has none."""
     try:
-        is_tracked = (committed := source.committed()) and committed.line_count
-        found = is_tracked and source.project.git.ask(committed_line_one, source.relative)
+        name = committed_name(source.project, source.relative)
+        is_tracked = name != source.relative or ((old := source.committed()) and old.line_count)
+        found = source.project.git.ask(committed_line_one, name) if is_tracked else None
     except GitFailedError:
         # The line is malformed all the same.
         return "", ""

@@ -13,7 +13,7 @@ from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import delete_lines, replace_lines
 from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.text.markdown import heading_key
-from worklog_lsp.text.words import key, nearest, terms
+from worklog_lsp.text.words import all_words, key, nearest
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ...common.rule import ERROR, INFORMATION, WARNING, Problem, Problems, Rules
@@ -127,11 +127,11 @@ def number_duplicate(source: Source) -> Problems:
 
 
 def _is_alike(one: Part | Item, other: Part | Item) -> bool:
-    a, b = ({*terms(each.name)} for each in (one, other))
+    a, b = (all_words(each.name) for each in (one, other))
     return key(one.name) == key(other.name) or 2 * len(a & b) > min(len(a), len(b))
 
 
-def _outdates(new: Record, old: Record) -> bool:
+def _outdates(new: Part | Item, old: Part | Item) -> bool:
     """Whether `new` is at least as far on as `old`, and has all of its other words."""
 
     def progress(row: Record) -> tuple[str, int]:
@@ -141,12 +141,14 @@ def _outdates(new: Record, old: Record) -> bool:
     skipped = {old.grid.columns.get(name) for name in ("Status", "Since")}
     said = key(" ".join(cell.raw for cell in new.row.cells))
     cells = (cell for n, cell in enumerate(old.row.cells) if n not in skipped)
-    return progress(new) >= progress(old) and all(
-        is_blank_value(cell.raw) or key(cell.raw) in said for cell in cells
+    return (
+        key(new.name) == key(old.name)
+        and progress(new) >= progress(old)
+        and all(is_blank_value(cell.raw) or key(cell.raw) in said for cell in cells)
     )
 
 
-def _keeping_one(source: Source, first: Record, second: Record) -> list[Action]:
+def _keeping_one(source: Source, first: Part | Item, second: Part | Item) -> list[Action]:
     document = source.document
     fixes = [
         edit_fix(
