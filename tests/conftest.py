@@ -49,8 +49,8 @@ SLOW = (
     "tests/editors/", "test_installing", "test_limits", "properties", "test_corpus",
     "tests/lsp/test_workspace", "tests/lsp/test_protocol", "neovim]", "helix]", "test_writing",
     "test_hook", "test_merge_drivers", "test_git_failures", "test_other_writers", "formatter",
-    "commands_run_in_order", "no_git_program", "test_features", "test_compatibility",
-    "test_editing", "test_asking", "test_any_client", "test_portability",
+    "commands_run_in_order", "no_git_program", "test_compatibility", "test_any_client",
+    "test_portability",
 )  # fmt: skip
 
 

@@ -7,7 +7,7 @@ def main() -> None:
     # The two commands that run most often start without the cost of the argument parser.
     arguments = sys.argv[1:]
     if arguments == ["hook"] or (arguments[:2] == ["hook", "--agent"] and len(arguments) == 3):
-        from worklog_lsp.cli.hook import run_hook
+        from worklog_lsp.agents.hook import run_hook
 
         sys.exit(run_hook(*arguments[2:]))
     import gc

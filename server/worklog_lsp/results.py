@@ -29,6 +29,8 @@ class Question:
     example: str = ""
     #: It is asked again until the answer is empty, and the argument is the list of answers.
     repeats: bool = False
+    #: The answer that is filled in at first.
+    value: str = ""
 
 
 class RefusedError(Exception):
@@ -115,6 +117,18 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class Report:
+    """What a query has found: `data` for programs, and `places` for people."""
+
+    data: object
+    places: Sequence[Place]
+    if_empty: str
+    #: What was left out, and why.
+    notes: tuple[str, ...] = ()
+    summary: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Action:
     """`build` runs only when the action is chosen. Bare edits are to the file at hand."""
 
@@ -123,6 +137,8 @@ class Action:
     build: Callable[[], Change | Sequence[Edit]]
     #: What a client's choice is known by. A fix without one is known by its finding.
     id: str = ""
+    #: The LSP command that goes on with it, once the question of its refusal is answered.
+    resumes: str = ""
 
 
 class Related(NamedTuple):

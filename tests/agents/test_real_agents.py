@@ -135,8 +135,7 @@ def test_an_agent_hears_the_history_and_cannot_rewrite_it(project, agent, config
     assert_the_model_was_told(project, agent(project.root))
 
 
-@pytest.mark.parametrize("name", ["worklog-lsp", "worklog"])
-def test_the_plugin_under_either_name_beside_another_called_worklog(project, name, tmp_path):
+def test_the_plugin_beside_another_called_worklog(project, tmp_path):
     command = {"type": "command", "command": "echo the other plugin speaks"}
     other = {
         ".claude-plugin/marketplace.json": {
@@ -149,7 +148,7 @@ def test_the_plugin_under_either_name_beside_another_called_worklog(project, nam
     project.write({tmp_path / "other" / path: json.dumps(value) for path, value in other.items()})
     for marketplace, plugin in [
         (tmp_path / "other", "worklog@other"),
-        (CHECKOUT, f"{name}@worklog-lsp"),
+        (CHECKOUT, "worklog-lsp@worklog-lsp"),
     ]:
         run(program("claude"), "plugin", "marketplace", "add", marketplace)
         run(program("claude"), "plugin", "install", plugin)

@@ -8,43 +8,37 @@ from worklog_lsp import analysis
 from worklog_lsp.text.document import Document
 
 FAILURE = "#### 2026-02-20 | `failure` | zip the exports on the fly"
+QUESTION = "`question` | do exports need a header row?"
 RETRY = texts.WORKSHEET.replace("Write the pages", "Zip the exports on the fly")
 
 
 def rechecked_and_changed(box, name, old, new):
-    snapshot, graph = analysis.open_snapshot(), analysis.DependencyGraph()
-    paths = [box.root / each for each in texts.OURS]
-
-    def findings(snapshot, path):
-        file = analysis.file_at(snapshot, path)
-        return analysis.findings(file) if file else []
+    workspace, edited = analysis.open_snapshot().workspace, box.root / name
 
     def said(snapshot):
-        return {p: [(f.message, f.related) for f in findings(snapshot, p)] for p in paths}
+        found = {}
+        for each in texts.OURS:
+            recording = snapshot.recording()
+            file = analysis.file_at(recording, box.root / each)
+            found[each] = [(f.message, f.related) for f in analysis.findings(file)]
+            workspace.graph.record(each, recording.reads)
+        return found
 
-    for path in paths:
-        graph.note_findings(path, findings(snapshot, path))
-        graph.update(snapshot, path)
-    before, edited = said(snapshot), box.root / name
+    before = said(analysis.Snapshot(workspace, keeps_answers=True))
     assert old in box.read(name)
     text = Document.of(box.read(name).replace(old, new))
-    later = analysis.Snapshot(snapshot.workspace, {edited: text})
-    rechecked = graph.update(later, edited)
-    changed = {path for path, now in said(later).items() if now != before[path]} - {edited}
-    return [{p.relative_to(box.root).as_posix() for p in each} for each in (rechecked, changed)]
+    later = analysis.Snapshot(workspace, {edited: text}, keeps_answers=True, versions={edited: 1})
+    rechecked = workspace.graph.outdated([edited], later.value_of) - {name}
+    after = said(analysis.Snapshot(workspace, {edited: text}))
+    return rechecked, {each for each in after if after[each] != before[each]} - {name}
 
 
 @pytest.mark.parametrize(
     ("name", "old", "new", "dependents"),
     [
         (LOG_PATH, "the largest is 3 MB", "the largest is 4 MB", {BRIEF_PATH}),
-        (LOG_PATH, "`question` | do exports", "`failure` | brew tea", {BRIEF_PATH}),
-        (
-            LOG_PATH,
-            "`question` | do exports need a header row?",
-            "`failure` | smaller pages",
-            {BRIEF_PATH, WORKSHEET_PATH},
-        ),
+        (LOG_PATH, QUESTION, "`failure` | brew tea", {BRIEF_PATH}),
+        (LOG_PATH, QUESTION, "`failure` | write the pages", {BRIEF_PATH, WORKSHEET_PATH}),
         (WORKSHEET_PATH, "Write the pages", "Brew tea", set()),
         (texts.WORKLOG_PATH, "Rows are cut off", "Rows are lost", set()),
         (DOC_PATH, "plans/add-exports.md", "plans/other.md", {PLAN_PATH}),

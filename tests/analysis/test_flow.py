@@ -48,7 +48,8 @@ def test_two_faults_in_a_selection_get_two_fixes(box):
     log = "### 2026-03-01 | `gotcha` | one\n\n### 2026-03-02 | `gotcha` | two\n"
     file = box.write({LOG_PATH: log}).file(LOG_PATH)
     offers = analysis.offers(file, Span(0, 0, 2, 0), analysis.findings(file))
-    fixes = [each for each in offers if each.action.title == "Rewrite the heading"]
+    fixes = [each for each in offers if each.action.title.startswith("Rewrite the heading")]
+    assert len({each.action.title for each in offers}) == len(offers)
     assert [each.findings[0].span.line for each in fixes] == [0, 2]
     assert all(each.id for each in offers)
 

@@ -8,10 +8,13 @@ from datetime import date, timedelta
 import pytest
 
 from tests.support.texts import BRIEF_PATH, LOG_PATH
-from worklog_lsp.analysis import operations
-from worklog_lsp.cli.running import commit, current_project
+from worklog_lsp.cli.running import current_project
+from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.worklog.model.reader import read_worklog
+from worklog_lsp.formats.worklog.model.template import STATUSES
+from worklog_lsp.formats.worklog.operations import lifecycle, records
 from worklog_lsp.text.document import Document
+from worklog_lsp.writing.storage import commit
 
 JOB = "docs/worklogs/job.md"
 SEEDS = range(60 if os.environ.get("HYPOTHESIS_PROFILE") == "search" else 3)
@@ -36,7 +39,7 @@ class Author:
 
     def log(self, *options):
         self.monkeypatch.setenv("WORKLOG_TODAY", str(self.day))
-        headline, kind = self.word(), self.random.choice([*operations.ENTRY_TYPES, "question"])
+        headline, kind = self.word(), self.random.choice([*TYPES, "question"])
         self.box.ok("log", "add", kind, headline, "-m", self.word(), *options)
         self.headlines.append(headline)
 
@@ -58,26 +61,26 @@ class Author:
             outcome = self.box.cli("log", "promote", self.headlines.pop(), "--to", "agents")
             assert outcome.code == 0 or "a question is no rule" in outcome.err
         elif what == "part":
-            self.do(operations.add_part, "job", self.word())
+            self.do(records.add_part, self.word(), slug="job")
         elif what == "set":
-            self.do(operations.set_part, "job", part.number, choice([*operations.STATUSES]))
+            self.do(records.set_part, part.number, choice([*STATUSES]), slug="job")
         elif what == "item":
-            self.do(operations.add_item, "job", self.word(), part.number)
+            self.do(records.add_item, self.word(), part=part.number, slug="job")
         elif what == "end" and item and choice([True, False]):
-            self.do(operations.accept_item, "job", item.number, self.word())
+            self.do(records.accept_item, item.number, reason=self.word(), slug="job")
         elif what == "end" and item:
-            self.do(operations.resolve_item, "job", item.number)
+            self.do(records.resolve_item, item.number, slug="job")
             self.resolved.add(item.name)
         elif what == "mention":
             row, noun = (item, "item #") if item and choice([True, False]) else (part, "part ")
             self.mentions[word := self.word()] = row.name
-            self.do(operations.add_decision, "job", f"{word} {noun}{row.number}")
+            self.do(records.add_decision, f"{word} {noun}{row.number}", slug="job")
         elif what == "limit":
-            self.do(operations.add_limit, "job", self.word())
+            self.do(records.add_limit, self.word(), slug="job")
         elif what == "rule":
-            self.do(operations.add_rule, "job", self.word(), part.number)
+            self.do(records.add_rule, self.word(), part=part.number, slug="job")
         elif what == "follow" and log.decisions:
-            self.do(operations.add_follow_up, "job", len(log.decisions), self.word())
+            self.do(records.add_follow_up, len(log.decisions), self.word(), slug="job")
 
 
 def words(box):
@@ -90,8 +93,8 @@ def test_parallel_work_merges_cleanly_and_loses_no_word(box, monkeypatch, seed, 
     author = Author(box, monkeypatch, seed)
     box.commit()
     box.ok("log", "init", "--merge-driver")
-    author.do(operations.new, "job", parts=[author.word() for _ in range(4)])
-    author.do(operations.add_item, "job", author.word())
+    author.do(lifecycle.new, "job", parts=[author.word() for _ in range(4)])
+    author.do(records.add_item, author.word(), slug="job")
     for _ in range(author.random.choice([0, 3, 25])):
         author.log()
     start, day, old, written = box.commit(), author.day, author.headlines, set()

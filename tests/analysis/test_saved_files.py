@@ -55,7 +55,8 @@ def result(box):
     # The sound work log's hash is of no repository.
     found = box.json("check", "--ignore", "commit-unreachable")
     status = box.json("status")
-    (status["history"] or {}).pop("has_merge_drivers", None)
+    for history in filter(None, [status["history"], *status["histories"]]):
+        del history["has_merge_drivers"]
     return sorted((each["path"], each["code"]) for each in found), status
 
 

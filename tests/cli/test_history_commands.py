@@ -175,7 +175,7 @@ class TestPromote:
 def test_recall_cites_the_failure_with_its_outcome(project):
     best = project.json("log", "recall", "Send a zipped archive")[0]
     assert best | {"outcome": ""} == {
-        "line": 13, "date": "2026-02-20", "type": "failure",
+        "project": ".", "line": 13, "date": "2026-02-20", "type": "failure",
         "headline": "zip the exports on the fly", "state": "live", "outcome": "",
     }  # fmt: skip
     assert "failed: the archive needs its size up front" in project.ok("log", "recall", "zip")
@@ -245,3 +245,22 @@ def test_a_patch_from_a_subfolder_applies_at_the_root(box, monkeypatch):
     monkeypatch.chdir("src")
     box.write({"patch": box.ok("log", "add", "gotcha", "tea", "--diff")}).git("apply", "patch")
     assert box.read(LOG_PATH).endswith("| tea\n")
+
+
+@pytest.mark.parametrize("target", ["agents", "rules", "skill"])
+def test_demote_takes_a_promotion_back(box, target):
+    before = box.write(texts.PROJECT | {"AGENTS.md": "## Hard nos\n\n- One\n"}).snapshot()
+    assert "not promoted" in box.refused("log", "demote", "zip")
+    box.ok("log", "promote", "zip", "--to", target)
+    box.ok("log", "demote", "zip")
+    assert box.snapshot() == before
+
+
+def test_a_reworded_rule_is_known_after_half_an_undo(box):
+    box.write(texts.PROJECT).ok("log", "promote", "streamed", "--rule", "Never buffer the rows.")
+    box.edit(LOG_PATH, " [promoted]", "")
+    assert "Take back the promotion" in box.titles(LOG_PATH, "are streamed")
+    assert "has this rule already" in box.ok("log", "promote", "streamed", "--to", "rules")
+    box.ok("log", "add", "gotcha", "tea is hot", "--date", "2026-03-14")
+    box.ok("log", "promote", "tea")
+    assert box.read("AGENTS.md").count("(2026-03-14)") == 2 and not (box.root / ".claude").exists()

@@ -9,7 +9,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG, LOG_PATH, WORKLOG_PATH, WORKSHEET_PATH
-from worklog_lsp.cli.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.setup import CONFIGURATIONS
 
 SILENT = (0, "", "")
 ENTRY = "\n#### 2026-03-20 | `learning` | tea is hot\n"
@@ -126,7 +126,7 @@ def test_a_file_that_no_entry_names_loads_next_to_nothing(box, hook, is_named_fi
     imports = subprocess.run(
         command, input=json.dumps(event), capture_output=True, text=True
     ).stderr
-    assert "worklog_lsp.cli.hook" in imports
+    assert "worklog_lsp.agents.hook" in imports
     assert not any(name in imports for name in ("click", "analysis", "dataclasses"))
 
 

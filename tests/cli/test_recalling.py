@@ -105,7 +105,7 @@ def test_list_and_show(project):
     assert listed("--state", "superseded", "--state", "promoted") == ["old", "folder"]
     assert listed("--since", "3 March 2026", "--until", "2026/03/04") == ["polling", "span"]
     assert "could mean" in project.refused("log", "list", "--since", "03/04/2026", code=2)
-    assert project.ok("log", "show", "old").endswith("superseded on 2026-03-02\n")
+    assert project.ok("log", "show", "old").endswith("(superseded on 2026-03-02)\n")
     assert project.json("log", "show", "polling")["text"].endswith(f"100%\n→ {FILE}")
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.texts import BRIEF_PATH
-from worklog_lsp.cli.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.setup import CONFIGURATIONS
 
 SETTINGS = ".claude/settings.json"
 

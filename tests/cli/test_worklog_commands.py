@@ -61,8 +61,8 @@ def test_a_work_log_from_new_to_close(box):
     ("files", "arguments", "says"),
     [
         ({}, ["update"], "no work log is active"),
-        ({}, ["new", "Not_A_Slug"], "breaks the pattern"),
-        ({}, ["new", "../up"], "breaks the pattern"),
+        ({}, ["new", "Not_A_Slug"], "as in `not-a-slug`"),
+        ({}, ["new", "../up"], "as in `up`"),
         ({}, ["new", "x" * 41], "more than 40"),
         ({}, ["new", "close"], "command word"),
         ({WORKLOG_PATH: "anything"}, ["new", "exports"], "never overwritten"),
@@ -137,10 +137,12 @@ def test_list_labels_every_file_and_prints_names_harmlessly(box):
     files = {"exports": WORKLOG, "old": closed, "odd": "# x", "A\x1b[31m\n": WORKLOG}
     box.write({f"docs/worklogs/{name}.md": text for name, text in files.items()})
     assert box.ok("list").split("\n") == [
-        "???31m?.md: invalid file name — rename it",
-        "exports: active (1 of 3 parts done, 1 open item)",
-        "odd: malformed line 1",
-        "old: closed (0 of 0 parts done, 0 open items)",
+        "???31m?.md: invalid file name — rename it  docs/worklogs/A?[31m?.md:1",
+        "exports: active  docs/worklogs/exports.md:1",
+        "  1 of 3 parts done, 1 open item",
+        "odd: malformed line 1  docs/worklogs/odd.md:1",
+        "old: closed  docs/worklogs/old.md:1",
+        "  0 of 0 parts done, 0 open items",
         "",
     ]
 

@@ -12,12 +12,12 @@ from tests.support.sandbox import PROGRAM
 from tests.support.texts import BRIEF_PATH, LOG, LOG_PATH, WORKLOG_PATH
 from tests.support.tools import posix_only
 from worklog_lsp import analysis
-from worklog_lsp.cli import storage
+from worklog_lsp.writing import storage
 
 KILLED_AT_A_WRITE = """
 import os, sys
 from worklog_lsp.__main__ import main
-from worklog_lsp.cli import storage
+from worklog_lsp.writing import storage
 left = int(sys.argv.pop(1))
 def dying(write):
     def counted(*arguments):

@@ -8,6 +8,7 @@ from tests.editors import neovim
 from tests.editors.tools import (
     BRIEF,
     CHECKOUT,
+    EVERY_COMMAND,
     EXAMPLE_TODAY,
     FINISHED,
     INSERTIONS,
@@ -26,6 +27,7 @@ from tests.editors.tools import (
     until_in,
     until_saved,
 )
+from tests.support import texts
 from tests.support.sandbox import Sandbox, replaced
 
 pytestmark = pytest.mark.xdist_group("editors")
@@ -189,6 +191,25 @@ def test_the_command_completes_and_explains_itself(nvim):
     nvim.command("help :Worklog")
     for name in completions("Worklog "):
         assert f" {name} " in nvim.text()
+
+
+def test_every_command_in_a_monorepo(project, start):
+    package = Sandbox(project.root / "packages/api").write(texts.PROJECT)
+    project.commit()
+    nvim = start()
+    for _, command, replies, name, wanted in EVERY_COMMAND:
+        nvim.edit("packages/api/src/export.py")
+        nvim.command(f"Worklog {command}")
+        for prompt, text in replies:
+            nvim.choose(text) if prompt is None else nvim.answer(prompt, text)
+        if name:
+            until_saved(package, name, wanted)
+        else:
+            until_in(wanted, lambda: f"{nvim.lua('return menu and menu.titles')}{nvim.notices()}")
+            nvim.lua("menu = nil")
+    nvim.edit("packages/api/src/export.py")
+    nvim.command("Worklog part-set 3 in progress")
+    until_saved(package, texts.WORKLOG_PATH, "button | in progress")
 
 
 def test_a_restart_attaches_a_new_server(nvim):
@@ -377,7 +398,12 @@ def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_
     assert nvim.answer("not a valid slug", None) == "Bad Slug"
     nvim.command("Worklog append")
     nvim.choose("gotcha")
-    for prompt, text in [("headline", "tea"), ("Reasons", "hot; very"), ("Reasons", "")]:
+    for prompt, text in [
+        ("headline", "tea"),
+        ("Reasons", "hot; very"),
+        ("Reasons", ""),
+        ("files", ""),
+    ]:
         nvim.answer(prompt, text)
     nvim.choose("Start a history")
     assert "\n- hot; very\n" in until_saved(project, LOG, "tea")

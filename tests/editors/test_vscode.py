@@ -14,6 +14,7 @@ import pytest
 from tests.editors import vscode
 from tests.editors.tools import (
     BRIEF,
+    EVERY_COMMAND,
     EXAMPLE_TODAY,
     FINISHED,
     INSERTIONS,
@@ -29,7 +30,8 @@ from tests.editors.tools import (
     until_in,
     until_saved,
 )
-from tests.support.sandbox import replaced
+from tests.support import texts
+from tests.support.sandbox import Sandbox, replaced
 
 pytestmark = pytest.mark.xdist_group("editors")
 
@@ -140,6 +142,7 @@ def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, st
     code.answer("The headline", "see [the café](https://example.invalid) 🚢")
     for bullet in ("one; two", "three", ""):
         code.answer("Reasons", bullet)
+    code.answer("The files", "")
     assert "\n- one; two\n- three\n" in until_saved(project, LOG, "café")
     until_in("example.invalid", code.notices)
     assert code.texts(".notification-list-item-message a") == ""
@@ -166,6 +169,7 @@ def test_palette_commands_start_a_project_and_leave_its_readme_alone(project, st
     for prompt in ("file name", "title", "goal", "When is it done", "Its parts"):
         code.answer(prompt, "first-steps")
     code.answer("Its parts", "")
+    code.answer("Which findings", "")
     until_saved(project, "docs/worklogs/first-steps.md", "| 1 | first-steps | not started |")
     code.wait_for_tab("first-steps.md")
     code.run("Worklog: Close Work Log")
@@ -330,6 +334,25 @@ def test_redacting_a_selection_and_picking_a_commit_before_closing(example, star
     assert f"| {commit} |" in until_saved(example, "docs/worklogs/map.md", "status=closed")
 
 
+def test_every_palette_command_in_a_monorepo(project, start):
+    package = Sandbox(project.root / "packages/api").write(texts.PROJECT)
+    project.commit()
+    code = start("packages/api/src/export.py")
+    until_in("1 decision", lambda: code.texts(".codelens-decoration"))
+    for title, _, replies, name, wanted in EVERY_COMMAND:
+        code.open("packages/api/src/export.py")
+        code.run(f"Worklog: {title}")
+        for prompt, text in replies:
+            code.pick(text, exact=False) if prompt is None else code.answer(prompt, text)
+        if name:
+            until_saved(package, name, wanted)
+        else:
+            until_in(wanted, lambda: code.texts(".quick-input-list") + code.notices())
+            code.press("Escape")
+        if title.startswith("Append"):
+            code.wait_for_tab("export.py")
+
+
 def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start):
     code = start(FINISHED)
     code.page.locator(".codelens-decoration a", has_text="Close work log").dblclick()
@@ -384,9 +407,10 @@ def test_without_python_one_message_leads_to_the_setting(example, start, monkeyp
     code = start(LOG)
     assert until(code.notices).count("needs Python 3.11") == 1
     code.screenshot("no-python")
-    code.page.get_by_role("button", name="Open Setting").click()
+    code.page.get_by_role("link", name="Open Setting").click()
     setting = code.page.locator(".setting-item-contents[data-key='worklog.pythonPath'] input")
     setting.fill(sys.executable)
     code.screenshot("setting")
     setting.press("Enter")
     code.page.locator(".squiggly-error").first.wait_for(state="attached")
+    until(code.notices, lambda said: "Python" not in said)

@@ -91,3 +91,40 @@ def on_a_topic_branch(example):
     example.commit()
     example.git("checkout", "-qb", "topic")
     example.append(LOG, "\n#### 2026-11-01 | `gotcha` | only on the topic branch\n").commit()
+
+
+_JOB = "docs/worklogs/exports.md"
+#: In the tests' sound project, in this order: a command's title, its name in Neovim, its replies
+#: (to a prompt, or else a choice), and the file that it writes with some of its text, or what it
+#: shows.
+EVERY_COMMAND = [
+    ("Add a Part", "part-add", [("name", "Legend")], _JOB, "| 4 | Legend"),
+    ("Set a Part's", "part-set", [(None, "Legend"), (None, "in progress")], _JOB, "Legend | in"),
+    ("Add an Open Item", "item-add", [("find", "Slow")], _JOB, "| 3 | Slow"),
+    ("Accept an Item", "item-accept", [(None, "Slow"), ("Why", "rare")], _JOB, "Slow — rare"),
+    ("Resolve an Item", "item-resolve", [(None, "cut off")], _JOB, "--|\n\nNext item"),
+    ("Add an Accepted", "limit-add", [("limit", "No tabs")], _JOB, "No tabs"),
+    ("Add a Rule", "rule-add", [("rule", "Flush")], _JOB, "2. Flush"),
+    ("Add a Decision", "decision-add", [("one line", "TSV"), ("reason", "tabs")], _JOB, "** tabs"),
+    ("Follow Up", "decision-follow-up", [(None, "TSV"), ("follow-up", "Or not")], _JOB, "Or not"),
+    ("Update Work Log", "update", [], None, "Part 1"),
+    (
+        "Append LOG Entry", "append",
+        [(None, "gotcha"), ("headline", "tea"), ("Reasons", ""), (None, "header row"),
+         ("The files", "src/export.py"), ("The files", "")],
+        LOG, "answers the question",
+    ),
+    ("Promote an Entry", "log-promote", [(None, "zip"), (None, "agents")], "AGENTS.md", "zip"),
+    ("Take Back", "log-demote", [(None, "zip")], BRIEF, "zip the"),
+    ("Regenerate BRIEF", "brief", [], None, "Nothing had"),
+    ("Document a Plan", "plan-document", [(None, "add-exports")], "docs/add-exports.md", "What"),
+    ("Migrate", "log-migrate", [], None, "to migrate"),
+    ("List LOG", "log-list", [], None, "(superseded)"),
+    ("Show a LOG", "log-show", [("Words", "zip")], None, "its size"),
+    ("Show This File's", "why", [], None, "gotcha: tea"),
+    ("List Work Logs", "list", [], None, "exports: active"),
+    ("List Worksheets", "worksheet-list", [], None, "1 open todo"),
+    ("Search Worksheets", "worksheet-search", [("look for", "driver")], None, "buffers"),
+    ("Show Changes", "worksheet-changes", [], None, "No worksheet has changed"),
+    ("New Worksheet", "worksheet", [("name", "cache"), ("title", "")], None, "-cache.md"),
+]  # fmt: skip

@@ -155,8 +155,9 @@ class VSCode:
         # The next prompt may have the same words.
         until(lambda: not text or not field.is_visible() or field.input_value() != text)
 
-    def pick(self, label):
-        self.page.locator(".quick-input-list .label-name").get_by_text(label, exact=True).click()
+    def pick(self, label, exact=True):
+        rows = self.page.locator(".quick-input-list .label-name")
+        rows.get_by_text(label, exact=exact).first.click()
 
     def open(self, name):
         self._quick_input(str(self._root / name), Path(name).name)

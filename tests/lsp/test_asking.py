@@ -136,3 +136,58 @@ async def test_a_search_returns_every_hit_and_ignores_the_words_of_asking(box, l
     assert len(hits) == 4
     assert "size up front" in hits[0]["detail"]
     assert (await editor.command("worklog.recall", {"text": "have we tried"}))["hits"] == []
+
+
+async def interview(editor, command, *replies, **answers):
+    """Answer the server's questions in turn, with a choice's label or a text, and run it."""
+    for reply in replies:
+        (asked,) = await editor.command("worklog.questions", command, answers)
+        chosen = [each["arguments"] for each in asked.get("choices", ()) if reply in each["label"]]
+        answers |= chosen[0] if chosen else {asked["argument"]: reply or asked["value"] or []}
+    assert await editor.command("worklog.questions", command, answers) == []
+    return await editor.command(command, answers)
+
+
+async def test_an_entry_can_answer_a_question_and_name_the_file_at_hand(box, launch):
+    box.write(texts.PROJECT)
+    editor = await launch(plugin=True)
+    replies = ["decision", "yes, one row", "", "header row", ""]
+    await interview(editor, "worklog.appendEntry", *replies, uri=editor.uri("src/export.py"))
+    assert "answers the question of 2026-03-14" in editor.texts[LOG_PATH]
+    assert unmarked(editor.texts[LOG_PATH]).endswith("→ src/export.py\n")
+    assert not hasattr(editor.outcomes[0], "reveal")
+
+
+async def test_a_number_is_picked_and_nothing_to_pick_is_said(box, launch):
+    box.write({WORKLOG_PATH: WORKLOG, "docs/worklogs/b.md": WORKLOG.replace("=exports", "=b")})
+    editor = await launch()
+    await interview(editor, "worklog.resolveItem", "exports", "Rows are cut off")
+    for command, answers, says in [
+        ("resolveItem", {"slug": "exports"}, "exports has no open item"),
+        ("documentPlan", {}, "no plan has been completed"),
+        ("demote", {"start": True}, "there is no .worklog"),
+    ]:
+        with pytest.raises(JsonRpcException, match=says):
+            await editor.command("worklog.questions", f"worklog.{command}", answers)
+    said = await editor.command(
+        "worklog.checkAnswers", "worklog.newWorkLog", {"slug": "CSV Export"}
+    )
+    assert "`csv-export`" in said and "^" not in said
+
+
+async def test_a_monorepo_a_broken_work_log_and_a_superseded_entry(box, launch):
+    box.write({f"packages/api/{name}": text for name, text in texts.PROJECT.items()})
+    box.write({"packages/api/docs/worklogs/Bad Name.md": WORKLOG}).commit()
+    editor = await launch()
+    found = [each for _, each in rows((await editor.command("worklog.status"))["places"])]
+    details = {each["label"]: each["detail"] for each in found}
+    assert (found[0]["label"], details["#2 Rows are cut off"]) == (
+        "packages/api",
+        "blocks whole work",
+    )
+    assert details["?ad??ame.md"].startswith("needs repair")
+    (hit, *_) = (await editor.command("worklog.recall", {"text": "built in memory"}))["hits"]
+    assert hit["label"].startswith("packages/api · (superseded) 2026-02-02")
+    for command in ("log recall zip", "log list", "list"):
+        assert box.json(*command.split())[0]["project"] == "packages/api"
+    assert box.json("log", "show", "zip")["line"] and box.json("worksheet", "search", "driver")

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.support import texts
@@ -253,3 +254,17 @@ async def test_closing_asks_which_commit(box, editor):
     choice = refusal.value.data["question"]["choices"][0]
     await editor.command("worklog.closeWorkLog", choice["arguments"])
     assert f"| {commit} |" in editor.texts[WORKLOG_PATH] and "=closed" in editor.texts[WORKLOG_PATH]
+
+
+async def test_an_automatic_save_does_not_end_the_grace(editor):
+    editor.type(LOG_PATH, "", "\n#### 2026-03-20 |")
+    await editor.sees(LOG_PATH)
+    document = types.TextDocumentIdentifier(editor.uri(LOG_PATH))
+    reason = types.TextDocumentSaveReason.AfterDelay
+    editor.client.text_document_will_save(types.WillSaveTextDocumentParams(document, reason))
+    editor.save()
+    await editor.ask("documentSymbol", LOG_PATH)
+    await asyncio.sleep(0.3)
+    await editor.sees(LOG_PATH)
+    editor.save()
+    await editor.sees(LOG_PATH, "entry-heading-malformed")

@@ -44,9 +44,19 @@ def test_each_file_is_checked_to_its_last_line(old_project, name):
     assert "ignore-unknown" in codes(old_project, name)
 
 
+def without_nested(data):
+    """A query now covers the projects below too."""
+    if isinstance(data, dict):
+        return {key: without_nested(each) for key, each in data.items()}
+    if isinstance(data, list):
+        return [without_nested(each) for each in data if "packages/app" not in str(each)]
+    return data
+
+
 def test_the_listing_commands_give_the_same_data(old_project, recorded):
     for command, old in recorded["answers"].items():
-        assert with_old_keys(old_project.json(*command.split()), old) == old, command
+        new = without_nested(old_project.json(*command.split()))
+        assert with_old_keys(new, old) == old, command
 
 
 def test_the_active_work_log_can_be_finished(old_project):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tests.support import texts
 from tests.support.sandbox import replaced
 from worklog_lsp import analysis
-from worklog_lsp.cli import storage
+from worklog_lsp.writing import storage
 
 
 class Case(NamedTuple):

@@ -15,9 +15,9 @@ from typing import NamedTuple
 import pytest
 
 from worklog_lsp import analysis
-from worklog_lsp.cli import storage
 from worklog_lsp.cli.main import run
 from worklog_lsp.text.document import Position, Span
+from worklog_lsp.writing import storage
 
 TODAY = "2026-03-20"
 CHECKOUT = Path(__file__).parents[2]

@@ -1,7 +1,6 @@
 // The entry point. Any Markdown file activates the extension, but only a project starts the server.
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
-import { isMarkdownFile } from "./attachment";
 import { registerFileHistory } from "./file-history";
 import { Overview } from "./overview";
 import { registerOperations } from "./palette";
@@ -19,7 +18,9 @@ export function activate(context: ExtensionContext): void {
   const wakeIfNeeded = () => {
     const isNeeded =
       workspace.workspaceFolders?.some((folder) => isProject(folder.uri.fsPath)) ||
-      workspace.textDocuments.some((each) => isMarkdownFile(each) && isInProject(each.uri.fsPath));
+      workspace.textDocuments.some(
+        (each) => each.uri.scheme === "file" && isInProject(each.uri.fsPath),
+      );
     if (isNeeded) void server.wake();
   };
   const lookAgain = () => {
@@ -28,13 +29,10 @@ export function activate(context: ExtensionContext): void {
 
   context.subscriptions.push(
     output,
-    ...registerOperations(server),
+    ...registerOperations(server, context.extension.packageJSON.contributes.commands),
     ...registerFileHistory(server),
     overview.view,
     server.onDidChangeStatus(() => overview.refresh()),
-    commands.registerCommand("worklog.palette.status", async () => {
-      if (await server.require()) await commands.executeCommand("worklog.overview.focus");
-    }),
     commands.registerCommand("worklog.restart", async () => void (await server.restart())),
     commands.registerCommand("worklog.showOutput", () => output.show(true)),
     window.onDidChangeActiveTextEditor(wakeIfNeeded),
@@ -46,6 +44,9 @@ export function activate(context: ExtensionContext): void {
     }),
   );
   wakeIfNeeded();
+  void workspace
+    .findFiles("**/.worklog/LOG.md", "**/node_modules/**", 1)
+    .then((nested) => (nested.length ? server.wake() : undefined));
   if (!server.wasWanted) output.info("Nothing here needs the server yet, so it is not started.");
 }
 

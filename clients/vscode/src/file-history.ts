@@ -2,18 +2,13 @@
 
 import {
   CodeLens,
-  commands,
   type Disposable,
   EventEmitter,
   languages,
   Range,
   type Uri,
-  window,
   workspace,
 } from "vscode";
-import { plain } from "./messages";
-import { reportingFailure } from "./palette";
-import { type Place, pickPlace } from "./places";
 import type { Server } from "./server";
 
 const SETTING = "worklog.showFileHistory";
@@ -21,23 +16,11 @@ const COMMAND = "worklog.palette.why";
 
 export function registerFileHistory(server: Server): Disposable[] {
   const changed = new EventEmitter<void>();
-  const ask = (uri: Uri) =>
-    server.execute<{ summary: string; places: Place[]; notes: string[] }>("worklog.why", {
-      uri: uri.toString(),
-    });
+  const ask = (uri: Uri) => server.execute<{ summary: string }>("worklog.why", { uri: `${uri}` });
   // VS Code asks for lenses after each edit, and no edit of a file changes its history.
   const summaries = new Map<string, string | undefined>();
-  const show = async (uri = window.activeTextEditor?.document.uri) => {
-    if (uri === undefined || (await server.require()) === undefined) return;
-    const { places = [], notes = [] } = (await ask(uri)) ?? {};
-    for (const note of notes) void window.showWarningMessage(plain(note));
-    if (places.length) await pickPlace(places, `History of ${workspace.asRelativePath(uri)}`);
-    else if (!notes.length) {
-      void window.showInformationMessage("No entry of the history names this file.");
-    }
-  };
+
   return [
-    commands.registerCommand(COMMAND, (uri?: Uri) => reportingFailure(() => show(uri))),
     server.onDidChangeStatus(() => {
       summaries.clear();
       changed.fire();

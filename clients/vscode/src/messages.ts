@@ -6,7 +6,11 @@ export function plain(text: string): string {
   return text.replaceAll("](", "]\u200B(").replace(/\s*\n\s*/g, " · ");
 }
 
-export function showFailure(error: unknown): void {
-  const reason = error instanceof Error ? error.message : String(error);
-  void window.showErrorMessage(plain(`Worklog: ${reason}`));
+export class Cancelled extends Error {}
+
+export async function reportingFailure(work: () => Promise<void>): Promise<void> {
+  await work().catch((error) => {
+    const reason = error instanceof Error ? error.message : String(error);
+    if (!(error instanceof Cancelled)) void window.showErrorMessage(plain(`Worklog: ${reason}`));
+  });
 }

@@ -59,7 +59,7 @@ export async function conclude(outcome: Outcome, output: LogOutputChannel): Prom
       viewColumn: columnOf(Uri.parse(uri)),
     });
   }
-  if (places) await pickPlace(places, "From the project's history");
+  if (places) await pickPlace(places);
 }
 
 function columnOf(uri: Uri): ViewColumn | undefined {

@@ -27,6 +27,7 @@ const ICONS: Record<string, string> = {
   brief: "book",
   failure: "debug-disconnect",
   plan: "map",
+  broken: "warning",
 };
 const MOST_ROWS_UNFOLDED = 12;
 

@@ -2,58 +2,61 @@
 
 import { commands, type Disposable, type Uri, window, workspace } from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
-import { showFailure } from "./messages";
-import { type Answers, ask, Cancelled, given, type Question } from "./prompts";
+import { plain, reportingFailure } from "./messages";
+import { type Place, pickPlace } from "./places";
+import { type Answers, ask, given, type Question } from "./prompts";
 import type { Server } from "./server";
 
 /** The ids differ from the server's, which the client library registers itself. */
-const OPERATIONS = {
-  new: "worklog.newWorkLog",
-  update: "worklog.updateWorkLog",
-  close: "worklog.closeWorkLog",
-  init: "worklog.init",
-  append: "worklog.appendEntry",
-  brief: "worklog.regenerateBrief",
-  recall: "worklog.recall",
-  worksheet: "worklog.newWorksheet",
-};
+const PREFIX = "worklog.palette.";
 
 /** What was typed for each command that has not been carried out. */
 const drafts = new Map<string, Answers>();
 
-export function registerOperations(server: Server): Disposable[] {
-  return Object.entries(OPERATIONS).map(([name, command]) =>
-    commands.registerCommand(`worklog.palette.${name}`, () =>
-      reportingFailure(async () => {
-        const uri = (await projectPlace()).toString();
-        if ((await server.require()) === undefined) return;
-        const questions = await server.execute<Question[]>("worklog.questions", command);
-        await run(server, command, uri, questions ?? []);
-      }),
+export function registerOperations(server: Server, manifest: { command: string }[]): Disposable[] {
+  const start = async (id: string, file?: Uri) => {
+    if ((await server.require()) === undefined) return;
+    if (id === `${PREFIX}status`) return commands.executeCommand<void>("worklog.overview.focus");
+    const all = await server.execute<{ command: string; usage: string }[]>("worklog.operations");
+    const found = all?.find(({ usage }) => PREFIX + usage.split(" ")[0] === id);
+    if (found === undefined) throw new Error("this version of the server lacks that command.");
+    await run(server, found.command, `${file ?? (await projectPlace())}`);
+  };
+  return [
+    ...manifest
+      .filter(({ command }) => command.startsWith(PREFIX))
+      .map(({ command }) =>
+        commands.registerCommand(command, (file?: Uri) =>
+          reportingFailure(() => start(command, file)),
+        ),
+      ),
+    server.onDidAsk(({ command, uri, question }) =>
+      reportingFailure(() => run(server, command, uri, question)),
     ),
-  );
+  ];
 }
 
-export async function reportingFailure(work: () => Promise<void>): Promise<void> {
-  await work().catch((error) => error instanceof Cancelled || showFailure(error));
-}
-
-/** A refusal may come with a further question, and then the command is tried again. */
-export async function run(server: Server, command: string, uri: string, questions: Question[]) {
+/** A refusal may come with a question, and then the command is tried again. */
+async function run(server: Server, command: string, uri: string, first?: Question) {
   const answers: Answers = { uri };
   const draft = drafts.get(command) ?? {};
   drafts.set(command, draft);
-  const check = async (tried: Answers) =>
-    (await server.execute<string | null>("worklog.checkAnswers", command, tried)) ?? null;
-  for (let open = questions; ; ) {
-    for (const question of open) await ask(question, answers, draft, check);
+  const check = async (answer: Answers) =>
+    (await server.execute<string | null>("worklog.checkAnswers", command, { uri, ...answer })) ??
+    null;
+  const next = async () =>
+    (await server.execute<Question[]>("worklog.questions", command, answers))?.[0];
+  for (let question = first ?? (await next()); ; ) {
+    for (; question; question = await next()) await ask(question, answers, draft, check);
     try {
-      await server.execute(command, answers);
+      const result = await server.execute<{ places?: Place[]; notes: string[] }>(command, answers);
       drafts.delete(command);
-      return;
+      if (!result?.places) return;
+      for (const note of result.notes) void window.showInformationMessage(plain(note));
+      return result.places.length ? pickPlace(result.places) : undefined;
     } catch (error) {
       if (!(error instanceof ResponseError && error.data?.question)) throw error;
-      open = [error.data.question];
+      question = error.data.question;
     }
   }
 }

@@ -20,11 +20,11 @@ export function cursorAt({ location: { range } }: Place): Range {
   );
 }
 
-export async function pickPlace(places: Place[], title: string): Promise<void> {
+export async function pickPlace(places: Place[]): Promise<void> {
   // In a list, `$(name)` would become an icon.
   const text = (raw: string) => raw.replaceAll("$(", "$\u200B(");
   const rows = places.map((each) => ({ label: text(each.label), detail: text(each.detail), each }));
-  const row = await window.showQuickPick(rows, { title, matchOnDetail: true });
+  const row = await window.showQuickPick(rows, { matchOnDetail: true });
   if (row === undefined) return;
   await window.showTextDocument(Uri.parse(row.each.location.uri), {
     selection: cursorAt(row.each),

@@ -14,6 +14,7 @@ const PYTHONS = [
   "py",
   ...[15, 14, 13, 12, 11].map((each) => `python3.${each}`),
 ];
+const ABSENT = "does not exist";
 const PROBE_MS = 15000;
 
 export interface Launch {
@@ -34,21 +35,25 @@ export async function findServer(bundle: string): Promise<Launch | Missing> {
   const usual = inFolders([...venvs, ...onPath(), path.join(homedir(), ".local", "bin")], NAME);
   const program = (setting("serverPath") ? named("serverPath") : usual).find(isProgram);
   if (program) return launch(program, ["serve"]);
-  if (setting("serverPath")) return unusable("serverPath", "no program");
+  if (setting("serverPath"))
+    return unusable("serverPath", named("serverPath").some(exists) ? "is not a program" : ABSENT);
 
-  for (const python of await pythons()) {
-    if (await isNewEnough(python)) return launch(python, [bundle, "serve"]);
+  let fault = ABSENT;
+  for (const python of (await pythons()).filter(exists)) {
+    const version = await versionOf(python);
+    if (Number(/^3\.(\d+)/.exec(version)?.[1]) >= 11) return launch(python, [bundle, "serve"]);
+    fault = version ? `is Python ${version}; 3.11 is needed` : "is not a Python";
   }
-  if (setting("pythonPath")) return unusable("pythonPath", "no Python 3.11 or later");
+  if (setting("pythonPath")) return unusable("pythonPath", fault);
   const trust = workspace.isTrusted ? "" : " An untrusted workspace's own programs are not used.";
   const advice =
     "Install it from python.org or with your package manager, or name it in a setting.";
-  const reason = `Worklog needs Python 3.11 or later, which was not found. ${advice}${trust}`;
+  const reason = `Worklog needs Python 3.11 or later. The one on PATH ${fault}. ${advice}${trust}`;
   return { reason, setting: "worklog.pythonPath" };
 }
 
 function unusable(key: string, what: string): Missing {
-  const reason = `The setting worklog.${key} names ${setting(key)}, which is ${what}.`;
+  const reason = `The setting worklog.${key} names ${setting(key)}, which ${what}.`;
   return { reason, setting: `worklog.${key}` };
 }
 
@@ -60,7 +65,7 @@ function launch(command: string, args: string[]): Launch {
 
 async function pythons(): Promise<string[]> {
   if (setting("pythonPath")) return named("pythonPath");
-  const found = PYTHONS.flatMap((name) => inFolders(onPath(), name)).filter(exists);
+  const found = PYTHONS.flatMap((name) => inFolders(onPath(), name));
   const chosen = await pythonExtensionsChoice().catch(() => undefined);
   return chosen && path.isAbsolute(chosen) ? [chosen, ...found] : found;
 }
@@ -73,11 +78,11 @@ async function pythonExtensionsChoice(): Promise<string | undefined> {
   return active && (await environments.resolveEnvironment(active))?.executable.uri?.fsPath;
 }
 
-function isNewEnough(python: string): Promise<boolean> {
+function versionOf(python: string): Promise<string> {
   const { command, args, shell } = launch(python, ["--version"]);
   return new Promise((resolve) =>
-    execFile(command, args, { shell, cwd: homedir(), timeout: PROBE_MS }, (_, output) =>
-      resolve(Number(/^Python 3\.(\d+)/.exec(output)?.[1]) >= 11),
+    execFile(command, args, { shell, cwd: homedir(), timeout: PROBE_MS }, (_, output, errors) =>
+      resolve(/^Python (\d+\.\d+)/.exec(output + errors)?.[1] ?? ""),
     ),
   );
 }

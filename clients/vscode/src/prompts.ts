@@ -1,7 +1,7 @@
 // Asking the server's questions. It says what to ask, and whether an answer will do.
 
 import { window } from "vscode";
-import { plain } from "./messages";
+import { Cancelled, plain } from "./messages";
 
 export type Answers = Record<string, unknown>;
 export type Check = (answers: Answers) => Promise<string | null>;
@@ -12,9 +12,8 @@ export interface Question {
   argument: string;
   example: string;
   repeats: boolean;
+  value: string;
 }
-
-export class Cancelled extends Error {}
 
 export function given<T>(answer: T | undefined): T {
   if (answer === undefined) throw new Cancelled();
@@ -29,28 +28,24 @@ export async function ask(question: Question, answers: Answers, draft: Answers, 
     const choice = given(await window.showQuickPick(choices, options));
     Object.assign(answers, choice.arguments);
     if (choice.followUp) await ask(choice.followUp, answers, draft, check);
-  } else if (question.repeats) {
-    const list: string[] = [];
-    for (;;) {
-      const checkLast = (text: string) => check({ ...answers, [argument]: [...list, text] });
-      const text = await askText(question, draft, `${argument}.${list.length}`, checkLast);
-      if (!text) break;
-      list.push(text);
-    }
-    answers[argument] = list;
-  } else {
-    const checkThis = (text: string) => check({ ...answers, [argument]: text });
-    answers[argument] = await askText(question, draft, argument, checkThis);
+    return;
   }
+  const list: string[] = [];
+  do {
+    const value = list.length ? "" : question.value;
+    const checkThis = (text: string) => check({ [argument]: text });
+    list.push(await askText({ ...question, value }, draft, argument + list.length, checkThis));
+  } while (question.repeats && list.at(-1));
+  answers[argument] = question.repeats ? list.slice(0, -1) : list[0];
 }
 
 async function askText(
-  { prompt, example }: Question,
+  { prompt, example, value: suggested }: Question,
   draft: Answers,
   key: string,
   check: (text: string) => Promise<string | null>,
 ): Promise<string> {
-  const value = `${draft[key] ?? ""}`;
+  const value = suggested || `${draft[key] ?? ""}`;
   const answer = await window.showInputBox({
     prompt,
     placeHolder: example,

@@ -1,7 +1,14 @@
 // The life of the one server that a window has.
 
 import { homedir } from "node:os";
-import { commands, EventEmitter, env, type LogOutputChannel, window } from "vscode";
+import {
+  commands,
+  EventEmitter,
+  env,
+  type LogOutputChannel,
+  ProgressLocation,
+  window,
+} from "vscode";
 import {
   ExecuteCommandRequest,
   LanguageClient,
@@ -12,9 +19,8 @@ import {
 } from "vscode-languageclient/node";
 import { Attachment } from "./attachment";
 import { withOwnCommand } from "./follow-up";
-import { plain } from "./messages";
+import { plain, reportingFailure } from "./messages";
 import { conclude, type Outcome } from "./outcome";
-import { reportingFailure, run } from "./palette";
 import { findServer, type Launch, type Missing } from "./program";
 
 export class Server {
@@ -22,6 +28,9 @@ export class Server {
   private readonly attachment = new Attachment();
   private readonly statusChanged = new EventEmitter<void>();
   readonly onDidChangeStatus = this.statusChanged.event;
+  private readonly asked = new EventEmitter<NonNullable<Outcome["ask"]>>();
+  readonly onDidAsk = this.asked.event;
+  private dismissWarning = () => {};
 
   constructor(
     private readonly output: LogOutputChannel,
@@ -63,9 +72,10 @@ export class Server {
   }
 
   private async start(): Promise<LanguageClient | undefined> {
+    this.dismissWarning();
     const found = await findServer(this.bundle);
     if ("reason" in found) {
-      void this.explain(found);
+      this.explain(found);
       return undefined;
     }
     this.output.info(`Starting ${found.command} ${found.args.join(" ")}`);
@@ -103,9 +113,8 @@ export class Server {
       if (newState === State.Starting) this.attachment.clear();
     });
     client.onNotification("worklog/didApply", (outcome: Outcome) => {
-      const { ask } = outcome;
+      if (outcome.ask) return this.asked.fire(outcome.ask);
       void reportingFailure(async () => {
-        if (ask) return run(this, ask.command, ask.uri, [ask.question]);
         await conclude(outcome, this.output);
         await this.wake();
       });
@@ -118,12 +127,20 @@ export class Server {
     return client;
   }
 
-  private async explain({ reason, setting }: Missing): Promise<void> {
+  /** Of all notifications, only one that shows progress can be taken away again. */
+  private explain({ reason, setting }: Missing): void {
     this.output.warn(reason);
-    const choice = await window.showWarningMessage(plain(reason), "Try Again", "Open Setting");
     // In a remote window, a setting of the machine is not among the user's settings.
-    const page = env.remoteName ? "openRemoteSettings" : "openSettings";
-    if (choice === "Try Again") await this.restart();
-    else if (choice) await commands.executeCommand(`workbench.action.${page}`, { query: setting });
+    const page = `workbench.action.${env.remoteName ? "openRemoteSettings" : "openSettings"}`;
+    const query = encodeURIComponent(JSON.stringify({ query: setting }));
+    const links = `[Open Setting](command:${page}?${query}) or [Try Again](command:worklog.restart)`;
+    const title = `${plain(reason)} ${links}`;
+    const options = { location: ProgressLocation.Notification, title, cancellable: true };
+    void window.withProgress(options, (progress) => {
+      progress.report({ increment: 100 });
+      return new Promise<void>((resolve) => {
+        this.dismissWarning = resolve;
+      });
+    });
   }
 }

@@ -1,16 +1,17 @@
-"""The one door to the core: findings, fixes and editor assists for a file.
+"""The door to the core: findings, fixes and editor assists for a file.
 
-The language server and the command line hold no rule, so they cannot disagree.
+The faces hold no rule, so they cannot disagree.
 """
 
 from worklog_lsp.formats.common.rule import Rule
+from worklog_lsp.formats.history.files import BRIEF_PATH, LOG_PATH
+from worklog_lsp.formats.worklog.operations.lifecycle import follow_rename
 from worklog_lsp.project.clock import validate_today
-from worklog_lsp.project.disk import encoding_of, stamp
+from worklog_lsp.project.disk import encoding_of
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
 from worklog_lsp.project.git_view import Background, GitPendingError
 from worklog_lsp.project.layout import (
-    FOLDERS,
     candidate_roots,
     is_root,
     repository_top,
@@ -19,14 +20,15 @@ from worklog_lsp.project.layout import (
 )
 from worklog_lsp.project.memory import Memory, digest, forget_old
 from worklog_lsp.project.settings import require_known
-from worklog_lsp.project.snapshot import Project, Snapshot
+from worklog_lsp.project.snapshot import OPEN_FILES, Project, Snapshot
+from worklog_lsp.project.stamps import stamp
 from worklog_lsp.project.workspace import Workspace
+from worklog_lsp.workflows.discovery import is_project, nested_roots, project_root, with_nested
+from worklog_lsp.workflows.related import as_change
 
 from .assists import Offer, completions, lenses, links, marks, offers, symbols, target
 from .catalogue import CHANGED_ON_DISK, RULES, SCOPES
-from .checking import Unchecked, findings, git_failure, has_faults
-from .dependents import DependencyGraph
-from .discovery import is_project, nested_roots, project_root
+from .checking import findings, has_faults
 from .editing import Editing, disk_findings, findings_in_editor, own_findings
 from .files import (
     File,
@@ -39,11 +41,6 @@ from .files import (
     paths_of,
 )
 from .fixing import build, fix_all
-from .selecting import (
-    apply_git_options,
-    changed_files,
-    checked,
-    placeholder_log,
-    selection,
-    unchecked_absences,
-)
+from .plain import plain, rows, shown
+from .running import Result, run_check
+from .selecting import checked

@@ -1,6 +1,7 @@
 """What an editor asks about a file, besides its findings."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -110,10 +111,22 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
         title = "Apply all safe fixes in this file"
         action = Action(title, Safety.SAFE, lambda: fix_all(file.project, [file.path])[0])
         found.append(Offer("fix-all", action, is_fix_all=True))
-    by_id: dict[str, Offer] = {}
-    for offer in found:
-        by_id.setdefault(offer.id, offer)
-    return [*by_id.values()]
+    return [*_distinct(found)]
+
+
+def _distinct(offers: list[Offer]) -> Iterator[Offer]:
+    """Each once. Two that read alike and mend different lines say which."""
+    lines: dict[str, set[int | None]] = {}
+    ids: set[str] = set()
+    for offer in (each for each in offers if each.id not in ids):
+        ids.add(offer.id)
+        title, line = offer.action.title, next((f.span.line for f in offer.findings), None)
+        seen = lines.setdefault(title, set())
+        if not seen:
+            yield offer
+        elif line is not None and line not in seen and None not in seen:
+            yield offer._replace(action=replace(offer.action, title=f"{title} (line {line + 1})"))
+        seen.add(line)
 
 
 def _offers_for(finding: Finding, actions: Iterable[Action], kind: str) -> Iterator[Offer]:

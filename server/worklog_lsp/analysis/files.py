@@ -17,7 +17,7 @@ from worklog_lsp.project.layout import (
     is_root,
     respelt,
 )
-from worklog_lsp.project.snapshot import Project, Snapshot, Source
+from worklog_lsp.project.snapshot import Project, Snapshot, Source, tracked
 from worklog_lsp.project.workspace import Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
@@ -91,6 +91,7 @@ def is_ours(snapshot: Snapshot, path: Path) -> bool:
     return False
 
 
+@tracked
 def paths_of(project: Project) -> list[Path]:
     """The files that may be ours, found without reading them."""
     found = dict.fromkeys(path for kind in KINDS for path in kind.find(project))

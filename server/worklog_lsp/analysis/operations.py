@@ -1,61 +1,95 @@
-"""The door to the operations that take arguments. Each returns a change or a report, or refuses."""
+"""The declared operations and queries: finding one, asking for its arguments, and running it."""
 
-from worklog_lsp.formats.history.files import BRIEF_PATH, LOG_PATH
-from worklog_lsp.formats.history.model.heading import TYPES as ENTRY_TYPES
-from worklog_lsp.formats.history.operations.append import add_entry
-from worklog_lsp.formats.history.operations.init import init, with_history
-from worklog_lsp.formats.history.operations.migrate import migrate
-from worklog_lsp.formats.history.operations.promote import PROMOTION_TARGETS
-from worklog_lsp.formats.history.operations.promote import promote_by_text as promote
-from worklog_lsp.formats.history.operations.regenerate import REGENERATE, regenerate_brief
-from worklog_lsp.formats.history.queries.by_path import named_paths
-from worklog_lsp.formats.history.queries.status import has_the_right_entries
-from worklog_lsp.formats.plan.operations.write_doc import document_plan
-from worklog_lsp.formats.worklog.files import active_slugs, path_for
-from worklog_lsp.formats.worklog.model.template import DEFAULT_ADMISSION_RULE, STATUSES
-from worklog_lsp.formats.worklog.operations.lifecycle import (
-    close,
-    follow_rename,
-    new,
-    require_free,
-    update,
-)
-from worklog_lsp.formats.worklog.operations.records import (
-    accept_item,
-    add_decision,
-    add_follow_up,
-    add_item,
-    add_limit,
-    add_part,
-    add_rule,
-    resolve_item,
-    set_part,
-)
-from worklog_lsp.formats.worksheet.operations import new as new_worksheet
-from worklog_lsp.formats.worksheet.queries import changes as worksheet_changes
-from worklog_lsp.formats.worksheet.queries import overviews as worksheets
-from worklog_lsp.formats.worksheet.queries import search as search_worksheets
+import pkgutil
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from worklog_lsp import formats, workflows
+from worklog_lsp.declaration import DECLARED, Arguments, Operation, Parameter
+from worklog_lsp.formats.history.operations.init import with_history
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.workflows.guard import refusal_reason
-from worklog_lsp.workflows.merge_drivers import (
-    CONFLICT_BEFORE_FALLBACK,
-    MERGE_DRIVERS,
-    driver_installation,
-    set_git_setting,
-)
-from worklog_lsp.workflows.overview import overview
-from worklog_lsp.workflows.recalling import (
-    STATES,
-    Mention,
-    Recalled,
-    histories_above,
-    list_entries,
-    recall,
-    show_entry,
-    standing_entries,
-    summary_of,
-    unfollowed,
-    why,
-)
-from worklog_lsp.workflows.related import REPEATS_FAILURE, related_history
-from worklog_lsp.workflows.status import Status, status, work_logs
+from worklog_lsp.results import Change, Choice, Question, RefusedError, Report, UsageError
+from worklog_lsp.text.escape import listed, quoted
+
+#: The argument that starts a history first, if there is none. Every operation takes it.
+START = "start"
+
+
+@cache
+def operations() -> list[Operation]:
+    """Importing a module declares its operations, so a new one needs to be named nowhere."""
+    for package in (formats, workflows):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    return sorted(DECLARED, key=lambda each: each.cli)
+
+
+def change(operation: Operation, project: Project, arguments: Arguments) -> Change:
+    run = partial(operation.function, **{k: v for k, v in arguments.items() if k != START})
+    result: Change = with_history(project, run) if arguments.get(START) else run(project)
+    return result
+
+
+def report(operation: Operation, project: Project, arguments: Arguments) -> Report:
+    """A report is still of use without what only git knows."""
+    try:
+        found: Report = operation.function(project, **arguments)
+        return found
+    except GitFailedError as failure:
+        try:
+            found = operation.function(project.afresh(skips_git=True), **arguments)
+        except (RefusedError, UsageError):
+            raise failure from None
+        note = f"What only git knows is left out: {failure}."
+    return Report(found.data, found.places, found.if_empty, (*found.notes, note), found.summary)
+
+
+def check_answers(operation: Operation, project: Project, arguments: Arguments) -> None:
+    """Refuse an answer that will not do, without running the operation."""
+    for each in (each for each in operation.parameters if each.name in arguments):
+        about, value = each.about, arguments[each.name]
+        for text in (
+            text for text in (value if each.is_list else [value]) if isinstance(text, str)
+        ):
+            if not Draft(project).fit(text):
+                if each.is_required:
+                    raise RefusedError("this cannot be left empty")
+            elif about.check:
+                about.check(project, text)
+            elif about.choices and text.lower() not in about.choices:
+                raise RefusedError(f"{quoted(text)} is not {listed([*about.choices], 'or')}")
+
+
+def with_defaults(
+    operation: Operation, project: Project, path: Path | None, arguments: Arguments
+) -> Arguments:
+    """With what the file that the user is in says, such as which work log is meant."""
+    taken = (each for each in operation.parameters if not each.about.ask)
+    found = {e.name: e.about.from_file(project, path) for e in taken if e.about.from_file and path}
+    return {name: value for name, value in found.items() if value} | arguments
+
+
+def _choices(parameter: Parameter, values: Mapping[Any, str]) -> Iterator[Choice]:
+    if parameter.is_list:
+        yield Choice("None", {parameter.key: []})
+    for value, text in values.items():
+        label, detail = (value, text) if isinstance(value, str) else (text, "")
+        yield Choice(label, {parameter.key: value}, detail)
+
+
+def questions(
+    operation: Operation, project: Project | None, path: Path | None, answers: Arguments
+) -> Iterator[Question]:
+    """For what has no answer yet. The choices of one may depend on the answers to those before."""
+    for each in (p for p in operation.parameters if p.about.ask and p.name not in answers):
+        about = each.about
+        if values := about.offer(project, answers) if about.offer and project else about.choices:
+            yield Question(about.ask, [*_choices(each, values)])
+        elif not (about.offer and project):
+            value = about.from_file(project, path) if about.from_file and project and path else ""
+            yield Question(about.ask, (), each.key, about.example, each.is_list, str(value or ""))

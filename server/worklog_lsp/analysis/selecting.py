@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worklog_lsp.analysis.checking import Unchecked
-from worklog_lsp.analysis.discovery import is_project, nested_roots, project_root
 from worklog_lsp.analysis.files import File, file_at, paths_of
 from worklog_lsp.formats import history
 from worklog_lsp.formats.history.files import LOG_PATH
@@ -18,6 +17,12 @@ from worklog_lsp.project.snapshot import Project, Snapshot, Source
 from worklog_lsp.results import UsageError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import counted
+from worklog_lsp.workflows.discovery import (
+    is_project,
+    nested_roots,
+    project_root,
+    require_merge_base,
+)
 
 
 def checked(project: Project) -> Project:
@@ -59,27 +64,6 @@ def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path
     return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
 
 
-def _merge_base(project: Project, revision: str) -> str:
-    if project.git.repository is None:
-        raise UsageError(f"--base {revision}: not usable outside a git repository")
-    # Where HEAD cannot be read, that is the cause, and not the revision.
-    project.git.ask(Repository.log, "-1")
-    commit_id = project.git.ask(Repository.resolve, revision)
-    if commit_id is None:
-        raise UsageError(f"--base {revision}: not a revision of this repository")
-    if (ancestor := project.git.ask(Repository.merge_base, "HEAD", commit_id)) is None:
-        raise UsageError(
-            f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
-        )
-    return ancestor
-
-
-def changed_files(project: Project, revision: str) -> list[Path]:
-    """What this branch has committed or staged since it left a revision."""
-    files = project.git.ask(Repository.changes_since, _merge_base(project, revision)) or ()
-    return [Path(os.path.normpath(project.root / each.path)) for each in files]
-
-
 def _hide_untracked(project: Project, paths: list[Path]) -> None:
     if project.git.top != project.workspace.base_top:
         # A submodule's files are no part of the commit that is being checked.
@@ -94,7 +78,7 @@ def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unc
     """Check `--base`, and carry out `--tracked`."""
     try:
         if project.base is not None:
-            _merge_base(project, project.base)
+            require_merge_base(project, project.base)
         if tracked:
             _hide_untracked(project, paths)
     except GitFailedError as failure:

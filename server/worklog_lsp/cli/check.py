@@ -1,31 +1,16 @@
 """The command `check`."""
 
 import gc
+from functools import partial
 from pathlib import Path
 
 import click
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import Project, require_known
+from worklog_lsp.analysis import Project, require_known, shown
 from worklog_lsp.cli import reports, terminal
-from worklog_lsp.cli.running import commit, diff_option, example, expanded, json_option, show_diff
+from worklog_lsp.cli.running import carry_out, diff_option, example, expanded, json_option
 from worklog_lsp.results import Change, Severity
-
-
-def _fix(project: Project, paths: list[Path], unsafe: bool, ignore: list[str], diff: bool) -> int:
-    counts = []
-
-    def operation(current: Project) -> Change:
-        change, count = analysis.fix_all(current, paths, unsafe, ignore)
-        counts.append(count)
-        return change
-
-    change = operation(project) if diff else commit(project, operation)
-    if diff:
-        show_diff(change)
-    for note in dict.fromkeys(change.notes):
-        terminal.warn(note)
-    return counts[-1]
 
 
 @click.command(epilog=example("check", "check --fix docs/worklogs", "check --base origin/main"))
@@ -67,37 +52,29 @@ def check(
     ]
     if unsafe_fixes and not (fix or diff):
         terminal.warn("--unsafe-fixes changes nothing without --fix.")
-    paths = expanded(patterns)
+    counts: dict[Path, int] = {}
+
+    def fixes(selected: list[Path], project: Project) -> Change:
+        change, counts[project.root] = analysis.fix_all(project, selected, unsafe_fixes, codes)
+        return change
+
+    def apply(project: Project, selected: list[Path]) -> None:
+        if fix or diff:
+            progress.text = f"Fixing {shown(project.root)}"
+            change = carry_out(project, partial(fixes, selected), diff)
+            for note in dict.fromkeys(change.notes):
+                terminal.warn(note)
+
+    def show(done: int, total: int, path: Path) -> None:
+        progress.text = f"Checking {done + 1}/{total}: {path.name}"
+
     # Nearly all that a check allocates lives until its end.
     gc.disable()
-    snapshot, fixed, files = analysis.open_snapshot(base), 0, 0
-    results: list[reports.Result] = []
-    unchecked: analysis.Unchecked = {}
-    first_unchecked: analysis.File | None = None
     with terminal.progress() as progress:
         progress.text = "Looking for files"
-        chosen = analysis.selection(snapshot, paths)
-        total = sum(map(len, chosen.values()))
-        for root, selected in chosen.items():
-            unchecked |= analysis.apply_git_options(snapshot.project(root), selected, tracked)
-            if fix or diff:
-                progress.text = f"Fixing {terminal.shown(root)}"
-                fixed += _fix(snapshot.project(root).afresh(), selected, unsafe_fixes, codes, diff)
-            project = snapshot.project(root).afresh()
-            for path in selected:
-                progress.text = f"Checking {files + 1}/{total}: {terminal.shown(path)}"
-                if file := analysis.file_in(project, path):
-                    files += 1
-                    found = analysis.findings(file, codes, unchecked)
-                    results += (reports.Result(file, each) for each in found)
-                    first_unchecked = first_unchecked or (file if unchecked else None)
-            unchecked |= analysis.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
-            if unchecked and not first_unchecked:
-                first_unchecked = analysis.placeholder_log(project)
-    if file := first_unchecked:
-        results += (
-            reports.Result(file, each) for each in analysis.git_failure(file, unchecked, codes)
-        )
+        snapshot, paths = analysis.open_snapshot(base), expanded(patterns)
+        results, files = analysis.run_check(snapshot, paths, codes, tracked, apply, show)
+    fixed = sum(counts.values())
     if diff:
         terminal.warn(f"{fixed} of the findings would be fixed.")
     else:
@@ -108,17 +85,17 @@ def check(
 
 
 def _report(
-    results: list[reports.Result], output_format: str, files: int, fixed: int, hints: bool
+    results: list[analysis.Result], output_format: str, files: int, fixed: int, hints: bool
 ) -> None:
     if output_format == "json":
-        terminal.write_json(reports.as_json(results))
+        terminal.write_json([each.data for each in results])
     elif output_format == "sarif":
         terminal.write_json(reports.as_sarif(results))
     elif output_format == "github":
         for line in reports.as_github(results):
             terminal.write(line)
     else:
-        shown = [each for each in results if hints or each.finding.severity is not Severity.HINT]
-        lines = [*reports.as_text(shown), *reports.summary(results, files, fixed)]
-        lines += ["`--hints` lists the hints."] if len(shown) < len(results) else []
+        kept = [each for each in results if hints or each.finding.severity is not Severity.HINT]
+        lines = [*reports.as_text(kept), *reports.summary(results, files, fixed)]
+        lines += ["`--hints` lists the hints."] if len(kept) < len(results) else []
         terminal.write("\n".join(lines))

@@ -3,25 +3,71 @@
 import io
 import textwrap
 from collections.abc import Sequence
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import click
 
 from worklog_lsp import __version__, analysis
+from worklog_lsp.agents.hook import run_hook
+from worklog_lsp.agents.setup import CONFIGURATIONS, configure
 from worklog_lsp.analysis import operations, require_known
-from worklog_lsp.cli import history, terminal, worklogs, worksheets
-from worklog_lsp.cli.agents.setup import CONFIGURATIONS, setup
+from worklog_lsp.cli import terminal
 from worklog_lsp.cli.check import check
-from worklog_lsp.cli.hook import run_hook
-from worklog_lsp.cli.overview import status_lines
-from worklog_lsp.cli.running import current_project, despite_git, example, json_option
+from worklog_lsp.cli.commands import command_of
+from worklog_lsp.cli.extras import EXTRAS
+from worklog_lsp.cli.merging import merge_driver
+from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
 from worklog_lsp.results import RefusedError, UsageError
 
 NAME = "worklog-lsp"
 
 
+_GROUPS = {
+    "log": "Start, extend and search the project's history.",
+    "part": "Add a part to a work log, or set its status.",
+    "item": "Add an open item, resolve it, or accept it as a limit.",
+    "limit": "Record an accepted limit in a work log.",
+    "decision": "Record a decision in a work log, or follow one up.",
+    "worksheet": "Create, list, search and compare worksheets.",
+    "plan": "Write the reference doc for a completed plan.",
+}
+
+
+def _declared(words: str) -> click.Command | None:
+    """The command, or the group of commands, that the declared operations give these words."""
+    for each in operations.operations():
+        if each.cli == words:
+            command = command_of(each)
+            if words in EXTRAS:
+                command.callback = partial(EXTRAS[words][0], each)
+                command.params += EXTRAS[words][1]
+            return command
+        if each.cli.startswith(f"{words} "):
+            epilog = example(f"{each.cli} {each.example}")
+            return _Group(words, help=_GROUPS.get(words), epilog=epilog)
+    return None
+
+
+class _Group(click.Group):
+    """A command is built only when it is asked for."""
+
+    def _prefix(self) -> list[str]:
+        return [] if self is program else [str(self.name)]
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        depth, names = len(self._prefix()), (each.cli.split() for each in operations.operations())
+        return sorted({*self.commands, *(n[depth] for n in names if n[:depth] == self._prefix())})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return self.commands.get(cmd_name) or _declared(" ".join([*self._prefix(), cmd_name]))
+
+
 @click.group(
-    commands=[check, *worklogs.COMMANDS, *history.COMMANDS, *worksheets.COMMANDS, setup],
+    cls=_Group,
+    commands=[check, merge_driver],
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=example("check", "status"),
 )
@@ -53,17 +99,30 @@ def hook(agent: str | None) -> int:
     return run_hook(agent)
 
 
-@program.command(epilog=example("status"))
-@json_option
-def status(as_json: bool) -> None:
-    """Show what is active, open, behind and ready."""
-    state = despite_git(current_project(), operations.status)
-    if as_json:
-        terminal.write_json(state)
-        return
-    lines = status_lines(state, terminal.shown, most=8)
-    styled = (terminal.styled(line, bold=not line.startswith(" ") or None) for line in lines)
-    terminal.write("\n".join(styled) or "Nothing is active, open or waiting in this project.")
+@program.command(epilog=example("mcp", "mcp ~/projects/ferry"))
+@click.argument("folder", type=click.Path(exists=True, file_okay=False), default=".")
+def mcp(folder: str) -> None:
+    """Serve a project's operations over MCP, on standard input and output."""
+    if find_spec("mcp") is None:
+        raise UsageError(
+            'this needs the extra "mcp"; run `pipx install --force ".[mcp]"` in your clone of '
+            "worklog-lsp, or `pipx inject worklog-lsp mcp`"
+        )
+    from worklog_lsp.mcp import server
+
+    server.serve(Path(folder))
+
+
+@program.command(epilog=example("setup claude", "setup codex --remove"))
+@click.argument("agent", type=click.Choice([*CONFIGURATIONS], False))
+@click.option("--remove", is_flag=True, help="Take our hooks out again.")
+@diff_option
+def setup(agent: str, remove: bool, diff: bool) -> None:
+    """Add our hooks to a coding agent's configuration in this project."""
+    project = current_project()
+    # Agents look for their configuration at the top of the repository.
+    top = project.snapshot.project(project.git.top or project.root)
+    perform(top, lambda current: configure(current, CONFIGURATIONS[agent], remove), diff)
 
 
 class _RuleCommand(click.Command):
@@ -76,8 +135,8 @@ class _RuleCommand(click.Command):
         parent: click.Context | None = None,
         **extra: Any,
     ) -> click.Context:
-        if args[:1] == ["add"]:
-            return worklogs.rule_add.make_context(f"{info_name} add", args[1:], parent, **extra)
+        if args[:1] == ["add"] and (command := _declared("rule add")):
+            return command.make_context(f"{info_name} add", args[1:], parent, **extra)
         return super().make_context(info_name, args, parent, **extra)
 
 
@@ -106,11 +165,8 @@ def rule(code: str | None, as_json: bool) -> None:
         terminal.write_json(described[0] if code else described)
     elif code:
         (one,) = rules
-        terminal.write(
-            terminal.styled(
-                f"{code} ({one.severity.label}; {', '.join(analysis.SCOPES[code])})", bold=True
-            )
-        )
+        title = f"{code} ({one.severity.label}; {', '.join(analysis.SCOPES[code])})"
+        terminal.write(terminal.styled(title, bold=True))
         paragraphs = [
             textwrap.fill(each, 88)
             for each in (one.summary, one.why, f"Fix: {one.fix or 'by hand.'}")

@@ -1,18 +1,17 @@
 """The git merge drivers, and installing them in one clone."""
 
-import os
-import shutil
 from pathlib import Path
 
 import click
 
-from worklog_lsp.analysis import Project, encoding_of, operations
-from worklog_lsp.cli import storage, terminal
+from worklog_lsp.analysis import Project, encoding_of, shell
+from worklog_lsp.cli import terminal
 from worklog_lsp.cli.running import diff_option, example, show_diff
 from worklog_lsp.results import Change, FileChange, UsageError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import counted
 from worklog_lsp.text.merging import Merged, conflict, saved_like
+from worklog_lsp.writing import storage
 
 
 def install(project: Project, change: Change, settings: dict[str, str], diff: bool) -> None:
@@ -22,7 +21,7 @@ def install(project: Project, change: Change, settings: dict[str, str], diff: bo
             terminal.warn("Would install the merge drivers for this clone.")
         return
     for key, value in settings.items():
-        operations.set_git_setting(project, key, value)
+        shell.set_git_setting(project, key, value)
     storage.write(change)
     is_new = settings or change.files
     state = "Installed the merge drivers" if is_new else "The merge drivers are installed already"
@@ -36,19 +35,6 @@ def _read_version(path: Path) -> tuple[Document, str]:
     data = path.read_bytes()
     encoding = encoding_of(data)
     return Document.of(data.decode(encoding, "surrogateescape")), encoding
-
-
-def _write_version(path: Path, document: Document, encoding: str) -> None:
-    """All or nothing, so that the fallback never meets half a file."""
-    data = document.text.encode(encoding, "surrogateescape")
-    path = path.resolve()
-    aside = path.with_name(f".{path.name[:200]}.worklog-tmp")
-    try:
-        aside.write_bytes(data)
-        shutil.copymode(path, aside)
-        os.replace(aside, path)
-    finally:
-        aside.unlink(missing_ok=True)
 
 
 def _both_whole(base: Document, ours: Document, theirs: Document) -> Merged:
@@ -68,7 +54,7 @@ def _both_whole(base: Document, ours: Document, theirs: Document) -> Merged:
 @click.argument("theirs", type=click.Path(path_type=Path))
 @click.option(
     "--kind",
-    type=click.Choice([*operations.MERGE_DRIVERS]),
+    type=click.Choice([*shell.MERGE_DRIVERS]),
     default="log",
     help="What the files are; a LOG if unset.",
 )
@@ -85,10 +71,10 @@ def merge_driver(
     before, encoding = _read_version(ours)
     versions = _read_version(base)[0], before, _read_version(theirs)[0]
     try:
-        merged = operations.MERGE_DRIVERS[kind].merge(*versions)
+        merged = shell.MERGE_DRIVERS[kind].merge(*versions)
     except Exception as error:
         # git would take a crash for a conflict, and show a file that lacks their side.
-        terminal.warn(f"worklog-lsp: could not {operations.MERGE_DRIVERS[kind].purpose}: {error!r}")
+        terminal.warn(f"worklog-lsp: could not {shell.MERGE_DRIVERS[kind].purpose}: {error!r}")
         merged = None
     if merged is None and has_fallback:
         return 2
@@ -96,7 +82,7 @@ def merge_driver(
     if diff:
         show_diff(Change((FileChange(ours.absolute(), before, merged.document),)))
     else:
-        _write_version(ours, merged.document, encoding)
+        storage.overwrite(ours, merged.document.text.encode(encoding, "surrogateescape"))
     for note in merged.notes:
         terminal.warn(f"worklog-lsp: {note}")
     if not merged.conflicts:
@@ -104,4 +90,4 @@ def merge_driver(
     terminal.warn(
         f"worklog-lsp: both sides changed {counted(merged.conflicts, 'place')} differently."
     )
-    return operations.CONFLICT_BEFORE_FALLBACK if has_fallback else 1
+    return shell.CONFLICT_BEFORE_FALLBACK if has_fallback else 1

@@ -4,12 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, cast
 from urllib.parse import quote
 
 from worklog_lsp import __version__, analysis
-from worklog_lsp.cli.terminal import shown, styled
-from worklog_lsp.results import Finding, Safety, Severity
+from worklog_lsp.analysis import LOG_PATH, Result, shown
+from worklog_lsp.cli.terminal import styled, write
+from worklog_lsp.results import Report, Safety, Severity
 from worklog_lsp.text.escape import counted, listed, printable
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.tables import display_width
@@ -17,34 +18,6 @@ from worklog_lsp.text.tables import display_width
 _Style = dict[str, Any]
 _STYLES: list[_Style] = [{"fg": "red"}, {"fg": "yellow"}, {"fg": "blue"}, {"dim": True}]
 _SOURCE_WIDTH = 140
-
-
-class Result(NamedTuple):
-    file: analysis.File
-    finding: Finding
-
-    @property
-    def path(self) -> str:
-        return shown(self.file.path)
-
-    @property
-    def region(self) -> tuple[int, ...]:
-        """Line, column, end line and end column, each from 1."""
-        return tuple(value + 1 for value in self.finding.span)
-
-
-def as_json(results: Sequence[Result]) -> list[dict[str, Any]]:
-    return [
-        {
-            "path": each.path,
-            **dict(zip(("line", "column", "end_line", "end_column"), each.region, strict=True)),
-            "code": each.finding.code,
-            "severity": each.finding.severity.label,
-            "message": each.finding.message,
-            "fix": each.finding.fix,
-        }
-        for each in results
-    ]
 
 
 def from_repository(path: Path) -> str:
@@ -77,6 +50,15 @@ def as_github(results: Sequence[Result]) -> Iterator[str]:
         yield annotation(level, each.file.path, finding.message, **place)
 
 
+def write_history_notices(report: Report) -> None:
+    for each in cast("list[dict[str, Any]]", report.data):
+        place = f"({from_repository(each['project'] / LOG_PATH)}:{each['line']})"
+        opening = f"{each['date'] or 'undated'} {each['type']}: {each['headline']}"
+        message = f"{opening}\n" + " ".join(filter(None, [each["outcome"], place]))
+        title = f"From the project's history: {each['type']}"
+        write(annotation("notice", each["path"], message, line=1, title=title))
+
+
 def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
     def level(severity: Severity) -> str:
         return severity.label if severity.fails else "note"
@@ -87,41 +69,29 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
             text = text.replace(plain, escaped)
         return {"text": text}
 
-    codes = sorted({each.finding.code for each in results})
-    rules = [
-        {
-            "id": code,
-            "shortDescription": message(analysis.RULES[code].summary),
-            "fullDescription": message(analysis.RULES[code].why),
-            "help": message(
-                f"{analysis.RULES[code].why} Fix: {analysis.RULES[code].fix or 'by hand.'}"
-            ),
-            "defaultConfiguration": {"level": level(analysis.RULES[code].severity)},
+    def described(rule: analysis.Rule) -> dict[str, Any]:
+        return {
+            "id": rule.code,
+            "shortDescription": message(rule.summary),
+            "fullDescription": message(rule.why),
+            "help": message(f"{rule.why} Fix: {rule.fix or 'by hand.'}"),
+            "defaultConfiguration": {"level": level(rule.severity)},
         }
-        for code in codes
-    ]
+
+    def located(each: Result) -> dict[str, Any]:
+        uri = quote(from_repository(each.file.path), errors="surrogateescape")
+        region = zip(("startLine", "startColumn", "endLine", "endColumn"), each.region, strict=True)
+        return {"artifactLocation": {"uri": uri}, "region": dict(region)}
+
+    codes = sorted({each.finding.code for each in results})
+    rules = [described(analysis.RULES[code]) for code in codes]
     found = [
         {
             "ruleId": each.finding.code,
             "ruleIndex": codes.index(each.finding.code),
             "level": level(each.finding.severity),
             "message": message(each.finding.message),
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {
-                            "uri": quote(from_repository(each.file.path), errors="surrogateescape")
-                        },
-                        "region": dict(
-                            zip(
-                                ("startLine", "startColumn", "endLine", "endColumn"),
-                                each.region,
-                                strict=True,
-                            )
-                        ),
-                    }
-                }
-            ],
+            "locations": [{"physicalLocation": located(each)}],
         }
         for each in results
     ]
@@ -139,7 +109,7 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
         colour = _STYLES[finding.severity - 1]
         label = styled(f"{finding.severity.label}[{finding.code}]", bold=True, **colour)
         yield (
-            f"{styled(f'{each.path}:{line}:{column}:', bold=True)} {label} "
+            f"{styled(f'{shown(each.file.path)}:{line}:{column}:', bold=True)} {label} "
             f"{printable(finding.message)}"
         )
         # A hint is a nudge, and gets one line.

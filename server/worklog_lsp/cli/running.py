@@ -3,27 +3,20 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from datetime import date
 from glob import glob
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import GitFailedError, Project
-from worklog_lsp.cli import storage, terminal
+from worklog_lsp.analysis import Project
+from worklog_lsp.cli import terminal
 from worklog_lsp.results import Change, FileChange
-from worklog_lsp.text.dates import possible_dates
 from worklog_lsp.text.diff import patch_lines, whole_lines
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import secret_named, without_secrets
-
-T = TypeVar("T")
-
-_ATTEMPTS = 5
+from worklog_lsp.writing import storage
 
 diff_option = click.option("--diff", is_flag=True, help="Show the change and write nothing.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -54,56 +47,21 @@ def expanded(paths: Iterable[str]) -> list[Path]:
     return [Path(name) for names in found for name in names]
 
 
-def read_date(text: str) -> date:
-    days = possible_dates(text)
-    if len(days) != 1:
-        problem = f"could mean {' or '.join(map(str, days))}" if days else "is not a date"
-        raise click.BadParameter(f"{text!r} {problem}; write it as YYYY-MM-DD")
-    return next(iter(days))
-
-
-def despite_git(project: Project, compute: Callable[[Project], T]) -> T:
-    """For a report that is still of use without what git knows."""
-    try:
-        return compute(project)
-    except GitFailedError as failure:
-        terminal.warn(f"What only git knows is left out: {failure}.")
-        return compute(project.afresh(skips_git=True))
-
-
-def is_interactive() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
-    """Read, decide and write under the project's lock."""
-    with storage.locked(project.root):
-        for attempts_left in reversed(range(_ATTEMPTS)):
-            change = operation(project.afresh())
-            try:
-                change = replace(change, notes=(*change.notes, *storage.write(change)))
-                break
-            except storage.ChangedMeanwhileError:
-                if not attempts_left:
-                    raise
+def carry_out(project: Project, operation: Callable[[Project], Change], diff: bool) -> Change:
+    if not diff:
+        return storage.commit(project, operation)
+    show_diff(change := operation(project))
     return change
 
 
-def perform(
-    operation: Callable[[Project], Change], diff: bool, project: Project | None = None
-) -> Change:
-    project = project or current_project()
-    if diff:
-        change = operation(project)
-        show_diff(change)
-        for note in (*change.details, *change.notes):
-            terminal.warn(note)
-        return change
-    change = commit(project, operation)
-    lines = [f"{_verb(file)} {terminal.shown(file.path)}" for file in change.files]
+def perform(project: Project, operation: Callable[[Project], Change], diff: bool) -> None:
+    change = carry_out(project, operation, diff)
+    lines = [f"{_verb(file)} {analysis.shown(file.path)}" for file in change.files]
     lines += filter(None, [change.summary, *change.details, *change.notes])
-    terminal.say("\n".join(lines) or "Nothing to change.")
-    return change
+    if not diff:
+        terminal.say("\n".join(lines) or "Nothing to change.")
+    for note in (*change.details, *change.notes) if diff else ():
+        terminal.warn(note)
 
 
 def _verb(file: FileChange) -> str:

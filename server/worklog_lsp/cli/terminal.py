@@ -10,12 +10,11 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
-from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
+from worklog_lsp.analysis import plain
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import without_secrets
 
@@ -25,9 +24,8 @@ _PROGRESS_AFTER_SECONDS = 1
 
 def _ascii_replacement(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(
-        _ASCII.get(char, "?") for char in error.object[error.start : error.end]
-    ), error.end
+    odd = error.object[error.start : error.end]
+    return "".join(_ASCII.get(char, "?") for char in odd), error.end
 
 
 def prepare() -> None:
@@ -81,28 +79,8 @@ def warn(text: str) -> None:
     _print(_harmless(text), sys.stderr)
 
 
-def shown(path: Path) -> str:
-    """A path as seen from the current folder."""
-    try:
-        return Path(os.path.relpath(path)).as_posix()
-    except ValueError:
-        return path.as_posix()
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, str | Path):
-        return without_secrets(shown(value) if isinstance(value, Path) else value)
-    if dataclasses.is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [*map(_plain, value)]
-    return value.isoformat() if isinstance(value, date) else value
-
-
 def write_json(value: object) -> None:
-    write(json.dumps(_plain(value), indent=2))
+    write(json.dumps(plain(value), indent=2))
 
 
 @dataclasses.dataclass

@@ -12,8 +12,7 @@ from worklog_lsp import analysis
 from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.diagnostics import to_diagnostic
-from worklog_lsp.lsp.outcomes import conclude, outcome_of, told
-from worklog_lsp.lsp.questions import plain_question
+from worklog_lsp.lsp.outcomes import conclude, outcome_of, plain_question, told
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Change, RefusedError, Safety, UsageError
 from worklog_lsp.text.document import Span
@@ -25,12 +24,6 @@ _FIX_ALL = "source.fixAll.worklog"
 _KINDS = ["quickfix", "refactor.rewrite", "source.fixAll", _FIX_ALL]
 _CODE_ACTION = "text_document.code_action"
 _LISTING_SECONDS = 0.3
-#: The command that goes on with an action once its question is answered.
-_COMMAND_OF_ACTION = {
-    "document-plan": "worklog.documentPlan",
-    "refresh-doc": "worklog.documentPlan",
-    "close": "worklog.closeWorkLog",
-}
 
 
 def _kind(offer: analysis.Offer) -> str:
@@ -40,12 +33,13 @@ def _kind(offer: analysis.Offer) -> str:
 
 
 def _action_data(
-    session: Session, file: analysis.File, span: Span, offer_id: str
+    session: Session, file: analysis.File, span: Span, offer: analysis.Offer
 ) -> dict[str, Any]:
     """Enough to find an action again, and to tell whether its document has changed since."""
     buffer = session.by_path.get(file.path)
     version = buffer.version if buffer else None
-    return {"uri": session.uri_of(file.path), "version": version, "span": [*span], "id": offer_id}
+    data = {"uri": session.uri_of(file.path), "version": version, "span": [*span], "id": offer.id}
+    return data | ({"resumes": offer.action.resumes} if offer.action.resumes else {})
 
 
 def _offers(
@@ -108,7 +102,7 @@ def _refused(refusal: Exception, data: Any) -> dict[str, Any]:
     """The outcome of an action that was refused. Our own plugins ask its question instead."""
     outcome: dict[str, Any] = {"files": [], **told([f"Not done: {refusal}."])}
     question = refusal.question if isinstance(refusal, RefusedError) else None
-    if question and (command := _COMMAND_OF_ACTION.get(data["id"])):
+    if question and (command := data.get("resumes")):
         outcome["ask"] = {
             "command": command,
             "uri": data["uri"],
@@ -149,7 +143,7 @@ def _list(
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
         if wanted and not any(f"{kind}.".startswith(f"{each}.") for each in wanted):
             continue
-        title, data = offer.action.title, _action_data(session, file, span, offer.id)
+        title, data = offer.action.title, _action_data(session, file, span, offer)
         if not _knows_literals(session):
             actions.append(types.Command(title, RUN_ACTION, arguments=[data]))
             continue
@@ -182,7 +176,8 @@ def _lenses(
         return []
     positions, lenses = session.positions(file.path, file.document), []
     for lens in analysis.lenses(file):
-        data = _action_data(session, file, Span.at(lens.line), lens.action.id) | {"isLens": True}
+        offer = analysis.Offer(lens.action.id, lens.action)
+        data = _action_data(session, file, Span.at(lens.line), offer) | {"isLens": True}
         command = types.Command(lens.title, RUN_ACTION, arguments=[data])
         lenses.append(types.CodeLens(positions.range(Span.at(lens.line)), command))
     return lenses

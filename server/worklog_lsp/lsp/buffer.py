@@ -27,6 +27,7 @@ class Buffer:
         self.version = version
         self.document = document
         self.cursor: Position | None = None
+        self.is_auto_saving = False
         #: As last published, with those that typing holds back. None until this text is checked.
         self.findings: list[Finding] | None = None
         #: The file on disk when the buffer last had all that it says.

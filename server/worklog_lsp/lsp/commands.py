@@ -1,62 +1,122 @@
-"""The operations that need input, as commands that any client can offer."""
+"""The declared operations and queries, as commands that any client can offer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
 from worklog_lsp.analysis import TIMEOUT_SECONDS, Project, Snapshot, operations
+from worklog_lsp.declaration import Arguments, Operation
 from worklog_lsp.lsp import changes
-from worklog_lsp.lsp.arguments import (
-    COMMANDS,
-    Arguments,
-    OnHistory,
-    OnWorkLog,
-    Recall,
-    read_arguments,
-)
-from worklog_lsp.lsp.outcomes import plain_place
-from worklog_lsp.lsp.questions import QUESTIONS, plain_question
+from worklog_lsp.lsp.outcomes import conclude, outcome_of, plain_place, plain_question
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Change, Place, RefusedError, UsageError
+from worklog_lsp.results import Change, Place, Question, RefusedError, Report, UsageError
 from worklog_lsp.text.secrets import without_secrets
 
+_QUERY_SECONDS = 2
 
-def _project(
-    session: Session, snapshot: Snapshot, uri: str | None
-) -> tuple[Project, analysis.File | None]:
-    path = session.path_of(uri) if uri else None
+
+def _project(session: Session, snapshot: Snapshot, uri: object) -> tuple[Project, Path]:
+    path = session.path_of(uri) if isinstance(uri, str) else None
     if uri is None and len(session.folders) == 1:
         path = next(iter(session.folders))
     if path is None:
         raise JsonRpcInvalidParams("The argument `uri` must name a file or folder of the project.")
     if file := analysis.file_at(snapshot, path):
-        return file.project, file
+        return file.project, path
     root = analysis.project_root(path if path.is_dir() else path.parent)
     is_elsewhere = session.folders and not any(map(path.is_relative_to, session.folders))
     if is_elsewhere and not analysis.is_root(str(root)):
-        return _project(session, snapshot, None)
+        return snapshot.project(min(session.folders)), path
     # With no repository and none of our files yet, the folder that the user opened is the project.
     if not analysis.is_project(root):
         root = max((each for each in session.folders if path.is_relative_to(each)), default=root)
-    return snapshot.project(root), None
+    return snapshot.project(root), path
 
 
-def _run(session: Session, snapshot: Snapshot, arguments: Arguments) -> Change:
-    project, file = _project(session, snapshot, arguments.uri)
-    if isinstance(arguments, OnWorkLog) and file and file.kind.name == "work log":
-        arguments.slug = arguments.slug or file.path.stem
-    return arguments.run(project)
+def _read(
+    session: Session,
+    snapshot: Snapshot,
+    operation: Operation,
+    given: Arguments,
+    is_whole: bool = True,
+) -> tuple[Project, Path, Arguments]:
+    """The project, the file that the user is in, and the function's arguments."""
+    project, path = _project(session, snapshot, given.get("uri"))
+    own = {key: value for key, value in given.items() if key not in ("uri", operations.START)}
+    try:
+        arguments = operation.read(own, project.root, is_whole)
+    except UsageError as error:
+        raise JsonRpcInvalidParams(str(error)) from None
+    return project, path, operations.with_defaults(operation, project, path, arguments)
 
 
-async def _build(session: Session, arguments: Arguments) -> Change:
-    return await session.with_git(
-        None, lambda now: _run(session, now, arguments), TIMEOUT_SECONDS + 1, writes=True
-    )
+async def _change(session: Session, operation: Operation, given: Arguments) -> dict[str, Any]:
+    def compute(snapshot: Snapshot) -> Change:
+        project, path, arguments = _read(session, snapshot, operation, given)
+        start = {operations.START: given.get(operations.START) is True}
+        change = operations.change(operation, project, arguments | start)
+        # Whoever records something about the code at hand wants to go on with that code.
+        stays = path.is_file() and not analysis.file_at(snapshot, path) and "headline" in arguments
+        return replace(change, reveal=None) if stays else change
+
+    build = partial(session.with_git, None, compute, TIMEOUT_SECONDS + 1, writes=True)
+    change = await changes.apply(session, build)
+    notes = [*map(without_secrets, change.details + change.notes)]
+    return {"files": [session.uri_of(each.path) for each in change.files], "notes": notes}
+
+
+async def _query(session: Session, operation: Operation, given: Arguments) -> Report:
+    def compute(snapshot: Snapshot) -> Report:
+        project, _, arguments = _read(session, snapshot, operation, given)
+        report: Report = operation.function(project, **arguments)
+        return report
+
+    if given.get(operations.START) is True:
+        await _change(session, _named("worklog.init"), {"uri": given.get("uri")})
+    return await session.with_git(None, compute, _QUERY_SECONDS)
+
+
+async def _answer(
+    session: Session, operation: Operation, given: Arguments, roots: list[Path]
+) -> dict[str, Any]:
+    """With no `uri`, each of several projects is a row of its own."""
+    tops = {
+        root for root in session.folders.union(roots) if session.folders.isdisjoint(root.parents)
+    }
+    uris = [given["uri"]] if given.get("uri") else [*map(session.uri_of, sorted(tops))]
+    reports = {uri: await _query(session, operation, given | {"uri": uri}) for uri in uris}
+    places = [
+        Place(unquote(uri).rpartition("/")[2], each.places[0].location, "", "group", each.places)
+        for uri, each in reports.items()
+        if each.places
+    ]
+    places = [*places[0].children] if len(places) == 1 else places
+    notes = [note for each in reports.values() for note in each.notes]
+    rows = [plain_place(session, each) for each in places]
+    result = {
+        "places": rows,
+        "notes": notes or [each.if_empty for each in reports.values() if not places][:1],
+        "summary": ", ".join(each.summary for each in reports.values()),
+    }
+    if operation.lsp != "worklog.recall":
+        return result
+    if not session.has_plugin:
+        conclude(session, outcome_of(session, analysis.as_change(places)))
+    return result | {"files": [], "hits": rows}
+
+
+def _named(name: object) -> Operation:
+    if found := next((each for each in operations.operations() if each.lsp == name), None):
+        return found
+    raise JsonRpcInvalidParams(f"There is no command `{name}`.")
 
 
 def _given(arguments: Sequence[Any]) -> dict[str, Any]:
@@ -76,69 +136,51 @@ def _failure(refusal: Exception) -> JsonRpcException:
 def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     server = session.server
 
-    def add(name: str, kind: type[Arguments]) -> None:
-        @server.command(name)
+    def add(operation: Operation) -> None:
+        @server.command(operation.lsp)
         async def command(*arguments: Any) -> dict[str, Any]:
-            build = partial(_build, session, read_arguments(kind, _given(arguments)))
             try:
-                change = await changes.apply(session, build)
+                if operation.is_query:
+                    return await _answer(session, operation, _given(arguments), roots())
+                return await _change(session, operation, _given(arguments))
             except (RefusedError, UsageError) as refusal:
                 raise _failure(refusal) from None
-            files = [session.uri_of(each.path) for each in change.files]
-            result = {
-                "files": files,
-                "notes": [*map(without_secrets, change.details + change.notes)],
-            }
-            hits = [plain_place(session, each) for each in change.places]
-            return result | ({"hits": hits} if kind is Recall else {})
 
-    for name, kind in COMMANDS.items():
-        add(name, kind)
+    for operation in operations.operations():
+        add(operation)
+
+    @server.command("worklog.operations")
+    def described(*_: Any) -> list[dict[str, Any]]:
+        return [
+            {"command": each.lsp, "usage": each.usage, "title": each.title}
+            | {"arguments": {p.key: p.schema for p in each.parameters}}
+            for each in operations.operations()
+        ]
 
     @server.command("worklog.questions")
-    def questions(name: Any) -> list[dict[str, Any]]:
-        return [*map(plain_question, QUESTIONS.get(str(name), ()))]
+    async def questions(*arguments: Any) -> list[dict[str, Any]]:
+        """Given the answers so far, just the next question."""
+        operation = _named(arguments[0] if arguments else None)
+
+        def compute(snapshot: Snapshot) -> list[Question]:
+            asked = _read(session, snapshot, operation, _given(arguments[1:]), is_whole=False)
+            return [*islice(operations.questions(operation, *asked), 1)]
+
+        try:
+            if not arguments[1:]:
+                return [*map(plain_question, operations.questions(operation, None, None, {}))]
+            return [*map(plain_question, await session.with_git(None, compute, TIMEOUT_SECONDS))]
+        except RefusedError as refusal:
+            if refusal.question is None or _given(arguments[1:]).get(operations.START):
+                raise _failure(refusal) from None
+            return [plain_question(refusal.question)]
 
     @server.command("worklog.checkAnswers")
     def check_answers(name: Any, given: Any) -> str | None:
-        """Why the command would refuse these arguments. What it would only ask about is left."""
-        if str(name) not in COMMANDS:
-            raise JsonRpcInvalidParams(f"There is no command `{name}`.")
-        arguments = read_arguments(COMMANDS[name], _given([given]))
-        if isinstance(arguments, OnHistory):
-            arguments.start = True
+        operation, snapshot = _named(name), session.snapshot(skips_git=True)
+        project, _, arguments = _read(session, snapshot, operation, _given([given]), is_whole=False)
         try:
-            _run(session, session.snapshot(skips_git=True), arguments)
+            operations.check_answers(operation, project, arguments)
         except (RefusedError, UsageError) as refusal:
             return str(refusal)
         return None
-
-    @server.command("worklog.status")
-    async def status(*arguments: Any) -> dict[str, Any]:
-        uri = read_arguments(Arguments, _given(arguments)).uri
-        places = await session.with_git(None, lambda now: _overview(session, now, uri, roots()), 1)
-        return {"places": [plain_place(session, each) for each in places]}
-
-    @server.command("worklog.why")
-    async def why(*arguments: Any) -> dict[str, Any]:
-        path = session.path_of(read_arguments(Arguments, _given(arguments)).uri or "")
-        # An editor asks after each edit, and the LOG is no source file.
-        paths = [path.resolve()] if path and path.parent.name != ".worklog" else []
-        try:
-            found = await session.with_git(None, lambda now: operations.why(now, paths), 2)
-        except RefusedError as refusal:
-            raise _failure(refusal) from None
-        places = [plain_place(session, each.place) for each in found]
-        notes = await session.with_git(None, lambda now: operations.unfollowed(now, paths), 2)
-        return {"summary": operations.summary_of(found), "places": places, "notes": notes}
-
-
-def _overview(
-    session: Session, snapshot: Snapshot, uri: str | None, roots: list[Path]
-) -> list[Place]:
-    """Of several projects, each is a row of its own."""
-    projects = [_project(session, snapshot, uri)[0]] if uri else map(snapshot.project, roots)
-    trees = [(each.root, rows) for each in projects if (rows := operations.overview(each))]
-    if len(trees) == 1:
-        return trees[0][1]
-    return [Place(root.name, rows[0].location, "", "group", rows) for root, rows in trees]

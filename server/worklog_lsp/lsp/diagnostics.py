@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ STATUS_CHANGED = "worklog/didChangeStatus"
 _log = logging.getLogger(__name__)
 _SWEEP_DELAY_SECONDS = 0.1
 _SLICE_SECONDS = 0.02
+_CHECK = "check"
 
 
 def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> types.Diagnostic:
@@ -55,12 +56,12 @@ class Publisher:
         self._server = session.server
         self._loop = asyncio.get_running_loop()
         self._published: dict[Path, _Published] = {}
-        self._graph = analysis.DependencyGraph()
+        self._graph = session.workspace.graph
         #: The files to check at once, and those to check in the next pause, in order.
         self._edited: set[Path] = set()
         self._stale: dict[Path, None] = {}
-        #: The files whose text has changed, and whose dependents have not been looked for yet.
-        self._changed: dict[Path, None] = {}
+        #: The inputs that may have changed, and whose readers have not been looked for yet.
+        self._changed: set[Hashable] = set()
         self._sweep: asyncio.Task[None] | None = None
         self._quiet_from = 0.0
 
@@ -75,14 +76,24 @@ class Publisher:
         for path in edited:
             self._publish(snapshot, path, always=True)
         self._quiet_from = self._loop.time() + _SWEEP_DELAY_SECONDS
-        self._changed |= dict.fromkeys(edited)
+        self.changed([*edited, analysis.OPEN_FILES])
+
+    def changed(self, inputs: Iterable[Hashable]) -> None:
+        self._changed.update(inputs)
         self.recheck(())
 
-    def changed(self, paths: Iterable[Path]) -> None:
-        """These files have another text now, or have come or gone."""
-        changed = dict.fromkeys(paths)
-        self._changed |= changed
-        self.recheck(changed)
+    def find_outdated(self, inputs: Iterable[Hashable]) -> None:
+        snapshot = self._session.snapshot()
+
+        def now(key: Hashable) -> object:
+            try:
+                return snapshot.value_of(key)
+            except Exception as error:
+                # Whoever asked will meet this too.
+                return error
+
+        if outdated := self._graph.outdated([*inputs], now):
+            self.recheck(each[1] for each in outdated if isinstance(each, tuple))
 
     def git_answered(self) -> None:
         waiting = self._session.workspace.waiting_for_git
@@ -101,24 +112,19 @@ class Publisher:
             await asyncio.sleep(max(self._quiet_from - self._loop.time(), 0))
             if self._loop.time() < self._quiet_from:
                 continue
+            changed, self._changed = self._changed, set()
+            self.find_outdated(changed)
+            # A lens in the LOG speaks of the BRIEF.
+            has_touched_open_files |= any(getattr(e, "name", "") == "BRIEF.md" for e in changed)
             snapshot, deadline = session.snapshot(), self._loop.time() + _SLICE_SECONDS
-            while (self._stale or self._changed) and self._loop.time() < deadline:
-                queue = self._stale or self._changed
+            while self._stale and self._loop.time() < deadline:
                 # What the user can see goes first.
-                path = next((each for each in session.by_path if each in queue), next(iter(queue)))
-                if queue is self._stale:
-                    del self._stale[path]
-                    self._publish(snapshot, path)
-                    has_touched_open_files |= path in session.by_path
-                    if path not in self._graph:
-                        self._changed[path] = None
-                if path in self._changed:
-                    del self._changed[path]
-                    dependents = self._graph.update(snapshot, path)
-                    self._stale |= dict.fromkeys(dependents)
-                    # A lens in the LOG speaks of the BRIEF.
-                    has_touched_open_files |= path.name == "BRIEF.md" and len(session.by_path) > 1
+                seen = (each for each in session.by_path if each in self._stale)
+                del self._stale[path := next(seen, next(iter(self._stale)))]
+                self._publish(snapshot, path)
+                has_touched_open_files |= path in session.by_path
             await asyncio.sleep(0)
+        self._graph.prune()
         if has_touched_open_files:
             self._refresh_decorations()
         if session.has_plugin:
@@ -131,23 +137,19 @@ class Publisher:
             self._server.workspace_inlay_hint_refresh(None)
 
     def _publish(self, snapshot: analysis.Snapshot, path: Path, always: bool = False) -> None:
-        session = self._session
+        session, buffer = self._session, self._session.by_path.get(path)
+        is_outdated = buffer and snapshot.buffers.get(path) is not buffer.document
+        snapshot = (session.snapshot(path) if is_outdated else snapshot).recording()
         try:
-            buffer = session.by_path.get(path)
-            is_outdated = buffer and snapshot.buffers.get(path) is not buffer.document
             is_wanted = buffer or path in session.known_paths
-            file = (
-                analysis.file_at(session.snapshot(path) if is_outdated else snapshot, path)
-                if is_wanted
-                else None
-            )
+            file = analysis.file_at(snapshot, path) if is_wanted else None
             findings = _findings(session, file) if file else []
-            self._graph.note_findings(path, findings)
             found = [to_diagnostic(session, file, each) for each in findings] if file else None
         except Exception:
             _log.exception("Cannot check %s", path)
             # Old diagnostics would point at text that has moved.
             found = []
+        self._graph.record((_CHECK, path), snapshot.reads)
         old = self._published.get(path)
         if old is None and found is None:
             return

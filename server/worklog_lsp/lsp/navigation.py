@@ -55,32 +55,25 @@ def _completion(
 ) -> types.CompletionList:
     knows_snippets = session.supports("text_document.completion.completion_item.snippet_support")
     documents = session.supports(f"text_document.{_DOCUMENTATION}")
-    shows_details = session.supports(
-        "text_document.completion.completion_item.label_details_support"
-    )
-    items = []
+    details = session.supports("text_document.completion.completion_item.label_details_support")
+    items, kinds = [], types.CompletionItemKind
     for rank, each in enumerate(analysis.completions(file, positions.read(params.position))):
         snippet = each.snippet if knows_snippets else ""
-        items.append(
-            types.CompletionItem(
-                label=each.label,
-                kind=types.CompletionItemKind.Snippet
-                if each.snippet
-                else types.CompletionItemKind.Value,
-                detail=each.detail or None,
-                label_details=types.CompletionItemLabelDetails(description=each.detail)
-                if each.detail and shows_details
-                else None,
-                command=_SUGGEST_AGAIN if each.continues and knows_snippets else None,
-                documentation=_markup(session, each.documentation, _DOCUMENTATION)
-                if documents and each.documentation
-                else None,
-                sort_text=f"{rank:04}",
-                filter_text=each.filter_text or None,
-                insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
-                text_edit=types.TextEdit(positions.range(each.span), snippet or each.text),
-            )
+        item = types.CompletionItem(
+            label=each.label,
+            kind=kinds.Snippet if each.snippet else kinds.Value,
+            detail=each.detail or None,
+            command=_SUGGEST_AGAIN if each.continues and knows_snippets else None,
+            sort_text=f"{rank:04}",
+            filter_text=each.filter_text or None,
+            insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
+            text_edit=types.TextEdit(positions.range(each.span), snippet or each.text),
         )
+        if each.detail and details:
+            item.label_details = types.CompletionItemLabelDetails(description=each.detail)
+        if each.documentation and documents:
+            item.documentation = _markup(session, each.documentation, _DOCUMENTATION)
+        items.append(item)
     # A long list is cut, and filtered here, so the editor has to ask again as the user types.
     return types.CompletionList(is_incomplete=bool(items), items=items)
 

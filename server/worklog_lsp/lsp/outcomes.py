@@ -6,9 +6,9 @@ from typing import Any
 
 from lsprotocol import types
 
-from worklog_lsp.analysis.operations import BRIEF_PATH, LOG_PATH
+from worklog_lsp.analysis import BRIEF_PATH, LOG_PATH
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Change, FileChange, Location, Place
+from worklog_lsp.results import Change, FileChange, Location, Place, Question
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import counted, listed, shorten
 from worklog_lsp.text.secrets import without_secrets
@@ -29,12 +29,25 @@ def plain_location(
 
 def plain_place(session: Session, place: Place) -> dict[str, Any]:
     return {
-        "label": place.label,
-        "detail": place.detail,
+        "label": shorten(place.label, 400),
+        "detail": shorten(place.detail, 400),
         "kind": place.kind,
         "location": plain_location(session, place.location),
         "children": [plain_place(session, each) for each in place.children],
     }
+
+
+def plain_question(question: Question) -> dict[str, Any]:
+    choices = [
+        {"label": shorten(each.label, 400), "detail": each.detail, "arguments": each.arguments}
+        | ({"followUp": plain_question(each.follow_up)} if each.follow_up else {})
+        for each in question.choices
+    ]
+    if choices:
+        return {"prompt": question.prompt, "choices": choices}
+    prompt = question.prompt + (" (empty to finish)" if question.repeats else "")
+    names = ("argument", "example", "repeats", "value")
+    return {"prompt": prompt} | {name: getattr(question, name) for name in names}
 
 
 def outcome_of(session: Session, change: Change, origin: str | None = None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from lsprotocol import types
 
-from worklog_lsp.analysis import operations
+from worklog_lsp.analysis import follow_rename
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.outcomes import conclude, outcome_of
 from worklog_lsp.lsp.session import Session
@@ -27,7 +27,7 @@ def register(session: Session) -> None:
         for each in params.files:
             file, new = session.file(snapshot, each.old_uri), session.path_of(each.new_uri)
             if file and new:
-                change = operations.follow_rename(file.source, new)
+                change = follow_rename(file.source, new)
                 files += change.files
                 for step in outcome_of(session, change)["files"]:
                     saving[each.new_uri] = step | {"uri": each.new_uri}

@@ -97,8 +97,6 @@ def _register_documents(session: Session, publisher: Publisher, watcher: Watcher
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         if buffer := session.open(params.text_document):
-            if buffer.path not in session.known_paths:
-                session.workspace.forget_listings()
             publisher.edited(buffer.path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -110,19 +108,23 @@ def _register_documents(session: Session, publisher: Publisher, watcher: Watcher
     @server.feature(types.TEXT_DOCUMENT_WILL_SAVE)
     def saving(params: types.WillSaveTextDocumentParams) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
-            session.look_at_disk(buffer)
+            session.look_at_disk(buffer).is_auto_saving = (
+                params.reason != types.TextDocumentSaveReason.Manual
+            )
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
-            buffer.cursor = None
+            # Saving at each pause would otherwise flash errors on the line being typed.
+            buffer.cursor = buffer.cursor if buffer.is_auto_saving else None
+            buffer.is_auto_saving = False
             publisher.edited(buffer.path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
         if buffer := session.close(params.text_document.uri):
-            session.workspace.forget_listings()
-            publisher.changed([buffer.path])
+            publisher.changed([buffer.path, analysis.OPEN_FILES])
+            publisher.recheck([buffer.path])
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:

@@ -40,6 +40,7 @@ class Session:
         #: Clients differ over `C:`, `c:` and `c%3A`.
         self._drives: dict[str, str] = {}
         self._edits = 0
+        self._versions: dict[Path, int] = {}
         #: Changes are built and applied one at a time.
         self.applying = asyncio.Lock()
         #: When each file was last edited for us, and its text before that.
@@ -112,7 +113,7 @@ class Session:
 
     def close(self, uri: str) -> Buffer | None:
         if buffer := self.buffers.pop(uri, None):
-            del self.by_path[buffer.path]
+            del self.by_path[buffer.path], self._versions[buffer.path]
             self._edits += 1
             for other in self.buffers.values():
                 if other.path == buffer.path:
@@ -121,7 +122,7 @@ class Session:
 
     def _register(self, buffer: Buffer) -> None:
         self.by_path[buffer.path] = buffer
-        self._edits += 1
+        self._versions[buffer.path] = self._edits = self._edits + 1
 
     def _on_disk(self, path: Path) -> Document | None:
         content = self.workspace.on_disk(path)
@@ -165,7 +166,7 @@ class Session:
             for path, buffer in self.by_path.items()
             if self.look_at_disk(buffer)
         }
-        return Snapshot(self.workspace, texts, skips_git, reuses_listings=not is_fresh)
+        return Snapshot(self.workspace, texts, skips_git, not is_fresh, {**self._versions})
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:
         document = document or self.text_of(path) or Document.of("")

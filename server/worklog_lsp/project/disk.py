@@ -3,17 +3,15 @@
 import json
 import os
 import stat
-from collections.abc import Collection
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project.layout import VENDORED
+from worklog_lsp.project.stamps import stamp
 from worklog_lsp.text.document import Document
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
-
-Stamp = tuple[int, ...] | None
 
 
 class FaultKind(Enum):
@@ -49,15 +47,6 @@ class Content(NamedTuple):
         return not self.unreadable_reason
 
 
-def stamp(path: str | Path) -> Stamp:
-    """A value that changes when the file does; None if there is no such file."""
-    try:
-        info = os.stat(path)
-    except (OSError, ValueError):
-        return () if os.path.islink(path) else None
-    return info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino
-
-
 def exists(path: Path) -> bool:
     """True for a broken link too: its name is taken."""
     return stamp(path) is not None
@@ -88,12 +77,8 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes) -> Content:
     encoding = encoding_of(data)
     try:
-        fault = (
-            None
-            if encoding == "utf-8"
-            else Fault(FaultKind.UTF16, f"is {encoding[:6].upper()}, not UTF-8")
-        )
-        return Content(Document.of(data.decode(encoding)), fault)
+        fault = Fault(FaultKind.UTF16, f"is {encoding[:6].upper()}, not UTF-8")
+        return Content(Document.of(data.decode(encoding)), None if encoding == "utf-8" else fault)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start)
         reason = f"is not UTF-8 (byte 0x{data[error.start]:02X} on line {line + 1})"
@@ -117,16 +102,3 @@ def is_searchable_folder(entry: os.DirEntry[str]) -> bool:
 def markdown_in(folder: Path) -> list[Path]:
     names = (entry for entry in list_folder(folder) if entry.name.endswith(".md"))
     return [folder / entry.name for entry in names if not entry.is_dir(follow_symlinks=False)]
-
-
-def markdown_below(folder: Path, also: Collection[str] = ()) -> list[Path]:
-    """Links are not entered, nor hidden and vendored folders unless `also` names them."""
-    queue, found = [str(folder)], []
-    for current in queue:
-        for entry in list_folder(current):
-            is_named = entry.name in also and entry.is_dir(follow_symlinks=False)
-            if is_named or is_searchable_folder(entry):
-                queue.append(entry.path)
-            elif entry.name.endswith(".md") and not entry.is_dir(follow_symlinks=False):
-                found.append(Path(entry.path))
-    return found

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project import disk, layout
+from worklog_lsp.project.stamps import git_folders
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -75,16 +76,6 @@ def _own_words(errors: bytes) -> str:
         line.removeprefix("fatal: ") for line in lines if not line.startswith("warning")
     )
     return f"git says: {shorten(said, 400).rstrip('.')}" if said else ""
-
-
-def first_line(path: Path) -> str:
-    return disk.read_content(path).document.lines[0].strip()
-
-
-def own_folder(top: Path) -> Path:
-    """The `.git` folder, or the folder that a worktree's `.git` file names."""
-    own = top / ".git"
-    return own if own.is_dir() else top / first_line(own).removeprefix("gitdir:").strip()
 
 
 def has_blob_id(document: Document, blob_id: str) -> bool:
@@ -201,11 +192,10 @@ class Repository:
         return self._text("cat-file", "commit", commit).partition("\n\n")[0].count("\nparent ")
 
     def is_merging(self) -> bool:
-        return (own_folder(self.top) / "MERGE_HEAD").exists()
+        return Path(git_folders(self.top)[0], "MERGE_HEAD").exists()
 
     def is_shallow(self) -> bool:
-        own = own_folder(self.top)
-        return (own / first_line(own / "commondir") / "shallow").exists()
+        return Path(git_folders(self.top)[1], "shallow").exists()
 
     def commit(self, revision: str) -> Commit | None:
         """For a revision that a user gave, which may well be none."""
@@ -357,21 +347,11 @@ class Repository:
 
     def blob_ids(self, folder: str) -> dict[str, str] | None:
         """The ids of a folder's files at HEAD, by path. None before the first commit."""
-        listing = self._run(
-            "--literal-pathspecs",
-            "ls-tree",
-            "-z",
-            "HEAD",
-            "--",
-            f"{self._gits(folder)}/",
-            at="HEAD",
-        )
+        inside = f"{self._gits(folder)}/"
+        listing = self._run("--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", inside, at="HEAD")
         rows = (row.partition("\t") for row in os.fsdecode(listing or b"").split("\0") if row)
-        return (
-            None
-            if listing is None
-            else {self._ours(path): head.split()[-1] for head, _, path in rows}
-        )
+        ids = {self._ours(path): head.split()[-1] for head, _, path in rows}
+        return None if listing is None else ids
 
     def attribute(self, name: str, path: str) -> str | None:
         """Its value, `set`, `unset` or `unspecified`."""

@@ -10,15 +10,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
 
-from worklog_lsp.project import disk
-from worklog_lsp.project.git import (
-    GitFailedError,
-    GitTimeoutError,
-    Repository,
-    first_line,
-    own_folder,
-)
-from worklog_lsp.project.layout import FOLDERS
+from worklog_lsp.project.git import GitFailedError, GitTimeoutError, Repository
+from worklog_lsp.project.stamps import git_folders, git_state_files, stamp
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -29,8 +22,6 @@ Arguments = TypeVarTuple("Arguments")
 _THREADS = 3
 _PATIENCE_SECONDS = 0.5
 _RETRY_AFTER_SECONDS = 60
-_STATE_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "index", "reftable/tables.list")
-_SHARED_STATE_FILES = ("packed-refs", "shallow", "info/exclude", "info/attributes", "config")
 
 
 class GitPendingError(Exception):
@@ -95,15 +86,14 @@ class GitView:
         """Forget the answers if the repository has changed, and say whether it has."""
         if self._failures and time.monotonic() - self._failures[0][0] > _RETRY_AFTER_SECONDS:
             self._state = None
-        if [*map(disk.stamp, self._watched)] == self._state:
+        if [*map(stamp, self._watched)] == self._state:
             return False
         folders = [self._root, *self._root.parents]
         top = next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
         self.top, self.repository = top, Repository(self._root, top) if top else None
-        self.is_sparse = bool(top and (own_folder(top) / "info/sparse-checkout").exists())
-        watched = _state_files(self._root, top) if top else [f / ".git" for f in folders]
-        self._watched = [*map(str, watched)]
-        self._state = [*map(disk.stamp, self._watched)]
+        self.is_sparse = bool(top and Path(git_folders(top)[0], "info/sparse-checkout").exists())
+        self._watched = git_state_files(str(self._root), str(top) if top else None)
+        self._state = [*map(stamp, self._watched)]
         self._answers, self._failures = {}, []
         return True
 
@@ -147,17 +137,3 @@ class GitView:
         if self._is_optional:
             return None
         raise answer.with_traceback(None)
-
-
-def _state_files(root: Path, top: Path) -> list[Path]:
-    """The files of which one changes whenever an answer may."""
-    own = own_folder(top)
-    shared = own / first_line(own / "commondir")
-    branch = first_line(own / "HEAD").removeprefix("ref:").strip()
-    above = [folder for folder in root.parents if folder.is_relative_to(top)]
-    folders = [root, root / "docs", *(root / name for name in FOLDERS), *above]
-    return [
-        *(own / name for name in _STATE_FILES),
-        *(shared / name for name in (*_SHARED_STATE_FILES, branch or "HEAD")),
-        *(folder / name for folder in folders for name in (".gitignore", ".gitattributes")),
-    ]

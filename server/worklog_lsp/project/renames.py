@@ -1,6 +1,7 @@
 """Following the renames that git has recorded, committed or staged."""
 
 from collections import defaultdict
+from typing import NamedTuple
 from unicodedata import normalize
 
 from worklog_lsp.project.git import Repository
@@ -14,7 +15,13 @@ def folders_above(name: str) -> list[str]:
     return [name[:end] for end, char in enumerate(name) if char == "/"]
 
 
-def _moves(repository: Repository) -> Moves:
+class _Renames(NamedTuple):
+    #: By a file's present name: its earlier ones, each with the day on which it lost that.
+    earlier: dict[str, dict[str, str]]
+    moves: Moves
+
+
+def _renames(repository: Repository) -> _Renames:
     earlier: dict[str, dict[str, str]] = {}
     for day, file in repository.renames():
         old, new = normalize("NFC", file.old_path), normalize("NFC", file.path)
@@ -24,11 +31,23 @@ def _moves(repository: Repository) -> Moves:
         for old, day in olds.items():
             for name in (old, *folders_above(old)):
                 moves[name][new] = old, day
-    return dict(moves)
+    return _Renames(earlier, dict(moves))
 
 
 def moves_in(project: Project) -> Moves:
-    return project.git.ask(_moves) or {}
+    return found.moves if (found := project.git.ask(_renames)) else {}
+
+
+def earlier_names(project: Project, name: str) -> dict[str, str]:
+    """Oldest first, each with the day of its rename."""
+    return found.earlier.get(name, {}) if (found := project.git.ask(_renames)) else {}
+
+
+def names_since(project: Project, name: str) -> list[str]:
+    """The names that a file has had since it was called this, ending with the present one."""
+    present = moved_to(project, name)
+    names = [*earlier_names(project, present), present] if present else [name]
+    return names[names.index(name) :] if name in names else [name]
 
 
 def new_name(project: Project, name: str) -> str | None:
@@ -43,11 +62,8 @@ def new_name(project: Project, name: str) -> str | None:
 def moved_to(project: Project, name: str) -> str | None:
     """As `new_name`, if the file is still there and in the project."""
     new = new_name(project, name)
-    return (
-        new
-        if new and project.contains(project.root / new) and project.has(project.root / new)
-        else None
-    )
+    path = project.root / (new or "")
+    return new if new and project.contains(path) and project.has(path) else None
 
 
 def committed_name(project: Project, name: str) -> str:

@@ -2,24 +2,32 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
+from functools import partial, wraps
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from worklog_lsp.project import clock, disk, layout
 from worklog_lsp.project.disk import Content, FaultKind
 from worklog_lsp.project.git import Repository, has_blob_id
 from worklog_lsp.project.git_view import GitView
+from worklog_lsp.project.reads import Key, Reads
 from worklog_lsp.project.settings import Settings, matches
+from worklog_lsp.project.stamps import Stamp
 from worklog_lsp.project.workspace import RootState, Workspace
 from worklog_lsp.results import Location
 from worklog_lsp.text.document import Document, Span
 
 _OUTSIDE = disk.unreadable("is behind a link that leads out of the project")
+
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+#: The input that changes when a file is opened or closed in the editor.
+OPEN_FILES = "open files"
 
 
 @dataclass
@@ -29,24 +37,70 @@ class Snapshot:
     buffers: Mapping[Path, Document] = field(default_factory=dict)
     #: An answer that git has not given yet, or cannot give, counts as no repository.
     skips_git: bool = False
-    #: It may rely on what earlier snapshots found by going through all files. A change may not.
-    reuses_listings: bool = False
+    #: It may rely on the answers that earlier snapshots kept. A change may not.
+    keeps_answers: bool = False
+    #: For each buffer, a number that changes with its text.
+    versions: Mapping[Path, int] = field(default_factory=dict)
+    reads: Reads = field(default_factory=dict)
     #: Each file as it was first seen. A change is made from, and compared with, these very texts.
     _files: dict[Path, Content | None] = field(default_factory=dict)
+    _stamps: dict[Path, Stamp] = field(default_factory=dict)
+    _answers: dict[Key, object] = field(default_factory=dict)
     #: Not the projects themselves: that cycle would keep each keystroke's copy of a LOG in memory.
-    _projects: dict[Path, Callable[["Snapshot"], "Project"]] = field(default_factory=dict)
+    _projects: dict[Path, "partial[Project]"] = field(default_factory=dict)
+    _memos: dict[Path, dict[object, Any]] = field(default_factory=dict)
+
+    def recording(self) -> "Snapshot":
+        """The same files, with nothing read yet. A memo would hide its reads, so none is shared."""
+        return replace(self, reads={}, _memos={})
 
     def project(self, root: Path) -> "Project":
         if root not in self._projects:
             state = self.workspace.state_of(real := Path(os.path.realpath(root)))
             project = partial(
                 Project, root=real, state=state, settings=state.settings, today=clock.today(),
-                git=state.git.pinned(self.skips_git), memo={},
+                git=state.git.pinned(self.skips_git), generation=state.generation,
             )  # fmt: skip
             self._projects[root] = self._projects.setdefault(real, project)
-        return self._projects[root](self)
+        make = self._projects[root]
+        found = make(self, memo=self._memos.setdefault(make.keywords["root"], {}))
+        self.reads[(found.root,)] = found.generation, found.today
+        return found
+
+    def value_of(self, key: Key) -> object:
+        """The present value of an input, or a question's answer. It is recorded as read."""
+        match key:
+            case Path():
+                if key not in self._stamps:
+                    self._stamps[key] = self.workspace.stamp(key)
+                self.reads[key] = self._stamps[key], self.versions.get(key)
+            case (Path() as root,):
+                self.project(root)
+            case (question, Path() as root, *arguments):
+                self.reads[key] = self._answer(key, question, root, arguments)
+            case _:
+                self.reads[key] = frozenset(self.buffers)
+        return self.reads[key]
+
+    def _answer(self, key: Key, question: Any, root: Path, arguments: list[Any]) -> object:
+        graph = self.workspace.graph
+        if self.keeps_answers and key in graph.answers:
+            return graph.answers[key]
+        if key in self._answers:
+            return self._answers[key]
+        inner = self.recording()
+        try:
+            answer = question(inner.project(root), *arguments)
+        except Exception:
+            self.reads |= inner.reads
+            raise
+        if self.keeps_answers and not self.skips_git:
+            graph.record(key, inner.reads)
+            return graph.answers.setdefault(key, answer)
+        return self._answers.setdefault(key, answer)
 
     def content(self, path: Path) -> Content | None:
+        self.value_of(path)
         if path not in self._files:
             self._files[path] = self._read(path)
         return self._files[path]
@@ -62,7 +116,8 @@ class Snapshot:
         return Content(buffer, None if fault and fault.kind is FaultKind.UNREADABLE else fault)
 
     def exists(self, path: Path) -> bool:
-        is_there = path in self.buffers or self.workspace.is_on_disk(path)
+        self.value_of(path)
+        is_there = path in self.buffers or self._stamps[path] is not None
         if path in self._files or not is_there:
             return self._files.setdefault(path, None) is not None
         return True
@@ -76,6 +131,7 @@ class Project:
     settings: Settings
     today: date
     git: GitView
+    generation: int
     #: Documents as a change that is being drafted would leave them.
     drafts: Mapping[Path, Document] = field(default_factory=dict)
     memo: dict[object, Any] = field(default_factory=dict)
@@ -88,18 +144,6 @@ class Project:
     def base(self) -> str | None:
         """What `--base` names. A repository nested in that one has revisions of its own."""
         return self.workspace.base if self.git.top == self.workspace.base_top else None
-
-    @property
-    def as_listed(self) -> "Project":
-        """For a memoized question that goes through every file, and so is too slow for a keystroke.
-
-        It sees no drafts. Its answer is kept until the server learns that files have come, gone or
-        changed their kind.
-        """
-        project = self.snapshot.project(self.root)
-        if self.snapshot.reuses_listings:
-            project = self.workspace.listed.setdefault(self.root, project)
-        return project
 
     def with_drafts(self, drafts: Mapping[Path, Document]) -> "Project":
         return replace(self, drafts={**self.drafts, **drafts}, memo={})
@@ -117,7 +161,7 @@ class Project:
     def _leads_outside(self, path: Path) -> bool:
         """A link in a stranger's branch could otherwise put any file of this machine in a log."""
         if (key := (_OUTSIDE.fault, path)) not in self.memo:
-            name, top = self.relative(path), self.git.top or self.root
+            name, top = self.relative(path), self.workspace.boundary or self.git.top or self.root
             steps = accumulate(name.split("/"), os.path.join, initial=str(self.root))
             is_linked = not os.path.isabs(name) and any(map(os.path.islink, steps))
             self.memo[key] = is_linked and not Path(os.path.realpath(path)).is_relative_to(top)
@@ -163,8 +207,35 @@ class Project:
             return False
 
     def markdown_in(self, folder: Path) -> list[Path]:
+        self.snapshot.value_of(folder)
+        self.snapshot.value_of(OPEN_FILES)
         unsaved = (path for path in self.snapshot.buffers if path.parent == folder)
         return sorted({*disk.markdown_in(folder), *unsaved}, key=lambda path: path.name)
+
+    def markdown_below(self, folder: Path, also: Collection[str] = ()) -> list[Path]:
+        """Links are not entered, nor hidden and vendored folders unless `also` names them."""
+        queue, found = [folder], []
+        for current in queue:
+            self.snapshot.value_of(current)
+            for entry in disk.list_folder(current):
+                if not entry.is_dir(follow_symlinks=False):
+                    found += [current / entry.name] if entry.name.endswith(".md") else []
+                elif entry.name in also or disk.is_searchable_folder(entry):
+                    queue.append(current / entry.name)
+        return found
+
+
+def tracked(question: Callable[[Project, *Arguments], T]) -> Callable[[Project, *Arguments], T]:
+    """For a question that reads many files, or that many files ask. It sees no drafts.
+
+    The server keeps its answer until something that it read has changed.
+    """
+
+    @wraps(question)
+    def ask(project: Project, /, *arguments: *Arguments) -> T:
+        return cast("T", project.snapshot.value_of((question, project.root, *arguments)))
+
+    return ask
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from typing import Any
 from worklog_lsp.project import disk
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background, GitView
+from worklog_lsp.project.reads import ReadGraph
 from worklog_lsp.project.settings import Settings, load_settings, settings_files
+from worklog_lsp.project.stamps import Stamp, stamp
 
 
 @dataclass
@@ -16,7 +18,7 @@ class RootState:
     git: GitView
     settings_files: list[str]
     settings: Settings = field(default_factory=Settings)
-    settings_stamps: list[disk.Stamp] | None = None
+    settings_stamps: list[Stamp] | None = None
     #: Grows whenever the settings or the repository change.
     generation: int = 0
     memo: dict[object, Any] = field(default_factory=dict)
@@ -34,15 +36,14 @@ class Workspace:
         self.hidden: set[Path] = set()
         #: It serves an editor, and so must never wait for git.
         self.is_live = background is not None
-        #: The files that rules have looked for, and whether each was there.
-        self.checked_paths: dict[Path, bool] = {}
         #: The files for which a rule was skipped, because git had not answered yet.
         self.waiting_for_git: dict[Path, None] = {}
-        #: By root, an earlier view of the project, on which what was found by listing it is kept.
-        self.listed: dict[Path, Any] = {}
+        self.graph = ReadGraph()
+        #: No file outside this folder is read, if it is set.
+        self.boundary: Path | None = None
         self._codes = codes
         self._background = background
-        self._disk: dict[Path, tuple[disk.Stamp, Content]] = {}
+        self._disk: dict[Path, tuple[Stamp, Content]] = {}
         self._roots: dict[Path, RootState] = {}
 
     def state_of(self, root: Path) -> RootState:
@@ -51,27 +52,18 @@ class Workspace:
             self._roots[root] = RootState(GitView(root, self._background), files)
         state = self._roots[root]
         state.generation += state.git.refresh()
-        if (stamps := [*map(disk.stamp, state.settings_files)]) != state.settings_stamps:
+        if (stamps := [*map(stamp, state.settings_files)]) != state.settings_stamps:
             state.settings, state.settings_stamps = load_settings(root, self._codes), stamps
             state.generation += 1
         return state
 
-    def forget_listings(self) -> None:
-        self.listed.clear()
-
-    def is_on_disk(self, path: Path) -> bool:
-        found = path not in self.hidden and disk.exists(path)
-        self.checked_paths.setdefault(path, found)
-        return found
-
-    def checked_paths_changed(self) -> bool:
-        return any(disk.exists(path) != found for path, found in self.checked_paths.items())
+    def stamp(self, path: Path) -> Stamp:
+        return None if path in self.hidden else stamp(path)
 
     def on_disk(self, path: Path) -> Content | None:
-        stamp = None if path in self.hidden else disk.stamp(path)
-        if stamp is None:
+        if (now := self.stamp(path)) is None:
             self._disk.pop(path, None)
             return None
-        if path not in self._disk or self._disk[path][0] != stamp:
-            self._disk[path] = stamp, disk.read_content(path)
+        if path not in self._disk or self._disk[path][0] != now:
+            self._disk[path] = now, disk.read_content(path)
         return self._disk[path][1]

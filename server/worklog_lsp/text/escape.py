@@ -91,3 +91,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def listed(words: list[str] | tuple[str, ...], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some(words: list[str], most: int = 5) -> str:
+    return listed([*words[:most], f"{len(words) - most} more"] if words[most:] else words)

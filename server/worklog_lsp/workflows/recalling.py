@@ -1,15 +1,18 @@
 """Reports from the history: a search, a listing, and what it says about some files."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from itertools import zip_longest
 from pathlib import Path
+from typing import Annotated, NamedTuple
 
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.brief import CONSTRAINTS, DEAD_ENDS, RECENT
 from worklog_lsp.formats.history.model.entry import Entry, without_marks
-from worklog_lsp.formats.history.model.log import Log
+from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
@@ -17,15 +20,17 @@ from worklog_lsp.formats.history.queries.status import layout
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import ancestors
 from worklog_lsp.project.snapshot import Project, Snapshot
-from worklog_lsp.results import Place
-from worklog_lsp.text.escape import counted, listed
-from worklog_lsp.workflows.related import as_place
+from worklog_lsp.results import Place, RefusedError, Report, UsageError
+from worklog_lsp.text.escape import counted, some
+from worklog_lsp.workflows.discovery import changed_files, nested_roots, with_nested
+from worklog_lsp.workflows.related import NOTHING_RELATED, as_place
 
 STATES = ("live", "superseded", "answered", "promoted")
 
 
 @dataclass(frozen=True)
 class Recalled:
+    project: Path
     line: int
     date: date | None
     type: str
@@ -38,93 +43,178 @@ class Recalled:
         return f"{self.date or 'undated'} {self.type}: {self.headline}"
 
 
-@dataclass(frozen=True)
-class Mention:
-    """An entry that names a file."""
+class Hit(NamedTuple):
+    project: Project
+    entry: Entry
 
-    path: Path
-    log_path: Path
-    entry: Recalled
-    place: Place
+    @property
+    def data(self) -> Recalled:
+        log, e = log_of(require_log(self.project)), self.entry
+        return Recalled(
+            self.project.root, e.line + 1, e.day, e.type, e.headline, log.state(e), outcome(log, e)
+        )
+
+    def place(self, top: Project) -> Place:
+        """An entry of a nested project is named with that."""
+        place = as_place(self.project, log_of(require_log(self.project)), self.entry)
+        is_nested = top.root in self.project.root.parents
+        label = f"{top.relative(self.project.root)} · {place.label}"
+        return replace(place, label=label) if is_nested else place
 
 
-def _recalled(log: Log, e: Entry) -> Recalled:
-    return Recalled(e.line + 1, e.day, e.type, e.headline, log.state(e), outcome(log, e))
+def histories(project: Project) -> list[Project]:
+    """The project and those below it, as far as they have a LOG. It refuses if none has."""
+    found = [each for each in with_nested(project) if each.exists(each.root / LOG_PATH)]
+    return [require_log(each).project for each in found or [project]]
 
 
-def recall(project: Project, text: str, most: int) -> list[Recalled]:
-    log = log_of(require_log(project))
-    return [_recalled(log, entry) for entry in search(project, text)[:most]]
+def _report(project: Project, hits: Sequence[Hit], if_empty: str) -> Report:
+    return Report([each.data for each in hits], [each.place(project) for each in hits], if_empty)
 
 
+@operation("log recall", "recall", "Search History…", '"cache the reports"', short="recall {text}")
+def recall(
+    project: Project,
+    text: Annotated[
+        str, About(ask="What to look for in the LOG", takes_words=True, may_be_path=True)
+    ],
+    *,
+    limit: Annotated[
+        int | None, About("The most entries to show. Default: 5; all in an editor.")
+    ] = None,
+) -> Report:
+    """Did we try this before? Show the related entries, best first."""
+    if limit is not None and limit < 1:
+        raise UsageError("the limit must be 1 or more")
+    ranked = []
+    for each in histories(project):
+        own = text.removeprefix(f"{project.relative(each.root)}/")
+        ranked.append([Hit(each, entry) for entry in search(each, own)])
+    hits = [hit for rank in zip_longest(*ranked) for hit in rank if hit]
+    most = limit or (None if project.workspace.is_live else 5)
+    return _report(project, hits[:most], NOTHING_RELATED)
+
+
+@operation("log list", "listEntries", "List LOG Entries", "--type failure --state live")
 def list_entries(
     project: Project,
-    types: Collection[str],
-    states: Collection[str],
-    since: date | None,
-    until: date | None,
-) -> list[Recalled]:
-    """In the order of the file."""
-    log = log_of(require_log(project))
-    return [
-        _recalled(log, entry)
+    *,
+    types: Annotated[Sequence[str], About(flags="--type", choices=TYPES)] = (),
+    states: Annotated[
+        Sequence[str], About(flags="--state", choices=dict.fromkeys(STATES, ""))
+    ] = (),
+    since: Annotated[date | None, About("From this day on.")] = None,
+    until: Annotated[date | None, About("Up to and including this day.")] = None,
+) -> Report:
+    """List entries, in the order of the LOG."""
+    hits = [
+        Hit(each, entry)
+        for each in histories(project)
+        for log in [log_of(require_log(each))]
         for entry in log.entries
         if not types or entry.type in types
         if not states or log.state(entry).split()[0] in states
         if not since or (entry.day and entry.day >= since)
         if not until or (entry.day and entry.day <= until)
     ]
+    found = _report(project, hits, "The LOG has no such entry.")
+    return replace(found, places=[replace(each, detail="") for each in found.places])
 
 
-def show_entry(project: Project, text: str) -> tuple[Recalled, str]:
-    """The entry that a text names, and its lines."""
-    log = log_of(require_log(project))
-    entry = find_entry(log, text)
-    return _recalled(log, entry), "\n".join(without_marks(entry.lines)).rstrip()
+@operation("log show", "showEntry", "Show a LOG Entry…", '"query strings"')
+def show(
+    project: Project, text: Annotated[str, About(ask="Words of its headline", takes_words=True)]
+) -> Report:
+    """Print the entry that TEXT names, and whether it still holds."""
+    refusals = []
+    for each in histories(project):
+        try:
+            hit = Hit(each, find_entry(log_of(require_log(each)), text))
+        except RefusedError as refusal:
+            refusals.append(refusal)
+            continue
+        lines = "\n".join(without_marks(hit.entry.lines)).rstrip()
+        place = replace(hit.place(project), detail=f"{lines}\n\n({hit.data.state})")
+        return Report(vars(hit.data) | {"text": lines}, [place], "")
+    raise refusals[0]
 
 
 def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
     """A package's own history and the whole repository's can both name its files."""
+    boundary = snapshot.workspace.boundary
     for folder in map(Path, ancestors(str(path / "any" if path.is_dir() else path))):
-        if snapshot.exists(folder / LOG_PATH):
+        if (not boundary or folder.is_relative_to(boundary)) and snapshot.exists(folder / LOG_PATH):
             yield snapshot.project(folder)
 
 
-def why(snapshot: Snapshot, paths: Sequence[Path]) -> list[Mention]:
+def mentions(snapshot: Snapshot, paths: Sequence[Path]) -> list[tuple[Path, Hit]]:
     """Failures first."""
-    found = []
-    for path in paths:
-        for project in histories_above(snapshot, path):
-            source = require_log(project)
-            log = log_of(source)
-            found += [
-                Mention(path, source.path, _recalled(log, entry), as_place(project, log, entry))
-                for entry in entries_about(project, project.relative(path))
-            ]
-    return sorted(found, key=lambda each: each.entry.type != "failure")
+    found = [
+        (path, Hit(project, entry))
+        for path in paths
+        for project in histories_above(snapshot, path)
+        for entry in entries_about(require_log(project).project, project.relative(path))
+    ]
+    return sorted(found, key=lambda each: each[1].entry.type != "failure")
+
+
+@operation("why", "why", "Show This File's History", "src/cache.py")
+def why(
+    project: Project,
+    paths: Annotated[
+        Sequence[Path], About("Files or folders.", from_file=lambda _, path: [path])
+    ] = (),
+    *,
+    base: Annotated[
+        str | None, About("Take the files that this branch changes since then.")
+    ] = None,
+) -> Report:
+    """Show what the history says about files, failures first. Default: the current folder."""
+    files = [*dict.fromkeys(each.resolve() for each in paths)]
+    if base is not None:
+        changed = changed_files(project, base)
+        files = [each for each in changed if not files or any(map(each.is_relative_to, files))]
+    elif not files:
+        files = [project.root if project.workspace.is_live else Path.cwd().resolve()]
+    names_files = len(files) > 1 or base is not None
+    files += [r for each in files if each.is_dir() for r in nested_roots(project.snapshot, each)]
+    # An editor asks after each edit, and the LOG is no source file.
+    files = [each for each in files if each.parent.name != ".worklog"]
+    found, named = mentions(project.snapshot, files), dict[Entry, tuple[Hit, list[str]]]()
+    for path, hit in found:
+        named.setdefault(hit.entry, (hit, []))[1].append(project.relative(path))
+    places = []
+    for hit, names in named.values():
+        place, concerns = hit.place(project), f"\nConcerns {some(names)}." if names_files else ""
+        places.append(replace(place, detail=(place.detail + concerns).strip()))
+    return Report(
+        [vars(hit.data) | {"path": path} for path, hit in found],
+        places,
+        f"No entry of the history names {'these files' if files[1:] else 'this file'}.",
+        (*unfollowed(project.snapshot, files),),
+        summary_of(entry.type for entry in named),
+    )
 
 
 def unfollowed(snapshot: Snapshot, paths: Sequence[Path]) -> list[str]:
     """What `why` may have missed, in a sentence for each history."""
     notes = []
-    for project in {
-        each.root: each for p in paths for each in histories_above(snapshot, p)
-    }.values():
+    projects = {each.root: each for path in paths for each in histories_above(snapshot, path)}
+    for project in projects.values():
         if names := unfollowed_names(project):
-            more = [f"{len(names) - 5} more"] if names[5:] else []
             is_shallow = project.git.ask(Repository.is_shallow)
             cause = "This clone is shallow" if is_shallow else "Only recent commits are searched"
             notes.append(
-                f"{cause}, so a rename of {listed([*names[:5], *more])} could not be followed. "
+                f"{cause}, so a rename of {some(names)} could not be followed. "
                 "An entry with such an old name may be about this file."
             )
     return notes
 
 
-def summary_of(mentions: Sequence[Mention]) -> str:
+def summary_of(types: Iterable[str]) -> str:
     """As in "1 dead end, 2 decisions"."""
     nouns = {"failure": "dead end", "question": "open question", "": "other record"}
-    counts = Counter(each.entry.type for each in mentions)
+    counts = Counter(types)
     return ", ".join(counted(count, nouns.get(type_, type_)) for type_, count in counts.items())
 
 
@@ -137,4 +227,4 @@ def standing_entries(project: Project) -> dict[str, list[Recalled]]:
     sections = layout(log)
     recent = [entry for entry in sections[RECENT] if entry.type in CONSTRAINTS.types]
     groups = {DEAD_ENDS: sections[DEAD_ENDS], CONSTRAINTS: [*recent, *sections[CONSTRAINTS]]}
-    return {each.title: [_recalled(log, e) for e in entries] for each, entries in groups.items()}
+    return {each.title: [Hit(project, e).data for e in entries] for each, entries in groups.items()}

@@ -1,6 +1,6 @@
 """Holding what someone proposes to do against what the history says was tried."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.common.rule import INFORMATION, Problem, Problems, Rules
 from worklog_lsp.formats.history.files import LOG_PATH
-from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry import Entry, EntryText
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.queries.compare import new_entries
@@ -23,13 +23,12 @@ from worklog_lsp.formats.plan.model.plan import boxes, read_plan
 from worklog_lsp.formats.plan.queries.completion import is_completed
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import read_worksheet
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Project, Source, tracked
 from worklog_lsp.results import Action, Change, Location, Place, Related
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import read_structure
 from worklog_lsp.text.memo import memoized
-from worklog_lsp.text.secrets import without_secrets
 
 REPEATS_FAILURE = "repeats-failure"
 _MOST_NEW_ENTRIES = 200
@@ -92,6 +91,24 @@ PROPOSALS: dict[FileKind, Proposals] = {
 }
 
 
+@tracked
+def _failures(project: Project) -> Log:
+    """The live failures' headlines alone, which most edits of the LOG leave as they are."""
+    return Log([Entry(EntryText((each,)), n, 0) for n, each in enumerate(_headings(project))])
+
+
+@tracked
+def _headings(project: Project) -> list[str]:
+    source = log_source(project)
+    return [each.text.lines[0] for each in log_of(source).live_failures] if source else []
+
+
+@tracked
+def _any_repeats(project: Project, texts: tuple[str, ...]) -> bool:
+    failures = _failures(project)
+    return any(repeated_failure(failures, text) for text in texts)
+
+
 def rules(proposals: Proposals) -> Rules:
     defined = Rules()
 
@@ -103,13 +120,13 @@ def rules(proposals: Proposals) -> Rules:
         Wrong: - [ ] zip the exports on the fly
         Right: - [ ] write the exports to a file, and zip that
         """
-        log_file = log_source(source.project)
-        if log_file is None:
+        project, found = source.project, [each for each in proposals(source) if each.is_open]
+        # A file that repeats nothing does not read the LOG, so an edit there leaves it alone.
+        if not found or not (found[0].entry or _any_repeats(project, (*(e.text for e in found),))):
             return
-        log = log_of(log_file)
-        for proposal in (each for each in proposals(source) if each.is_open):
-            failure = repeated_failure(log, proposal.text, proposal.entry)
-            if failure:
+        log = log_of(log_file := require_log(project))
+        for proposal in found:
+            if failure := repeated_failure(log, proposal.text, proposal.entry):
                 message = tried_before(log, failure)
                 related = [Related(log_file.at(failure.heading_span), "The failure")]
                 yield Problem(proposal.span, message, (), related)
@@ -118,23 +135,31 @@ def rules(proposals: Proposals) -> Rules:
 
 
 def as_place(project: Project, log: Log, entry: Entry) -> Place:
-    label = without_secrets(f"{entry.day or 'undated'} {entry.type}: {entry.headline}")
+    state = log.state(entry).split()[0]
+    label = f"{entry.day or 'undated'} {entry.type}: {entry.headline}"
     location = Location(project.root / LOG_PATH, entry.heading_span)
-    return Place(label, location, shorten(outcome(log, entry), 400), entry.type)
+    detail = outcome(log, entry)
+    detail = f"Tried, and it failed: {detail}" if detail and entry.type == "failure" else detail
+    return Place(label if state == "live" else f"({state}) {label}", location, detail, entry.type)
 
 
-def related_history(project: Project, text: str, *, own: Entry | None = None) -> Change:
+NOTHING_RELATED = "The LOG has nothing related to this."
+
+
+def as_change(places: Sequence[Place]) -> Change:
     """The notes and the place to go are for a client that cannot show a list."""
-    log = log_of(require_log(project))
-    places = tuple(as_place(project, log, entry) for entry in search(project, text, but=own))
-    if not places:
-        return Change(notes=("The LOG has nothing related to this.",))
-    notes = (" — ".join(filter(None, [p.label, shorten(p.detail, 200)])) for p in places[:3])
-    return Change((), tuple(notes), places[0].location, places=places)
+    notes = [" — ".join(filter(None, [p.label, shorten(p.detail, 200)])) for p in places[:3]]
+    first = places[0].location if places else None
+    return Change((), (*(notes or [NOTHING_RELATED]),), first, places=(*places,))
+
+
+def _related_history(project: Project, proposal: Proposal) -> Change:
+    log, found = log_of(require_log(project)), search(project, proposal.text, but=proposal.entry)
+    return as_change([as_place(project, log, entry) for entry in found])
 
 
 def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action]:
     for proposal in proposals(source) if log_source(source.project) else ():
         if proposal.span.line <= span.line < proposal.stop:
-            build = partial(related_history, source.project, proposal.text, own=proposal.entry)
+            build = partial(_related_history, source.project, proposal)
             yield Action("Show related history", MANUAL, build, "related-history")

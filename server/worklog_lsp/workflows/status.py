@@ -1,121 +1,182 @@
-"""What someone who has just arrived needs to know, across all four formats."""
+"""What is active or waiting in a project: as data, and as a tree whose rows lead to their lines."""
 
 import re
-from dataclasses import dataclass
-from datetime import date
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
+from worklog_lsp.declaration import operation
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.brief import read_brief
 from worklog_lsp.formats.history.model.reader import log_of, log_source
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
-from worklog_lsp.formats.plan.operations.write_doc import is_ready
+from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
+from worklog_lsp.formats.plan.operations.write_doc import eligible_on, is_ready, refusal_reason
+from worklog_lsp.formats.plan.queries.completion import is_completed
+from worklog_lsp.formats.plan.queries.docs import doc_for
 from worklog_lsp.formats.worklog import files
-from worklog_lsp.formats.worklog.model.reader import read_worklog
-from worklog_lsp.formats.worksheet.queries import Overview, overviews
+from worklog_lsp.formats.worklog.model.reader import has_mark, read_worklog
+from worklog_lsp.formats.worksheet import files as worksheet_files
+from worklog_lsp.formats.worksheet.model import read_worksheet
+from worklog_lsp.formats.worksheet.queries import overview, summary, unanswered
 from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import Place, Report
+from worklog_lsp.text.escape import counted, shorten
+from worklog_lsp.workflows.discovery import with_nested
 from worklog_lsp.workflows.merge_drivers import has_drivers
+from worklog_lsp.workflows.related import as_place
+
+Data = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class PartStatus:
-    number: int | None
-    name: str
-    status: str
+def _group(label: str, members: Iterable[Place]) -> list[Place]:
+    rows = [*members]
+    return [Place(label, rows[0].location, str(len(rows)), "group", rows)] if rows else []
 
 
-@dataclass(frozen=True)
-class OpenItem:
-    number: int | None
-    text: str
-    blocks: str
+def _row(
+    source: Source, line: int, kind: str, label: str, detail: str = "", below: Iterable[Place] = ()
+) -> Place:
+    return Place(shorten(label, 200), source.at_line(line), shorten(detail, 200), kind, [*below])
 
 
-@dataclass(frozen=True)
-class WorkLogStatus:
-    slug: str
-    label: str
-    path: Path | None = None
-    title: str = ""
-    progress: str = ""
-    parts: tuple[PartStatus, ...] = ()
-    open_items: tuple[OpenItem, ...] = ()
-
-
-@dataclass(frozen=True)
-class Question:
-    date: date | None
-    headline: str
-    line: int
-
-
-@dataclass(frozen=True)
-class HistoryStatus:
-    entries: int
-    has_brief: bool
-    brief_through: date | None
-    brief_behind: int
-    open_questions: list[Question]
-    has_merge_drivers: bool | None
-
-
-@dataclass(frozen=True)
-class Status:
-    work_logs: list[WorkLogStatus]
-    history: HistoryStatus | None
-    worksheets: list[Overview]
-    plans_ready: list[Path]
-
-
-def _work_log(name: str, label: str, source: Source | None) -> WorkLogStatus:
-    if source is None or label not in ("active", "closed"):
-        return WorkLogStatus(name, label, source.path if source else None)
+def _work_log(listed: files.Listed) -> tuple[Data, Place]:
+    name, label, source = listed
+    # An invalid name is shown only with its odd characters replaced.
+    path = source.path if name == source.path.stem else None
+    data: Data = {"slug": name, "label": label, "path": path, "project": source.project.root}
+    if label not in ("active", "closed"):
+        nothing = {"title": "", "progress": "", "parts": [], "open_items": []}
+        return data | nothing, _row(source, 0, "broken", name, f"needs repair: {label}")
     log = read_worklog(source.document)
-    return WorkLogStatus(
-        name,
-        label,
-        source.path,
-        re.sub(r"(?i)^work\s*log\s*:\s*", "", log.title.text) if log.title else "",
-        log.progress,
-        tuple(PartStatus(p.number, p.name, p.status or p.written_status) for p in log.parts),
-        tuple(OpenItem(item.number, item.name, item.text("Blocks")) for item in log.items),
-    )
-
-
-def work_logs(project: Project) -> list[WorkLogStatus]:
-    return [_work_log(*each) for each in files.listing(project)]
-
-
-def _history(project: Project) -> HistoryStatus | None:
-    source, brief = log_source(project), project.readable(project.root / BRIEF_PATH)
-    if source is None:
-        return None
-    log = log_of(source)
-    return HistoryStatus(
-        len(log.entries),
-        brief is not None,
-        read_brief(brief.document).through if brief else None,
-        entries_behind(project),
-        [Question(e.day, e.headline, e.line + 1) for e in listable(log) if e.type == "question"],
-        has_drivers(project),
-    )
-
-
-def status(project: Project) -> Status:
-    def is_included(path: Path | None) -> bool:
-        return path is not None and not project.is_excluded(path)
-
-    active = files.active_slugs(project)
-    plans = (project.readable(path) for path in find_plans(project) if is_included(path))
-    return Status(
-        [each for each in work_logs(project) if each.slug in active],
-        _history(project),
-        [
-            each
-            for each in overviews(project)
-            if is_included(each.path)
-            and (each.open_todos or each.open_questions or each.unanswered_comments)
+    data |= {
+        "title": re.sub(r"(?i)^work\s*log\s*:\s*", "", log.title.text) if log.title else "",
+        "progress": log.progress,
+        "parts": [
+            {"number": p.number, "name": p.name, "status": p.status or p.written_status}
+            for p in log.parts
         ],
-        [plan.path for plan in plans if plan and is_ready(plan)],
+        "open_items": [
+            {"number": i.number, "text": i.name, "blocks": i.text("Blocks")} for i in log.items
+        ],
+    }
+    rows = [
+        _row(source, p.line, p.status or "part", f"{p.id}. {p.name}", p.written_status)
+        for p in log.parts
+    ]
+    for item in log.items:
+        blocked = re.sub(r"^(?=\d)", "part ", item.text("Blocks"))
+        detail = f"blocks {blocked}" if blocked else "open"
+        rows.append(_row(source, item.line, "item", f"#{item.id} {item.name}", detail))
+    rows += [_row(source, each.line, "item", each.title, "open") for each in log.loose_items]
+    return data, _row(source, 0, "work log", name, log.progress, rows)
+
+
+@operation("list", "listWorkLogs", "List Work Logs", "--json")
+def list_work_logs(project: Project) -> Report:
+    """List every file in docs/worklogs, with its state."""
+    found = [_work_log(listed) for each in with_nested(project) for listed in files.listing(each)]
+    places = [
+        Place(f"{data['slug']}: {data['label']}", place.location, data["progress"], place.kind)
+        for data, place in found
+    ]
+    return Report([data for data, _ in found], places, "There are no work logs.")
+
+
+def worksheet_place(source: Source) -> Place:
+    sheet = read_worksheet(source.document)
+    rows = [_row(source, c.block.start, "comment", c.text) for c in unanswered(source)]
+    rows += [_row(source, each.line, "question", each.wording) for each in sheet.open_questions]
+    rows += [_row(source, each.line, "todo", each.wording) for each in sheet.open_todos]
+    return _row(source, 0, "worksheet", sheet.title or source.path.stem, summary(source), rows)
+
+
+def _history(source: Source) -> tuple[Data, Place]:
+    project, log = source.project, log_of(source)
+    brief, behind = project.readable(project.root / BRIEF_PATH), entries_behind(project)
+    if brief is None:
+        state = "not built yet; `worklog-lsp brief` builds it"
+    elif behind:
+        state = f"{counted(behind, 'entry', 'entries')} behind; `worklog-lsp brief` regenerates it"
+    else:
+        state = "lists the newest entries"
+    rows, live = [_row(brief or source, 0, "brief", "BRIEF", state)], listable(log)
+    if (drivers := has_drivers(project)) is False:
+        advice = "`worklog-lsp log init` installs them"
+        rows.append(_row(source, 0, "drivers", "This clone lacks the merge drivers", advice))
+    for type_, label in {"question": "Open questions", "failure": "Dead ends"}.items():
+        entries = (entry for entry in live if entry.type == type_)
+        rows += _group(
+            label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
+        )
+    data = {
+        "project": project.root,
+        "entries": len(log.entries),
+        "has_brief": brief is not None,
+        "brief_through": read_brief(brief.document).through if brief else None,
+        "brief_behind": behind,
+        "open_questions": [
+            {"date": e.day, "headline": e.headline, "line": e.line + 1}
+            for e in live
+            if e.type == "question"
+        ],
+        "has_merge_drivers": drivers,
+    }
+    return data, _row(
+        source, 0, "group", "History", counted(len(log.entries), "entry", "entries"), rows
     )
+
+
+def _plan(source: Source) -> Place:
+    if not is_completed(source):
+        ticks, status = boxes(source.document).values(), read_status(source.document)
+        progress = f"{sum(ticks)} of {len(ticks)} done" if ticks else "not completed"
+        state = status.value if status else progress
+    elif not refusal_reason(source):
+        state = "ready to document"
+    else:
+        day = eligible_on(source)
+        state = f"can be documented on {day}" if day else "completed, on an unknown date"
+    return _row(source, 0, "plan", read_plan(source.document).title or source.path.stem, state)
+
+
+def _included(sources: Iterable[Source | None]) -> Iterator[Source]:
+    return (each for each in sources if each and not each.project.is_excluded(each.path))
+
+
+def _overview(project: Project, data: Data) -> list[Place]:
+    """It adds the same to `data`."""
+    # A work log that is broken may well be an active one, while a diary is none.
+    logs = [
+        _work_log(each)
+        for each in files.listing(project)
+        if each.label != "closed" and not project.is_excluded(each.source.path)
+        if each.label == "active" or has_mark(each.source.document)
+    ]
+    sheets = [(each, worksheet_place(each)) for each in _included(worksheet_files.sources(project))]
+    history = [_history(source)] if (source := log_source(project)) else []
+    plans = _included(project.readable(p) for p in find_plans(project) if not doc_for(project, p))
+    rows = [(each, _plan(each)) for each in plans]
+    data["work_logs"] += [each for each, _ in logs if each["label"] == "active"]
+    data["histories"] += [each for each, _ in history]
+    data["worksheets"] += [overview(each) for each, place in sheets if place.children]
+    data["plans_ready"] += [each.path for each, _ in rows if is_ready(each)]
+    return [
+        *_group("Work logs", (place for _, place in logs)),
+        *_group("Worksheets", (place for _, place in reversed(sheets) if place.children)),
+        *(place for _, place in history),
+        *_group("Plans", (place for _, place in rows)),
+    ]
+
+
+@operation("status", "status", "Show Overview")
+def status(project: Project) -> Report:
+    """Show what is active, open, behind and ready."""
+    data: Data = {"work_logs": [], "histories": [], "worksheets": [], "plans_ready": []}
+    places: list[Place] = []
+    for each in with_nested(project):
+        rows = _overview(each, data)
+        places += rows if each.root == project.root else _group(project.relative(each.root), rows)
+    data["history"] = next((h for h in data["histories"] if h["project"] == project.root), None)
+    return Report(data, places, "Nothing is active, open or waiting in this project.")

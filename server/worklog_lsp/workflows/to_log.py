@@ -9,6 +9,7 @@ from typing import NamedTuple
 from worklog_lsp.formats import worklog, worksheet
 from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
+from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.operations.append import add_entry
 from worklog_lsp.formats.history.operations.init import with_history
 from worklog_lsp.formats.worklog.model.reader import read_worklog
@@ -82,7 +83,7 @@ def _points(lines: list[str]) -> list[str]:
     return [point.strip() for point in points if point.strip()]
 
 
-def promote_to_log(source: Source, record: Record) -> Change:
+def promote_to_log(source: Source, record: Record, type_: str) -> Change:
     lines, own = source.document.lines, range(record.start, record.stop)
     fences = [range(*each) for each in scan_blocks(source.document).fences if each.start in own[1:]]
     code = [dedent("\n".join(lines[each.start : each.stop])) for each in fences]
@@ -97,17 +98,18 @@ def promote_to_log(source: Source, record: Record) -> Change:
     files = [source.relative]
     return with_history(
         source.project,
-        lambda project: add_entry(project, record.type, headline, bullets, files=files, code=code),
+        lambda project: add_entry(
+            project, type_, headline, bullets=bullets, files=files, _fences=code
+        ),
     )
 
 
 def actions(source: Source, span: Span, records: Records) -> Iterator[Action]:
     for record in records(source):
         if record.start <= span.line < record.stop:
-            yield Action(
-                f"Promote to LOG as a {record.type}",
-                MANUAL,
-                partial(promote_to_log, source, record),
-                "promote-to-log",
-            )
+            # A decision is one. What was found may as well be a failure, or an open question.
+            types = [record.type, *(TYPES if record.type != "decision" else ())]
+            for type_ in dict.fromkeys(types):
+                build = partial(promote_to_log, source, record, type_)
+                yield Action(f"Promote to LOG as a {type_}", MANUAL, build, f"to-log:{type_}")
             return

@@ -9,8 +9,8 @@ from tests.support import texts
 from tests.support.sandbox import Sandbox, position_of
 from tests.support.texts import LOG, LOG_PATH, WORKLOG_PATH, WORKSHEET_PATH
 from worklog_lsp import analysis
-from worklog_lsp.cli import storage
 from worklog_lsp.text.document import Span
+from worklog_lsp.writing import storage
 
 DETAILS = (
     "\n#### 2026-03-15 | `gotcha` | fonts\n\n- late\n\n### Details\n\n- by 3 seconds\n- on phones\n"

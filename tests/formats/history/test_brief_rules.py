@@ -40,9 +40,9 @@ CASES = [
         "900",
     ),
     Case("brief-altered", "500 rows", "-500 rows", "manual", says="-500"),
-    Case("brief-reworded", STREAM, "exports are not streamed in pages", "manual", says='"not"'),
+    Case("brief-reworded", STREAM, "exports are not streamed in pages", "manual", says="500 rows"),
     Case("brief-reworded", STREAM, "exports are Parquet, in pages of 500 rows", "manual"),
-    Case("brief-reworded", STREAM, "exports are streamed by `pg_dump`", "manual", says="dump"),
+    Case("brief-reworded", STREAM, "exports are streamed by `pg_dump`", "manual", says="500 rows"),
     Case(
         "brief-not-live",
         "",

@@ -210,11 +210,12 @@ def test_status_shows_all_four_formats(box):
     box.ok("log", "add", "gotcha", "tea is hot", "--no-brief")
     screen = box.ok("status")
     for line in (
-        f"{texts.WORKLOG_PATH}: 1 of 3 parts done, 1 open item",
-        "item #2: Rows are cut off",
-        "BRIEF.md is 1 entry behind",
-        "open question, 2026-03-14: do exports need a header row?",
-        f"{texts.WORKSHEET_PATH}: 1 open todo",
+        f"exports: 1 of 3 parts done, 1 open item  {texts.WORKLOG_PATH}",
+        "#2 Rows are cut off",
+        "BRIEF: 1 entry behind",
+        "do exports need a header row?",
+        f"  {texts.WORKSHEET_PATH}:1",
+        "1 open todo",
         PLAN_PATH,
     ):
         assert line in screen

@@ -174,7 +174,7 @@ def test_a_closed_work_log_is_never_written(box):
 
 @pytest.mark.parametrize(
     ("name", "says"),
-    [("My Exports", "pattern"), ("a" * 41, "40 characters"), ("close", "command word")],
+    [("My Exports", "`my-exports`"), ("a" * 41, "40 characters"), ("close", "command word")],
 )
 def test_a_name_must_be_a_slug(box, name, says):
     (finding,) = box.write({f"docs/worklogs/{name}.md": WORKLOG}).findings(

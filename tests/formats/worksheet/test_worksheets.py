@@ -226,9 +226,9 @@ def test_a_decision_starts_a_history_where_there_is_none(box):
 def test_related_history_on_a_todo_a_part_and_a_step(box, name, old):
     box.write(texts.PROJECT).edit(name, old, "Offer a zipped archive")
     change = box.act(name, "Offer a", "Show related history")
-    assert (
-        change.notes[0]
-        == "2026-02-20 failure: zip the exports on the fly — the archive needs its size up front"
+    assert change.notes[0] == (
+        "2026-02-20 failure: zip the exports on the fly — "
+        "Tried, and it failed: the archive needs its size up front"
     )
     assert (change.files, change.reveal.span.line) == ((), 12)
 
@@ -282,3 +282,8 @@ def test_a_reply_answers_one_comment(box, comments, replies, left):
     ]
     (sheet,) = box.write({WORKSHEET_PATH: "\n\n".join(lines)}).json("worksheet", "list")
     assert sheet["unanswered_comments"] == [comments[each] for each in left]
+
+
+def test_a_finding_can_go_to_the_log_as_any_type(box):
+    box.write(texts.PROJECT).act(WORKSHEET_PATH, "The driver", "Promote to LOG as a failure")
+    assert "`failure` | The driver buffers" in box.read(LOG_PATH)

@@ -1,4 +1,4 @@
--- `:Worklog`: each subcommand turns its words into the argument of one of the server's commands.
+-- `:Worklog`: the server says which subcommands it has, and what their words mean.
 local places = require('worklog.places')
 local project = require('worklog.project')
 local prompts = require('worklog.prompts')
@@ -13,10 +13,6 @@ local function slugs()
     found[#found + 1] = name:match('^(.+)%.md$')
   end
   return found
-end
-
-local function from(first, words)
-  return table.concat(words, ' ', first)
 end
 
 --- The client whose project's status is in the quickfix list.
@@ -52,98 +48,70 @@ function M.refresh_status(client_id)
   end
 end
 
---- With no words, a subcommand that has a `usage` prompts for them.
---- `usage` has a word in braces for each word that must be given; `choices` completes the first.
-local SUBCOMMANDS = {
-  new = {
-    usage = '{slug} [title]',
-    request = function(words)
-      return 'worklog.newWorkLog', { slug = words[1], title = from(2, words) }
-    end,
-  },
-  update = {
-    choices = slugs,
-    request = function(words)
-      return 'worklog.updateWorkLog', { slug = words[1] }
-    end,
-  },
-  close = {
-    choices = slugs,
-    request = function(words, bang)
-      return 'worklog.closeWorkLog', { slug = words[1], anyway = bang }
-    end,
-  },
-  init = {
-    choices = { 'agents' },
-    request = function(words)
-      return 'worklog.init', { agents = words[1] == 'agents' }
-    end,
-  },
-  append = {
-    usage = '{type} {headline}',
-    choices = { 'decision', 'failure', 'gotcha', 'question' },
-    request = function(words)
-      return 'worklog.appendEntry', { type = words[1], headline = from(2, words) }
-    end,
-  },
-  brief = {
-    request = function()
-      return 'worklog.regenerateBrief', {}
-    end,
-  },
-  recall = {
-    usage = '{text}',
-    request = function(words)
-      return 'worklog.recall', { text = from(1, words) }
-    end,
-  },
-  worksheet = {
-    usage = '{name} [title]',
-    request = function(words)
-      return 'worklog.newWorksheet', { name = words[1], title = from(2, words) }
-    end,
-  },
-  status = { with_client = show_status },
-  notes = { run = require('worklog.outcome').show_notes },
-  why = { with_client = require('worklog.file_history').pick },
-  install = { run = require('worklog.install').run },
-  restart = { run = server.restart },
+local OWN = {
+  notes = require('worklog.outcome').show_notes,
+  install = require('worklog.install').run,
+  restart = server.restart,
 }
 
-local function names()
-  return vim.fn.sort(vim.tbl_keys(SUBCOMMANDS))
+--- The client, its operations by name, and the user's place. Or nil, nothing and the reason.
+local function connect()
+  local path, root = project.here()
+  local client, problem = server.client_for(root)
+  local reply = client and client:request_sync('workspace/executeCommand', { command = 'worklog.operations' }, 15000)
+  local operations = {}
+  for _, each in ipairs(reply and reply.result or {}) do
+    each.words = vim.split(each.usage, ' ')
+    operations[table.remove(each.words, 1)] = each
+  end
+  return client, operations, problem or path
+end
+
+local function names(operations)
+  return vim.fn.sort(vim.tbl_keys(vim.tbl_extend('force', operations, OWN)))
+end
+
+--- The last argument takes all further words. A flag is given as its own name.
+local function answers_of(operation, words)
+  local answers = {}
+  for index, place in ipairs(vim.list_slice(operation.words, 1, #words)) do
+    local name, text = place:sub(2, -2), table.concat(words, ' ', index, index < #operation.words and index or #words)
+    local kind = operation.arguments[name].type
+    answers[name] = kind == 'integer' and tonumber(text) or (kind ~= 'boolean' and text) or text == name
+  end
+  return answers
 end
 
 function M.run(words, bang)
   local name = table.remove(words, 1)
-  local subcommand = SUBCOMMANDS[name]
-  if not subcommand then
-    return prompts.fail(('there is no "%s". Use %s.'):format(name, table.concat(names(), ', ')))
+  if OWN[name] then
+    return OWN[name]()
   end
-  local _, required = (subcommand.usage or ''):gsub('{', '')
-  if #words > 0 and #words < required then
-    return prompts.fail(('use :Worklog %s %s'):format(name, subcommand.usage))
-  elseif subcommand.run then
-    return subcommand.run()
+  local client, operations, path = connect()
+  local operation = operations[name]
+  if not operation then
+    local known = table.concat(names(operations), ', ')
+    return prompts.fail(client and ('there is no "%s". Use %s.'):format(name, known) or path)
+  elseif name == 'status' then
+    return show_status(client)
+  elseif #words > 0 and #words < select(2, operation.usage:gsub('{', '')) then
+    return prompts.fail('use :Worklog ' .. operation.usage)
   end
-  local path, root = project.here()
-  local client, problem = server.client_for(root)
-  if not client then
-    return prompts.fail(problem)
-  elseif subcommand.with_client then
-    return subcommand.with_client(client, path)
-  end
-  local command, answers = subcommand.request(words, bang)
-  answers.uri = vim.uri_from_fname(path)
-  prompts.run(client, command, answers, #words >= required and {} or nil)
+  local answers = answers_of(operation, words)
+  answers.uri, answers.anyway = vim.uri_from_fname(path), bang and operation.arguments.anyway and true or nil
+  -- A bare `init` has always started a history without a question.
+  prompts.run(client, operation.command, answers, #words == 0 and name ~= 'init')
 end
 
 function M.complete(lead, line)
   local words = vim.split(line:match('Wo%a*!?%s+(.*)') or '', '%s+')
-  local choices = #words == 1 and names or #words == 2 and vim.tbl_get(SUBCOMMANDS, words[1], 'choices')
+  local _, operations = connect()
+  local place = vim.tbl_get(operations, words[1], 'words', #words - 1)
+  local argument = place and operations[words[1]].arguments[place:sub(2, -2)] or {}
+  local choices = argument.type == 'boolean' and { place:sub(2, -2) } or argument.enum or {}
   return vim.tbl_filter(function(choice)
     return vim.startswith(choice, lead)
-  end, type(choices) == 'function' and choices() or choices or {})
+  end, #words == 1 and names(operations) or place == '[slug]' and slugs() or choices)
 end
 
 return M

@@ -36,16 +36,4 @@ function M.refresh()
   end
 end
 
-function M.pick(client, path)
-  ask(client, path, function(refusal, history)
-    if refusal then
-      require('worklog.prompts').fail(refusal.message)
-    elseif #history.places == 0 then
-      vim.notify(history.notes[1] or 'No entry of the history names this file.')
-    else
-      require('worklog.places').pick(history.places, client.offset_encoding)
-    end
-  end)
-end
-
 return M

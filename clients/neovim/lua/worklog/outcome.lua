@@ -37,7 +37,7 @@ end
 function M.conclude(outcome, client)
   local ask, reveal, encoding = outcome.ask, outcome.reveal, client.offset_encoding
   if ask then
-    return require('worklog.prompts').run(client, ask.command, { uri = ask.uri }, { ask.question })
+    return require('worklog.prompts').run(client, ask.command, { uri = ask.uri }, false, ask.question)
   end
   local unsaved = {}
   for _, file in ipairs(outcome.files) do

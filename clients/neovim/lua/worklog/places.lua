@@ -33,11 +33,17 @@ function M.go_to(uri, position, encoding)
 end
 
 function M.pick(places, encoding)
-  vim.ui.select(places, { prompt = "From the project's history", format_item = text_of }, function(place)
+  vim.ui.select(places, { prompt = 'Worklog', format_item = text_of }, function(place)
     if place then
       M.go_to(place.location.uri, place.location.range.start, encoding)
     end
   end)
+end
+
+--- What a query has found.
+function M.show(report, encoding)
+  vim.tbl_map(vim.notify, report.notes)
+  return #report.places > 0 and M.pick(report.places, encoding)
 end
 
 local function add_rows(rows, places, indent)

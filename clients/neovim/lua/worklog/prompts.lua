@@ -30,12 +30,12 @@ function M.execute(client, command, ...)
 end
 
 --- Asks until the answer will do, each time with what was typed. Nil if the user gives up.
-local function ask_text(question, draft, key, check)
+local function ask_text(question, draft, key, suggested, check)
   local reason
   while true do
     local prompt = (reason and reason .. '. ' or '') .. question.prompt .. ': '
     local text = await(function(done)
-      vim.ui.input({ prompt = prompt, default = draft[key] }, done)
+      vim.ui.input({ prompt = prompt, default = draft[key] or suggested }, done)
     end)
     if not text then
       return nil
@@ -64,9 +64,9 @@ local function ask(question, answers, draft, check)
   end
   local list = {}
   while true do
-    local text = ask_text(question, draft, question.argument .. #list, function(typed)
-      local value = question.repeats and vim.list_extend(vim.deepcopy(list), { typed }) or typed
-      return check(vim.tbl_extend('force', answers, { [question.argument] = value }))
+    local suggested = #list == 0 and question.value ~= '' and question.value or nil
+    local text = ask_text(question, draft, question.argument .. #list, suggested, function(typed)
+      return check({ uri = answers.uri, [question.argument] = typed })
     end)
     if not text or text == '' or not question.repeats then
       answers[question.argument] = question.repeats and list or text
@@ -76,29 +76,30 @@ local function ask(question, answers, draft, check)
   end
 end
 
---- With no `questions`, the command's own are asked. A refusal may come with a further one.
-M.run = function(client, command, answers, questions)
+--- If it `interviews`, the command's own questions are asked. A refusal may come with a further one.
+M.run = function(client, command, answers, interviews, question)
   coroutine.wrap(function()
     drafts[command] = drafts[command] or {}
-    questions = questions or select(2, M.execute(client, 'worklog.questions', command)) or {}
     local function check(tried)
       local _, reason = M.execute(client, 'worklog.checkAnswers', command, tried)
       return type(reason) == 'string' and reason or nil
     end
-    while true do
-      for _, question in ipairs(questions) do
-        if not ask(question, answers, drafts[command], check) then
-          return
-        end
+    while not question or ask(question, answers, drafts[command], check) do
+      local refusal, result = nil, {}
+      if interviews then
+        refusal, result = M.execute(client, 'worklog.questions', command, answers)
       end
-      local refusal = M.execute(client, command, answers)
-      if not refusal then
-        drafts[command] = nil
-        return
-      elseif type(refusal.data) ~= 'table' or not refusal.data.question then
+      question = result and result[1]
+      if not refusal and not question then
+        refusal, result = M.execute(client, command, answers)
+        question = refusal and type(refusal.data) == 'table' and refusal.data.question
+      end
+      if refusal and not question then
         return M.fail(refusal.message)
+      elseif not question then
+        drafts[command] = nil
+        return result.places and require('worklog.places').show(result, client.offset_encoding)
       end
-      questions = { refusal.data.question }
     end
   end)()
 end

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change, Completion, Lens, Link, Symbol, SymbolKind
@@ -14,7 +13,7 @@ from ..common import completing
 from ..common.fixes import MANUAL
 from .model.generated_doc import linked_path, read_generated
 from .model.plan import VALUES, read_fields, read_plan, read_status
-from .operations.write_doc import document_action, eligible_on, refusal_reason, write_doc
+from .operations.write_doc import document_action, eligible_on, refusal_reason
 from .queries.completion import is_completed
 from .queries.docs import doc_for
 from .queries.file_facts import file_rows
@@ -66,9 +65,7 @@ def doc_actions(source: Source, _: Span) -> Iterator[Action]:
     doc, path = read_generated(source.document), linked_path(source)
     plan = source.project.readable(path) if path else None
     if doc and doc.is_paired and plan and not refusal_reason(plan):
-        yield Action(
-            "Refresh from the plan", MANUAL, partial(write_doc, plan, source.path), "refresh-doc"
-        )
+        yield document_action(plan, "Refresh from the plan", source.path)
 
 
 def _file_links(source: Source, found: Iterator[tuple[Span, str]]) -> Iterator[Link]:

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from worklog_lsp.project import disk
-from worklog_lsp.project.snapshot import Project
+from worklog_lsp.project.snapshot import Project, tracked
 from worklog_lsp.text.memo import memoized
 
 DOCS = "docs"
@@ -25,10 +24,10 @@ def owns_plan(project: Project, relative: str) -> bool:
     return relative.endswith(".md") and any(map(path.is_relative_to, plan_folders(project)))
 
 
-@memoized
+@tracked
 def find_plans(project: Project) -> list[Path]:
     folders = filter(project.contains, plan_folders(project))
-    found = (path for folder in folders for path in disk.markdown_below(folder))
+    found = (path for folder in folders for path in project.markdown_below(folder))
     return [
         path for path in dict.fromkeys(found) if not os.path.islink(path) or project.contains(path)
     ]
@@ -38,11 +37,11 @@ def owns_doc(_: Project, relative: str) -> bool:
     return relative.startswith(f"{DOCS}/") and relative.endswith(".md")
 
 
-@memoized
+@tracked
 def find_docs(project: Project) -> list[Path]:
     """Any Markdown under `docs/` that is no plan. Only its text tells whether it was generated."""
     plans = {*find_plans(project)}
     found = (
-        disk.markdown_below(project.root / DOCS) if project.contains(project.root / DOCS) else []
+        project.markdown_below(project.root / DOCS) if project.contains(project.root / DOCS) else []
     )
     return [p for p in found if p not in plans and (not os.path.islink(p) or project.contains(p))]

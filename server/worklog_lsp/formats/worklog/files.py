@@ -5,10 +5,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Project, Source, tracked
 from worklog_lsp.results import Choice, Question, RefusedError
 from worklog_lsp.text.escape import listed, quoted
-from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 from .model.reader import has_mark, read_worklog
@@ -24,11 +23,14 @@ from .model.status_line import (
 _DIARY_NAME = lazy_pattern(r"\d{4}[-_.]?\d\d(?!\d{3})|(?i:readme|index|template)$")
 
 
+_MALFORMED = "malformed line 1"
+
+
 class Listed(NamedTuple):
     #: The slug, or the file's name with every unusual character replaced by `?`.
     name: str
     label: str
-    source: Source | None
+    source: Source
 
 
 def owns(_: Project, relative: str) -> bool:
@@ -36,18 +38,24 @@ def owns(_: Project, relative: str) -> bool:
     return folder == FOLDER and name.endswith(".md")
 
 
+@tracked
 def find(project: Project) -> list[Path]:
     return project.markdown_in(project.root / FOLDER)
 
 
-@memoized
+@tracked
+def _is_marked(project: Project, path: Path) -> bool:
+    return (content := project.content(path)) is not None and has_mark(content.document)
+
+
+@tracked
 def _any_is_marked(project: Project) -> bool:
-    return any(has_mark(each.document) for path in find(project) if (each := project.content(path)))
+    return any(_is_marked(project, path) for path in find(project))
 
 
 def may_be_a_diary(source: Source) -> bool:
     """Neither it nor any file beside it has a sign of being a work log."""
-    return not has_mark(source.document) and not _any_is_marked(source.project.as_listed)
+    return not has_mark(source.document) and not _any_is_marked(source.project)
 
 
 def recognises(source: Source) -> bool:
@@ -57,7 +65,7 @@ def recognises(source: Source) -> bool:
         return True
     if _DIARY_NAME.match(name):
         return False
-    return not slug_fault(name) or _any_is_marked(source.project.as_listed)
+    return not slug_fault(name) or _any_is_marked(source.project)
 
 
 def link_in(project: Project, path: Path) -> str:
@@ -81,23 +89,23 @@ def _listed(source: Source) -> Listed:
     name = source.path.stem
     if slug_fault(name):
         harmless = re.sub(r"[^a-z0-9.-]", "?", source.path.name)
-        return Listed(harmless, "invalid file name — rename it", None)
+        return Listed(harmless, "invalid file name — rename it", source)
     if link_in(source.project, source.path):
-        return Listed(name, "symlink", None)
+        return Listed(name, "symlink", source)
     if reason := source.content.unreadable_reason:
-        return Listed(name, reason, None)
+        return Listed(name, reason, source)
     verdict = read_status_line(source.document.lines[0]).verdict
-    return Listed(name, "malformed line 1" if verdict == "malformed" else verdict, source)
+    return Listed(name, _MALFORMED if verdict == "malformed" else verdict, source)
+
+
+def is_active(source: Source) -> bool:
+    return source.document.lines[0].startswith(f"{PREFIX}active ")
 
 
 def active(project: Project) -> list[Source]:
-    found = (each.source for each in listing(project) if each.source)
-    sources = (source for source in found if not project.is_excluded(source.path))
-    return [each for each in sources if each.document.lines[0].startswith(f"{PREFIX}active ")]
-
-
-def active_slugs(project: Project) -> list[str]:
-    return [source.path.stem for source in active(project)]
+    # A line 1 that only begins as it should is listed too, so that choosing it says what is wrong.
+    found = (each.source for each in listing(project) if each.label in ("active", _MALFORMED))
+    return [each for each in found if is_active(each) and not project.is_excluded(each.path)]
 
 
 def path_for(project: Project, slug: str) -> Path:
@@ -144,14 +152,13 @@ def choose(project: Project, slug: str | None) -> Source:
 def _only_active(project: Project) -> str:
     if os.path.islink(project.root / FOLDER):
         raise RefusedError(f"{FOLDER} is a symbolic link; it must be a real folder")
-    slugs = active_slugs(project)
-    if not slugs:
+    sources = {source.path.stem: source for source in active(project)}
+    if not (slugs := [*sources]):
         raise RefusedError("no work log is active", "`worklog-lsp new` starts one")
     if len(slugs) > 1:
         choices = [
-            Choice(each.name, {"slug": each.name}, read_worklog(each.source.document).progress)
-            for each in listing(project)
-            if each.source and each.name in slugs
+            Choice(slug, {"slug": slug}, read_worklog(source.document).progress)
+            for slug, source in sources.items()
         ]
         raise RefusedError(
             f"several work logs are active; name one: {listed(slugs, 'or')}",

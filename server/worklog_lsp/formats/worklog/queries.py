@@ -10,14 +10,14 @@ from collections import defaultdict
 from datetime import date
 from functools import lru_cache
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, FileStatus, Repository
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Project, Source, tracked
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
 from . import files
@@ -67,7 +67,9 @@ def _created(document: Document | None) -> date | None:
     return parse_iso(values.get("created", ""))
 
 
-def _histories(repository: Repository, starts: frozenset[_Start]) -> dict[_Start, _History]:
+def _histories(
+    repository: Repository, starts: frozenset[_Start], slugs: frozenset[str]
+) -> dict[_Start, _History]:
     """One walk, however many work logs there are."""
     commits = repository.commits_since(min(each.created for each in starts), MOST_COMMITS)
     changes: dict[str, list[tuple[Commit, FileStatus]]] = defaultdict(list)
@@ -75,7 +77,7 @@ def _histories(repository: Repository, starts: frozenset[_Start]) -> dict[_Start
         for file in commit.files:
             changes[file.path].append((commit, file))
     names = {name for name in changes if name.startswith(f"{FOLDER}/")}
-    gone = {name for name in names if not (repository.root / name).exists()}
+    gone = {name for name in names if posixpath.basename(name)[:-3] not in slugs}
     wanted = gone.union(each.path for each in starts)
     documents = repository.documents_at(
         [(commit.id, name) for name in wanted for commit, _ in changes[name][:_MOST_VERSIONS]]
@@ -112,12 +114,18 @@ def _start_of(source: Source) -> _Start | None:
     return _Start(source.relative, created) if created else None
 
 
-@memoized
+@tracked
+def _active_start(project: Project, path: Path) -> _Start | None:
+    source = project.readable(path)
+    return _start_of(source) if source and files.is_active(source) else None
+
+
+@tracked
 def _active_starts(project: Project) -> frozenset[_Start]:
-    return frozenset(filter(None, map(_start_of, files.active(project))))
+    return frozenset(filter(None, (_active_start(project, path) for path in files.find(project))))
 
 
-@memoized
+@tracked
 def _slugs(project: Project) -> frozenset[str]:
     return frozenset(path.stem for path in files.find(project))
 
@@ -125,9 +133,9 @@ def _slugs(project: Project) -> frozenset[str]:
 def _read_history(source: Source) -> _History | None:
     if (start := _start_of(source)) is None:
         return None
-    active = _active_starts(source.project.as_listed)
+    active = _active_starts(source.project)
     histories = source.project.git.ask(
-        _histories, active if start in active else frozenset([start])
+        _histories, active if start in active else frozenset([start]), _slugs(source.project)
     )
     return histories[start] if histories else None
 
@@ -180,7 +188,7 @@ def candidates(source: Source, part: Part) -> Candidates:
 
     slug, name = source.path.stem, _terms(part.name)
     own = {slug, *(posixpath.basename(each.path)[:-3] for each in history.versions)}
-    foreign = _slugs(source.project.as_listed) - own
+    foreign = _slugs(source.project) - own
     cited = tuple(p.hash for p in read_worklog(source.document).parts if p.hash and p.id != part.id)
 
     def signs(commit: Commit) -> tuple[bool, ...]:

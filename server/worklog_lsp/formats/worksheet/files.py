@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from worklog_lsp.project import disk
 from worklog_lsp.project.settings import matches
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.patterns import lazy_pattern
@@ -26,7 +25,11 @@ def find(project: Project) -> list[Path]:
         start = project.root / (fixed if fixed == glob else fixed.rpartition("/")[0]).strip("/")
         if project.contains(start):
             named = re.split(r"[/{},]", glob)
-            found += [start] if start.is_file() else disk.markdown_below(start, named)
+            found += (
+                [start]
+                if project.exists(start) and start.is_file()
+                else project.markdown_below(start, named)
+            )
     return [path for path in dict.fromkeys(found) if owns(project, project.relative(path))]
 
 

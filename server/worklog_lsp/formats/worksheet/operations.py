@@ -4,7 +4,9 @@ import os
 import time
 from collections.abc import Sequence
 from functools import partial
+from typing import Annotated
 
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, RefusedError
@@ -21,7 +23,17 @@ from .model import DECISIONS, HUMAN, RESPONSE, SECTIONS, TASK, TODOS, Task, read
 _DROPPED = "Dropped the todo"
 
 
-def new(project: Project, name: str, title: str = "", task: str = "") -> Change:
+@operation(
+    "worksheet new", "newWorksheet", "New Worksheet…", "fix-login", short="worksheet {name} [title]"
+)
+def new(
+    project: Project,
+    name: Annotated[str, About(ask="The worksheet's name", example="empty-cache")],
+    *,
+    title: Annotated[str, About(ask="Its title (optional)")] = "",
+    task: Annotated[str, About("The text of the Task section.")] = "",
+) -> Change:
+    """Create a worksheet."""
     if not name.strip():
         raise RefusedError("a worksheet needs a name")
     slug = slugify(name) or "worksheet"

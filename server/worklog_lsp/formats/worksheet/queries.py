@@ -89,15 +89,6 @@ def summary(source: Source) -> str:
 
 
 @dataclass(frozen=True)
-class Overview:
-    path: Path
-    title: str
-    open_todos: list[str]
-    open_questions: list[str]
-    unanswered_comments: list[str]
-
-
-@dataclass(frozen=True)
 class Match:
     path: Path
     line: int
@@ -120,18 +111,15 @@ class Changes:
     new_comments: list[str]
 
 
-def overviews(project: Project) -> list[Overview]:
-    return [
-        Overview(
-            source.path,
-            sheet.title,
-            [task.wording for task in sheet.open_todos],
-            [task.wording for task in sheet.open_questions],
-            [comment.text for comment in unanswered(source)],
-        )
-        for source in files.sources(project)
-        for sheet in [read_worksheet(source.document)]
-    ]
+def overview(source: Source) -> dict[str, object]:
+    sheet = read_worksheet(source.document)
+    return {
+        "path": source.path,
+        "title": sheet.title,
+        "open_todos": [task.wording for task in sheet.open_todos],
+        "open_questions": [task.wording for task in sheet.open_questions],
+        "unanswered_comments": [comment.text for comment in unanswered(source)],
+    }
 
 
 def search(project: Project, text: str) -> list[Match]:
@@ -142,26 +130,16 @@ def search(project: Project, text: str) -> list[Match]:
 
     wanted = plain(text)
     return [
-        Match(
-            source.path,
-            number + 1,
-            read_worksheet(source.document).section_at(number),
-            line.strip(),
-        )
+        Match(source.path, number + 1, sheet.section_at(number), line.strip())
         for source in files.sources(project)
+        for sheet in [read_worksheet(source.document)]
         for number, line in enumerate(source.document.lines)
         if wanted and wanted in plain(line)
     ]
 
 
-def changes(project: Project, name: str | None = None, since: str = "HEAD") -> list[Changes]:
-    """`name` is a worksheet's path, or a piece of its name. With none, all of them are compared."""
-    sources = files.sources(project)
-    if name is not None:
-        exact = [each for each in sources if each.path == Path(name).resolve()]
-        sources = exact or [each for each in sources if name in each.relative]
-        if not sources:
-            raise UsageError(f"no worksheet is called {quoted(name)}; `worksheet list` shows them")
+def changes(source: Source, since: str) -> Changes:
+    project = source.project
     if project.git.ask(Repository.resolve, "HEAD") is None:
         raise RefusedError(
             "changes are found with git, and there is no commit here to compare with"
@@ -169,14 +147,8 @@ def changes(project: Project, name: str | None = None, since: str = "HEAD") -> l
     commit = project.git.ask(Repository.resolve, since)
     if commit is None:
         raise UsageError(f"{quoted(since)} is not a revision of this repository")
-    found = [
-        _compare(
-            source,
-            project.git.ask(Repository.document_at, commit, source.relative) or Document.of(""),
-        )
-        for source in sources
-    ]
-    return [each for each in found if each.sections_touched]
+    old = project.git.ask(Repository.document_at, commit, source.relative)
+    return _compare(source, old or Document.of(""))
 
 
 def _by_section(document: Document) -> dict[str, list[str]]:

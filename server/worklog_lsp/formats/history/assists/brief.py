@@ -57,11 +57,11 @@ def _marked(text: str, entry: Entry) -> str:
     text = without_secrets(text).replace("`", "")
     phrases = [] if entry.text.redactions else added_words(text, entry.text)
     if not phrases:
-        return "This line is not in its entry's own words, so its sense is unchecked."
+        return "This line is reworded, so nothing checks its meaning."
     cuts = [0, *(cut for phrase in phrases for cut in phrase), len(text)]
     # The dots keep the spaces at the ends of each piece.
     pieces = (for_hover(f".{text[start:end]}.")[1:-1] for start, end in pairwise(cuts))
-    return f"The entry lacks the words in bold: {'**'.join(pieces)}"
+    return f"The words in bold are not in the entry: {'**'.join(pieces)}"
 
 
 def target(source: Source, position: Position) -> HoverTarget | None:

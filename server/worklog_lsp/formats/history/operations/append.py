@@ -1,10 +1,13 @@
 """Appending an entry to the LOG."""
 
+import datetime
 import os
 import re
 from collections.abc import Sequence
-from datetime import date
+from pathlib import Path
+from typing import Annotated
 
+from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
@@ -26,9 +29,9 @@ from worklog_lsp.text.words import nearest
 from ..model.entry import SUPERSEDES, Entry, EntryText, identity_of
 from ..model.heading import OLD_TYPES, TYPES, format_heading, split_tag
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.reader import log_of, log_source, require_log
 from ..queries.search import find_entry, repeated_failure, tried_before
-from ..queries.status import restated_by
+from ..queries.status import listable, restated_by
 from .marking import marked
 from .regenerate import regenerate
 
@@ -91,20 +94,48 @@ def _append(draft: Draft, lines: Sequence[str], salt: bytes = b"") -> int:
     return after.line_count - len(lines)
 
 
+def _open_questions(project: Project, answers: Arguments) -> dict[str, str]:
+    source = log_source(project) if answers.get("type") != "question" else None
+    live = listable(log_of(source)) if source else []
+    return {each.citation: "" for each in live if each.type == "question"}
+
+
+def _own_name(project: Project, path: Path) -> str:
+    is_source = path.is_file() and project.contains(path) and path.parent.name != ".worklog"
+    return project.relative(path) if is_source else ""
+
+
+Files = Annotated[
+    Sequence[str],
+    About(
+        "A file that it concerns.", "--file", "The files that it concerns, one at a time",
+        check=lambda _, name: _as_path(name), from_file=_own_name, may_be_path=True,
+    ),
+]  # fmt: skip
+
+
+@operation(
+    "log add", "appendEntry", "Append LOG Entry…", 'gotcha "the cache ignores query strings"',
+    short="append {type} {headline}",
+)  # fmt: skip
 def add_entry(
     project: Project,
-    type: str,
-    headline: str,
-    bullets: Sequence[str] = (),
-    supersedes: Sequence[str] = (),
-    files: Sequence[str] = (),
-    brief: bool = True,
+    type: Annotated[str, About(ask="The entry's type", choices=TYPES)],
+    headline: Annotated[str, About(ask="The headline: what happened, in one line")],
     *,
-    code: Sequence[str] = (),
-    day: date | None = None,
-    answers: Sequence[str] = (),
+    bullets: Annotated[
+        Sequence[str], About("A bullet.", "--message -m", "Reasons, one bullet at a time")
+    ] = (),
+    supersedes: Annotated[Sequence[str], About("The entry that this one reverses.")] = (),
+    answers: Annotated[
+        Sequence[str], About(ask="Which question does it settle?", offer=_open_questions)
+    ] = (),
+    files: Files = (),
+    date: Annotated[datetime.date | None, About("Default: today.")] = None,
+    brief: Annotated[bool, About("Whether the BRIEF is regenerated. Default: it is.")] = True,
+    _fences: Sequence[str] = (),
 ) -> Change:
-    """`code` holds fenced blocks, which follow the bullets as they are."""
+    """Append a decision, failure, gotcha or question to the LOG."""
     source, type_ = require_log(project), _require_type(type)
     log, draft = log_of(source), Draft(project)
     headline = draft.fit(headline, _as_headline)
@@ -114,18 +145,18 @@ def add_entry(
         draft.fit(name, str.strip)
     if not headline:
         raise RefusedError("an entry needs a headline")
-    if (day := day or project.today) > project.today:
+    if (day := date or project.today) > project.today:
         raise RefusedError(f"{day} is in the future; today is {project.today}")
     twins = log.named(identity_of(day, headline))
-    superseded = [_earlier(log, text, day, twins) for text in supersedes]
-    for question in (_question(log, text, day, twins) for text in answers):
+    superseded = [_earlier(log, text, day, twins, "entry") for text in supersedes]
+    for question in (_earlier(log, text, day, twins, "question") for text in answers):
         bullets.append(
             f"answers the question of {question.day}: {without_secrets(question.headline)}"
         )
         # Beside another question of that date, only a `supersedes:` line is sure to name this one.
         if question.day and sum(each.type == "question" for each in log.on(question.day)) > 1:
             superseded.append(question)
-    lines = _entry_lines(format_heading(day, type_, headline), bullets, superseded, files, code)
+    lines = _entry_lines(format_heading(day, type_, headline), bullets, superseded, files, _fences)
     if not twins:
         draft.show_end_of(source.path, _append(draft, lines))
         draft.summary = f"Appended: {lines[0]}"
@@ -135,29 +166,19 @@ def add_entry(
         raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
     if brief:
         regenerate(draft)
-    if (
-        not twins
-        and type_ in ("decision", "gotcha")
-        and (old := restated_by(log_of(require_log(draft.project))))
-    ):
+    is_fact = not twins and type_ in ("decision", "gotcha")
+    if is_fact and (old := restated_by(log_of(require_log(draft.project)))):
         draft.notes.append(f"This restates {old.label}, so it could be promoted to a rule.")
     if type_ == "decision" and not superseded and (failure := repeated_failure(log, headline)):
         draft.notes.append(tried_before(log, failure))
     return draft.change(appending=source.path)
 
 
-def _earlier(log: Log, text: str, day: date, but: Sequence[Entry]) -> Entry:
-    entry = find_entry(log, one_line(text), but)
+def _earlier(log: Log, text: str, day: datetime.date, but: Sequence[Entry], noun: str) -> Entry:
+    others = (entry for entry in log.entries if noun not in ("entry", entry.type))
+    entry = find_entry(log, one_line(text), {*but, *others}, noun)
     if entry.day is None or entry.day > day:
-        raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be superseded")
-    return entry
-
-
-def _question(log: Log, text: str, day: date, but: Sequence[Entry]) -> Entry:
-    others = {*but, *(entry for entry in log.entries if entry.type != "question")}
-    entry = find_entry(log, one_line(text), others, "question")
-    if entry.day is None or entry.day > day:
-        raise RefusedError(f"{entry.label} is not an earlier entry, so it cannot be answered")
+        raise RefusedError(f"{entry.label} is not an earlier {noun} than the new one")
     return entry
 
 

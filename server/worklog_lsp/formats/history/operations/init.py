@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change
@@ -106,8 +108,23 @@ def _tell_agents(draft: Draft) -> None:
             draft.write(path, _FOR_AGENTS)
 
 
-def init(project: Project, agents: bool = False) -> Change:
-    """Create what is missing. Nothing that exists is replaced."""
+_TELLING = {True: "Tell coding agents about it", False: "Only create .worklog"}
+
+
+@operation("log init", "init", "Start Project History…", "--agents", short="init [agents]")
+def init(
+    project: Project,
+    *,
+    agents: Annotated[
+        bool,
+        About(
+            "Tell agents of it, in AGENTS.md and CLAUDE.md.",
+            ask="Start a project history",
+            choices=_TELLING,
+        ),
+    ] = False,
+) -> Change:
+    """Create .worklog/ with its LOG and BRIEF. Nothing that exists is replaced."""
     draft = Draft(project)
     log = project.root / LOG_PATH
     if not project.exists(log):

@@ -14,6 +14,7 @@ from worklog_lsp.text import words
 from worklog_lsp.text.blocks import CONFLICT_MARKER, scan_blocks
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.merging import Merged, pick, saved_like, united
+from worklog_lsp.text.pairing import are_alike
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ...common.ignores import IGNORE_COMMENT
@@ -61,8 +62,7 @@ class _Line:
         )
 
     def resembles(self, other: "_Line") -> bool:
-        a, b = ({*words.terms(each.text)} for each in (self, other))
-        return self.day == other.day and 2 * len(a & b) >= min(len(a), len(b))
+        return self.day == other.day and are_alike(words.terms(self.text), words.terms(other.text))
 
 
 class _Version:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.merging import conflict, pick, united
+from worklog_lsp.text.pairing import are_alike
 
 from ..model.entry import EntryText
 from ..model.heading import PROMOTED, split_tag
@@ -84,8 +85,7 @@ def _is_alike(old: _Piece, new: _Piece) -> bool:
     if a is None or b is None:
         return False
     same_body = bool(a.normalized_body) and a.normalized_body == b.normalized_body
-    shared = len(a.headline_terms & b.headline_terms)
-    return same_body or (a.day == b.day and 2 * shared >= len(a.headline_terms))
+    return same_body or (a.day == b.day and are_alike(a.headline_terms, b.headline_terms))
 
 
 def _conflict(ours: _Piece | None, theirs: _Piece | None) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from worklog_lsp.declaration import operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
@@ -62,7 +63,9 @@ def _old_entries(document: Document) -> Iterator[_OldEntry]:
             yield _OldEntry(start, day, lines[start], body)
 
 
+@operation("log migrate", "migrate", "Migrate the Old History", "--diff")
 def migrate(project: Project) -> Change:
+    """Turn an old .worklog/WORKLOG.md into a LOG and a BRIEF."""
     absent = f"there is no {LEGACY_LOG_PATH} to migrate"
     source = require_readable(project, LEGACY_LOG_PATH, RefusedError(absent))
     if not has_old_layout(source.document):

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Annotated
 
-from worklog_lsp.project import disk
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.settings import matches
 from worklog_lsp.project.snapshot import Project
@@ -26,21 +27,12 @@ from ..model.entry import Entry
 from ..model.heading import PROMOTED
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from ..queries.search import find_entry
+from ..queries.promoted import OPENINGS, default_rule, rules_of
+from ..queries.search import find_entry, naming
 from .init import resolve_link
 from .regenerate import regenerate
 
 _HARD_NOS = "Hard nos"
-
-
-def _already_there(draft: Draft, path: Path, entry: Entry, rule: str) -> bool:
-    content = draft.project.content(path) if draft.project.contains(path) else None
-    for number, line in enumerate(content.document.lines if content else ()):
-        if rule in line or f"{entry.headline} ({entry.day})" in line:
-            draft.notes.append(f"{draft.project.relative(path)} has this rule already.")
-            draft.show(path, number)
-            return True
-    return False
 
 
 def _show(draft: Draft, path: Path, rule: str) -> None:
@@ -57,8 +49,6 @@ def _add_bullet(draft: Draft, path: Path, start: int, stop: int, rule: str) -> N
 
 def add_to_agents(draft: Draft, entry: Entry, rule: str) -> None:
     path = resolve_link(draft.project, AGENTS_PATH)
-    if _already_there(draft, path, entry, rule):
-        return
     section = [f"## {_HARD_NOS}", "", f"- {rule}"]
     if not draft.project.exists(path):
         draft.write(path, section)
@@ -104,9 +94,7 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
     project = draft.project
     folder = project.root / ".claude/rules"
     files = [each.file for each in entry.text.paths if project.contains(project.root / each.file)]
-    existing = [path for path in disk.markdown_below(folder) if project.contains(path)]
-    if any(_already_there(draft, path, entry, rule) for path in existing):
-        return
+    existing = [path for path in project.markdown_below(folder) if project.contains(path)]
     fitting = {
         path: hits
         for path in existing
@@ -127,12 +115,11 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
 
 
 def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
-    for name in _names(entry):
-        path = draft.project.root / ".claude/skills" / name / "SKILL.md"
-        if _already_there(draft, path, entry, rule):
-            return
-        if not draft.project.exists(path):
-            break
+    folder = draft.project.root / ".claude/skills"
+    name = next(
+        each for each in _names(entry) if not draft.project.exists(folder / each / "SKILL.md")
+    )
+    path = folder / name / "SKILL.md"
     draft.write(path, skill_lines(entry, name, rule))
     _show(draft, path, rule)
 
@@ -151,17 +138,11 @@ def _yaml(text: str) -> str:
     return json.dumps(plain, ensure_ascii=False)
 
 
-# Under "Hard nos" a bare headline would read as a ban, whatever it says.
-_OPENINGS = {"decision": "Keep to:", "failure": "Do not retry:", "gotcha": "Remember:"}
 PROMOTION_TARGETS: dict[str, tuple[str, Callable[[Draft, Entry, str], None]]] = {
     "agents": ("Promote to AGENTS.md", add_to_agents),
     "rules": ("Promote to .claude/rules", add_to_rules),
     "skill": ("Promote to a skill", add_skill),
 }
-
-
-def default_wording(entry: Entry) -> str:
-    return f"{_OPENINGS.get(entry.type, '')} {without_secrets(entry.headline)}"
 
 
 def refusal_reason(log: Log, entry: Entry) -> str:
@@ -170,7 +151,7 @@ def refusal_reason(log: Log, entry: Entry) -> str:
         return "a question is no rule; answer it, and promote the answer"
     if successor := log.successor(entry):
         return f"it was superseded by {successor.label}"
-    if entry.type not in _OPENINGS or not entry.day or not entry.headline:
+    if entry.type not in OPENINGS or not entry.day or not entry.headline:
         return "its heading needs a date, a known type and a headline first"
     return ""
 
@@ -184,9 +165,16 @@ def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Chan
     if log.is_promoted(entry):
         draft.notes.append(f"{entry.label} is promoted already, so no rule was added.")
     else:
-        wording = draft.fit(rule, for_bullet) or default_wording(entry)
         # The rule comes before the tag: a run that is cut short can then be repeated.
-        PROMOTION_TARGETS[target][1](draft, entry, f"{wording} ({entry.day})")
+        if old := next(rules_of(project, log, entry), None):
+            draft.notes.append(
+                f"{old.file.relative} has this rule already, on line {old.line + 1}."
+            )
+            draft.show(old.file.path, old.line)
+        else:
+            wording = draft.fit(rule, for_bullet)
+            text = f"{wording} ({entry.day})" if wording else default_rule(entry)
+            PROMOTION_TARGETS[target][1](draft, entry, text)
         if draft.reveal:
             consequence = "other clones get neither rule nor BRIEF line without `git add -f`"
             draft.warn_if_ignored(draft.reveal.path, consequence)
@@ -196,7 +184,22 @@ def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Chan
     return draft.change()
 
 
-def promote_by_text(project: Project, text: str, to: str = "agents", rule: str = "") -> Change:
+def _is_promotable(log: Log, entry: Entry) -> bool:
+    return not log.is_promoted(entry) and not refusal_reason(log, entry)
+
+
+_TARGETS = {name: title for name, (title, _) in PROMOTION_TARGETS.items()}
+
+
+@operation("log promote", "promote", "Promote an Entry to a Rule…", '"query strings" --to rules')
+def promote_by_text(
+    project: Project,
+    text: Annotated[str, naming("Which entry?", "entry to promote", _is_promotable)],
+    *,
+    to: Annotated[str, About(ask="Where does the rule go?", choices=_TARGETS)] = "agents",
+    rule: Annotated[str, About("The rule's wording. Default: the headline.")] = "",
+) -> Change:
+    """Turn the entry that TEXT names into a standing rule."""
     if to not in PROMOTION_TARGETS:
         raise RefusedError(
             f"a rule goes to {listed([*PROMOTION_TARGETS], 'or')}, not to {quoted(to)}"

@@ -1,5 +1,6 @@
 """Building the BRIEF from the LOG. No clock takes part, so the result is the same on any day."""
 
+from worklog_lsp.declaration import operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, Safety
@@ -95,7 +96,9 @@ def regenerate(draft: Draft) -> None:
     ]
 
 
+@operation("brief", "regenerateBrief", "Regenerate BRIEF")
 def regenerate_brief(project: Project) -> Change:
+    """Regenerate the BRIEF from the LOG."""
     draft = Draft(project)
     regenerate(draft)
     return draft.change()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import Annotated
 
-from worklog_lsp.project import disk
+from worklog_lsp.declaration import operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
-from worklog_lsp.results import Action, Change, FileChange, Safety
+from worklog_lsp.results import Action, Change, FileChange, RefusedError, Safety
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import delete_lines
 from worklog_lsp.text.markdown import front_matter
@@ -19,26 +19,15 @@ from ..model.entry import Entry
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from .init import resolve_link
-from .promote import default_wording, skill_lines
+from ..queries.promoted import default_rule, rules_of
+from ..queries.search import find_entry, naming
+from .promote import skill_lines
 from .regenerate import regenerate
-
-
-def _rule_of(entry: Entry) -> str:
-    return f"{default_wording(entry)} ({entry.day})"
-
-
-def _rule_files(project: Project) -> Iterator[Source]:
-    folders = (project.root / ".claude" / name for name in ("rules", "skills"))
-    paths: list[Path] = [path for folder in folders for path in disk.markdown_below(folder)]
-    for path in filter(project.contains, [resolve_link(project, AGENTS_PATH), *paths]):
-        if source := project.readable(path):
-            yield source
 
 
 def _holds_nothing_else(source: Source, entry: Entry) -> bool:
     """Whether the file is one that the promotion made, and that nobody has added to."""
-    document, rule = source.document, _rule_of(entry)
+    document, rule = source.document, default_rule(entry)
     if source.path.name == "SKILL.md":
         return own_lines(document) == skill_lines(entry, source.path.parent.name, rule)
     scope = front_matter(document)
@@ -49,17 +38,19 @@ def _holds_nothing_else(source: Source, entry: Entry) -> bool:
 def take_back(project: Project, entry: Entry) -> Change:
     """A rule that someone has reworded is theirs, so it is shown and not deleted."""
     draft, source, deleted = Draft(project), require_log(project), []
-    reworded, is_removed = [], False
-    for file in _rule_files(project):
-        dated = [n for n, line in enumerate(file.document.lines) if f"({entry.day})" in line]
-        ours = [n for n in dated if file.document.lines[n].partition(" ")[2] == _rule_of(entry)]
+    rules = [*rules_of(project, log_of(source), entry)]
+    if not rules and not log_of(source).is_promoted(entry):
+        raise RefusedError(f"{entry.label} is not promoted")
+    for file, line, is_as_written in reversed(rules):
         if _holds_nothing_else(file, entry):
             deleted.append(FileChange(file.path, file.document, Document.of(""), is_deleted=True))
-        elif ours:
-            draft.edit(file.path, [delete_lines(file.document, ours[0], ours[0] + 1)])
-            is_removed = True
+        elif is_as_written:
+            draft.edit(file.path, [delete_lines(draft.source(file.path).document, line, line + 1)])
         else:
-            reworded += [(file, line) for line in dated]
+            draft.notes.append(
+                f"Its reworded rule, on line {line + 1} of {file.relative}, is yours to delete."
+            )
+            draft.show(file.path, line)
     for twin in log_of(source).named(entry.text.identity):
         if twin.promoted:
             heading = twin.text.lines[0].rstrip()
@@ -67,20 +58,20 @@ def take_back(project: Project, entry: Entry) -> Change:
             draft.edit(source.path, [Edit(tag, "")])
     regenerate(draft)
     draft.summary = f"Took back the promotion of {entry.label}."
-    if reworded and not is_removed and not deleted:
-        file, line = reworded[0]
-        draft.notes.append(
-            f"Its rule may be the reworded one on line {line + 1} of {file.relative}, which is "
-            "yours to delete."
-        )
-        draft.show(file.path, line)
     change = draft.change()
     return replace(change, files=(*change.files, *deleted))
 
 
+@operation("log demote", "demote", "Take Back a Promotion…", '"query strings"')
+def demote(
+    project: Project,
+    text: Annotated[str, naming("Which entry?", "promoted entry", Log.is_promoted)],
+) -> Change:
+    """Take back the promotion of the entry that TEXT names."""
+    return take_back(project, find_entry(log_of(require_log(project)), text))
+
+
 def take_back_actions(project: Project, log: Log, entry: Entry) -> Iterator[Action]:
-    rule = _rule_of(entry)
-    lines = (line for file in _rule_files(project) for line in file.document.lines)
-    if log.is_promoted(entry) or any(line.endswith(rule) for line in lines):
+    if log.is_promoted(entry) or any(rules_of(project, log, entry)):
         build = partial(take_back, project, entry)
         yield Action("Take back the promotion", Safety.MANUAL, build, f"take-back:{entry.line}")

@@ -11,6 +11,7 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text import words
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwrapped
+from worklog_lsp.text.pairing import paired
 from worklog_lsp.text.redactions import is_redaction
 from worklog_lsp.text.secrets import lines_without_secrets
 
@@ -185,22 +186,14 @@ class _Comparer:
 
     def _paired(self, changed: list[Committed]) -> list[tuple[Committed, Entry | None]]:
         """Each changed entry with what became of it, going by the surest sign first."""
-        pairs: dict[Committed, Entry] = {}
-        for sign in (_identity, _headline, _body):
-            if len(pairs) == len(changed):
-                break
-            free: dict[object, list[Entry]] = {}
-            for entry in reversed(self.unmatched):
-                free.setdefault(sign(entry), []).append(entry)
-            for old in changed:
-                if old not in pairs and (value := sign(old.entry)) and free.get(value):
-                    pairs[old] = free[value].pop()
-                    del self.unmatched[pairs[old]]
-        for old in changed:
-            if old not in pairs and (alike := self._most_similar(old.entry)):
+        pairs = paired([old.entry for old in changed], self.unmatched, _identity, _headline, _body)
+        for now in pairs.values():
+            del self.unmatched[now]
+        for old in (each.entry for each in changed if each.entry not in pairs):
+            if alike := self._most_similar(old):
                 pairs[old] = alike
                 self.unmatched.pop(alike, None)
-        return [(old, pairs.get(old)) for old in changed]
+        return [(old, pairs.get(old.entry)) for old in changed]
 
     def _most_similar(self, old: Entry) -> Entry | None:
         if fused_into := self.log.named(old.text.identity):

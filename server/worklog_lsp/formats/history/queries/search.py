@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from weakref import proxy
 
+from worklog_lsp.declaration import About, Arguments
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text import words
@@ -152,6 +153,18 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     near = near or pool or [each for each in log.entries if each not in but]
     candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG has none"
     raise RefusedError(f"{quoted(text)} fits no {noun}{candidates}")
+
+
+def naming(question: str, noun: str, fits: Callable[[Log, Entry], object]) -> About:
+    """Words that name an entry. An editor lets the user pick one of those that fit."""
+
+    def offer(project: Project, _: Arguments) -> dict[str, str]:
+        log = log_of(require_log(project))
+        if found := {each.citation: each.type for each in log.newest_first if fits(log, each)}:
+            return found
+        raise RefusedError(f"the LOG has no {noun}")
+
+    return About("Its headline, or some words of it.", ask=question, offer=offer, takes_words=True)
 
 
 def _listing(log: Log, entries: Sequence[Entry]) -> str:

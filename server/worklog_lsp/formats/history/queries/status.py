@@ -163,11 +163,8 @@ def layout(log: Log, entries: list[Entry] | None = None) -> dict[Section, list[E
 
 
 def claim_line(entry: Entry, section: Section | None, text: str) -> str:
-    return (
-        f"- {entry.day} — "
-        + (f"{entry.type}: " if section is RECENT else "")
-        + without_secrets(text)
-    )
+    label = f"{entry.type}: " if section is RECENT else ""
+    return f"- {entry.day} — {label}{without_secrets(text)}"
 
 
 def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) -> str:
@@ -237,8 +234,7 @@ def _later_restatement(entry: Entry, later_by_term: dict[str, list[Entry]]) -> E
     postings = sorted((later_by_term.get(term, ()) for term in sorted(terms)), key=len)
     for posting in postings[: len(terms) // 5 + 1]:
         for later in islice(posting, 20):
-            if later.day != entry.day and len(terms & later.text.headline_terms) >= 0.8 * len(
-                terms
-            ):
+            shared = terms & later.text.headline_terms
+            if later.day != entry.day and len(shared) >= 0.8 * len(terms):
                 return later
     return None

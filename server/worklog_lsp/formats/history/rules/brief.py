@@ -22,7 +22,6 @@ from ..model.reader import log_of, log_source
 from ..operations.regenerate import regenerate_fix
 from ..queries.claims import Citation, citations_of
 from ..queries.status import age, cited_entry, fresh_line, hand_edits, is_listable, lag_of
-from ..queries.wording import added_words
 
 RULES = Rules()
 _MOST_REWORDED_LINES = 5
@@ -132,14 +131,10 @@ def brief_altered(source: Source) -> Problems:
             yield Problem(claim.span, message, fixes, _link(source, entry, "The entry"))
 
 
-def _added(citation: Citation) -> str:
-    entry, text = citation.entry, citation.claim.text
-    if entry is None:
-        return ""
-    if entry.text.redactions:
+def _entrys_words(citation: Citation) -> str:
+    if (entry := citation.entry) and entry.text.redactions:
         return " Its entry has been redacted, and this line may still hold those words."
-    phrases = [quoted(text[start:end]) for start, end in added_words(text, entry.text)[:6]]
-    return f" Its entry lacks {listed(phrases)}." if phrases else ""
+    return f" Its entry says {quoted(entry.headline, 120)}." if entry else ""
 
 
 def _rewording_fixes(source: Source, citation: Citation) -> list[Action]:
@@ -166,7 +161,7 @@ def brief_edited(source: Source) -> Problems:
         message = f"{quoted(text)} was added by hand. {advice}"
         yield Problem(source.document.line_span(line), message, _regenerate(source))
     for citation in citations:
-        message = f"This line was edited by hand.{_added(citation)} {advice}"
+        message = f"This line was edited by hand.{_entrys_words(citation)} {advice}"
         related = _link(source, citation.entry, "The entry") if citation.entry else []
         yield Problem(citation.claim.span, message, _rewording_fixes(source, citation), related)
 
@@ -185,7 +180,7 @@ def brief_reworded(source: Source) -> Problems:
     severity = WARNING if source.project.settings.strict_brief else None
     if len(reworded) > _MOST_REWORDED_LINES:
         message = (
-            f"{len(reworded)} lines are not in their entries' words, so their sense is unchecked. "
+            f"{len(reworded)} lines are reworded, so nothing checks their meaning. "
             "Regenerating writes the entries' own words."
         )
         related = [Related(source.at(each.claim.span), "A reworded line") for each in reworded]
@@ -193,7 +188,7 @@ def brief_reworded(source: Source) -> Problems:
         yield Problem(span, message, _regenerate(source), related, severity)
         return
     for each in reworded:
-        message = f"This line is reworded, so its sense is unchecked.{_added(each)}"
+        message = f"This line is reworded, so nothing checks its meaning.{_entrys_words(each)}"
         related = _link(source, each.entry, "The entry") if each.entry else []
         yield Problem(each.claim.span, message, _rewording_fixes(source, each), related, severity)
 

@@ -71,7 +71,7 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
 
 @RULES.define("entry-unrecognized", WARNING)
 def entry_unrecognized(source: Source) -> Problems:
-    """Outside every entry stands a dated bullet, or a heading with a date or a type, that is none.
+    """A line looks like an entry, but has no valid entry heading.
 
     It is meant as an entry, but no search finds it and the BRIEF leaves it out.
     Wrong:
@@ -95,7 +95,7 @@ def entry_unrecognized(source: Source) -> Problems:
                 format_heading(day or source.day_of(document.lines[line]), each, headline)
             ]
         ]
-        message = f"This is not read as an entry. An entry begins with {FORM}"
+        message = f"This looks like an entry, but has no valid heading. The form is {FORM}"
         yield Problem(document.line_span(line), message, fixes)
 
 

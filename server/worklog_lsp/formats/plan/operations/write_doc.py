@@ -3,12 +3,14 @@
 import os
 import re
 from datetime import date, timedelta
-from functools import partial
 from pathlib import Path
+from typing import Annotated
 
+from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.project import disk
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.stamps import stamp
 from worklog_lsp.results import Action, Change, Choice, Question, RefusedError, UsageError
 from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.escape import quoted, shorten
@@ -19,7 +21,7 @@ from ...common.fixes import MANUAL
 from .. import files
 from ..model.generated_doc import linked_path, read_markers
 from ..model.generated_text import checksums, passages, record_lines
-from ..model.plan import read_status
+from ..model.plan import read_plan, read_status
 from ..queries import git_facts
 from ..queries.completion import completed_on, is_completed
 from ..queries.docs import doc_for, whereabouts
@@ -69,7 +71,7 @@ def _chosen(project: Project, plan: str | None) -> Source:
         candidates = next(filter(None, folders), [])
         if not candidates:
             raise RefusedError("there is no plan in docs/plans; name one")
-        path = max(candidates, key=lambda each: disk.stamp(each) or ())
+        path = max(candidates, key=lambda each: stamp(each) or ())
     else:
         named = [each for each in files.find_plans(project) if plan in (each.name, each.stem)]
         given = Path(plan).absolute()
@@ -94,13 +96,27 @@ def _target(source: Source, slug: str) -> Path:
     return existing or source.project.root / files.DOCS / f"{name}.md"
 
 
+def _ready_plans(project: Project, _: Arguments) -> dict[str, str]:
+    sources = filter(None, map(project.readable, files.find_plans(project)))
+    ready = (each for each in sources if not refusal_reason(each))
+    if found := {each.relative: read_plan(each.document).title for each in ready}:
+        return found
+    raise RefusedError(f"no plan has been completed for {SETTLING_DAYS} days")
+
+
+_EDITS = {"keep": "Keep it, below the end marker", "discard": "Overwrite it"}
+
+
+@operation("plan document", "documentPlan", "Document a Plan…", "docs/plans/csv-export.md")
 def document_plan(
     project: Project,
-    plan: str | None = None,
-    slug: str = "",
-    overwrite: bool = False,
-    edits: str = "",
+    plan: Annotated[str | None, About(ask="Which plan?", offer=_ready_plans)] = None,
+    *,
+    slug: Annotated[str, About("Write docs/SLUG.md. Default: the plan's file name.")] = "",
+    overwrite: Annotated[bool, About("Replace an existing doc whole.")] = False,
+    edits: Annotated[str, About("For a person's text between the markers.", choices=_EDITS)] = "",
 ) -> Change:
+    """Write or refresh a plan's doc. Default: the plan changed last."""
     source = _chosen(project, plan)
     return write_doc(source, _target(source, slug), overwrite, edits)
 
@@ -141,7 +157,7 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
     recorded = record_lines(document)
     known = {*checksums(lines), *" ".join(document.lines[n] for n in recorded).split()}
     theirs = [each for each in passages(document, start + 1, end) if each.checksum not in known]
-    if theirs and recorded and edits not in ("keep", "discard"):
+    if theirs and recorded and edits not in _EDITS:
         rows = [f"line {each.line + 1}: {quoted(joined(each.lines), 100)}" for each in theirs]
         reason = f"{doc.relative} has text between its markers that a refresh would remove"
         same = {
@@ -149,8 +165,7 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
             "slug": doc.path.stem if doc.path != _target(plan, "") else "",
         }
         choices = [
-            Choice("Keep it, below the end marker", same | {"edits": "keep"}, "; ".join(rows)),
-            Choice("Overwrite it", same | {"edits": "discard"}, "; ".join(rows)),
+            Choice(text, same | {"edits": way}, "; ".join(rows)) for way, text in _EDITS.items()
         ]
         advice = "`--edits keep` moves it below the end marker, and `--edits discard` overwrites it"
         reason += f" ({shorten('; '.join(rows), 1000)})"
@@ -185,7 +200,10 @@ def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
     raise RefusedError(reason, advice, Question(reason, choices))
 
 
-def document_action(source: Source, title: str = "Document this plan") -> Action:
-    return Action(
-        title, MANUAL, partial(document_plan, source.project, str(source.path)), "document-plan"
-    )
+def document_action(
+    source: Source, title: str = "Document this plan", doc: Path | None = None
+) -> Action:
+    def build() -> Change:
+        return write_doc(source, doc or _target(source, ""))
+
+    return Action(title, MANUAL, build, "document-plan", "worklog.documentPlan")

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
-from worklog_lsp.project.renames import committed_name
+from worklog_lsp.project.renames import committed_name, earlier_names
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.document import Document
@@ -23,6 +23,10 @@ class Version(NamedTuple):
 
     commit: Commit
     path: str
+
+    @property
+    def letter(self) -> str:
+        return next(file.letter for file in self.commit.files if file.path == self.path)
 
 
 def _is_completed(path: str, document: Document | None) -> bool:
@@ -59,30 +63,12 @@ def _changes(repository: Repository, folder: str) -> dict[str, list[Commit]]:
     return found
 
 
-def _path_before(commit: Commit, path: str) -> str:
-    """Nothing if the commit created the file."""
-    change = next(file for file in commit.files if file.path == path)
-    if change.letter != "A":
-        return change.old_path or path
-    # git records a move with heavy changes as a deletion and an addition.
-    deleted = (file.path for file in commit.files if file.letter == "D")
-    return next((old for old in deleted if posixpath.basename(old) == posixpath.basename(path)), "")
-
-
-def _versions(project: Project, path: str) -> list[Version]:
-    found: list[Version] = []
-    seen: set[str] = set()
-    while path:
-        changes = project.git.ask(_changes, _folder_of(project, path)) or {}
-        # After a move, the old path may have been given to another plan.
-        moved = found[-1].commit.date if found else str(date.max)
-        for commit in (c for c in changes.get(path, ()) if c.id not in seen and c.date <= moved):
-            seen.add(commit.id)
-            found.append(Version(commit, path))
-            if (before := _path_before(commit, path)) != path:
-                path = before
-                break
-        else:
+def _versions_at(project: Project, path: str, until: str) -> list[Version]:
+    """As far back as the commit that gave a file this name, which another may have had before."""
+    found = []
+    for commit in (project.git.ask(_changes, _folder_of(project, path)) or {}).get(path, ()):
+        found += [Version(commit, path)] if commit.date <= until else []
+        if found and found[-1].letter != "M":
             break
     return found
 
@@ -90,7 +76,13 @@ def _versions(project: Project, path: str) -> list[Version]:
 @memoized
 def versions(source: Source) -> list[Version]:
     """Newest first, through its moves."""
-    return _versions(source.project, committed_name(source.project, source.relative))
+    project, name = source.project, source.relative
+    found = _versions_at(project, name, str(date.max))
+    # Most plans have never moved, and git's renames are dear to look up.
+    if (found and found[-1].letter == "R") or committed_name(project, name) != name:
+        for old, day in reversed(earlier_names(project, name).items()):
+            found += _versions_at(project, old, day)
+    return found
 
 
 def _committed_plans(repository: Repository, folder: str) -> dict[tuple[str, str], Document]:
@@ -114,7 +106,7 @@ def completing_commit(source: Source) -> Commit | None:
             return completing
         completing = commit
     # Where the history is cut off, the plan may have been completed before it begins.
-    is_whole = completing and not _path_before(*versions(source)[-1])
+    is_whole = completing and versions(source)[-1].letter == "A"
     return completing if is_whole else None
 
 

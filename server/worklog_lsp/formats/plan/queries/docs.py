@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import moved_to
-from worklog_lsp.project.snapshot import Project
-from worklog_lsp.text.memo import memoized
+from worklog_lsp.project.snapshot import Project, tracked
 
 from ..files import find_docs, find_plans
 from ..model.generated_doc import linked_path
@@ -27,6 +26,7 @@ def _stood_beside(repository: Repository, old: str, other: str) -> bool:
     return any((each, old) in found and (each, other) in found for each, _ in moments)
 
 
+@tracked
 def whereabouts(project: Project, plan: Path) -> Whereabouts:
     """Where git has recorded no move, the plans of the same file name are only a guess."""
     if project.has(plan):
@@ -34,22 +34,27 @@ def whereabouts(project: Project, plan: Path) -> Whereabouts:
     name = project.relative(plan)
     if moved := moved_to(project, name):
         return Whereabouts([project.root / moved], True)
-    namesakes = (each for each in find_plans(project.as_listed) if each.name == plan.name)
+    namesakes = (each for each in find_plans(project) if each.name == plan.name)
     ask = project.git.ask
     return Whereabouts(
         [p for p in namesakes if not ask(_stood_beside, name, project.relative(p))], False
     )
 
 
-@memoized
+@tracked
+def _linked_plan(project: Project, doc: Path) -> Whereabouts | None:
+    plan = linked_path(source) if (source := project.readable(doc)) else None
+    return whereabouts(project, plan) if plan else None
+
+
+@tracked
 def _docs_by_plan(project: Project) -> dict[Path, Path]:
-    sources = filter(None, map(project.readable, find_docs(project)))
-    found = [
-        (whereabouts(project, plan), each.path) for each in sources if (plan := linked_path(each))
-    ]
+    links = ((doc, _linked_plan(project, doc)) for doc in find_docs(project))
+    found = [(plans, doc) for doc, plans in links if plans]
     found.sort(key=lambda each: not each[0].is_certain)
     return {plans.paths[0]: doc for plans, doc in reversed(found) if len(plans.paths) == 1}
 
 
+@tracked
 def doc_for(project: Project, plan: Path) -> Path | None:
-    return _docs_by_plan(project.as_listed).get(plan)
+    return _docs_by_plan(project).get(plan)

@@ -3,11 +3,12 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Commit, Repository
+from worklog_lsp.project.renames import names_since
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.dates import parse_iso
 from worklog_lsp.text.patterns import lazy_pattern
@@ -41,14 +42,6 @@ class Evidence(NamedTuple):
     commits: list[Commit]
     window: tuple[date, date] | None
     shipped: date | None
-
-
-def rename_chain(path: str, commits: Sequence[Commit]) -> list[str]:
-    """The names that a file has had since it was called `path`, ending with the present one."""
-    names = [path]
-    for commit in reversed(commits):
-        names += [file.path for file in commit.files if file.old_path == names[-1]][:1]
-    return names
 
 
 def _commits(
@@ -105,7 +98,6 @@ class _Index:
         self.own_paths = {source.relative, *(v.path for v in completion.versions(source))}
         tokens = read_plan(source.document).tokens
         self.listed = {as_path(token.text, True) for token in tokens if token.is_listed}
-        self.history = history
         self.known = {name for c in history for f in c.files for name in (f.path, f.old_path)}
         self.letters: dict[str, set[str]] = {}
         for file in (file for commit in window for file in commit.files):
@@ -144,7 +136,7 @@ class _Index:
             if token.is_listed and self._exists(path)
             else self._meant(path, as_path(token.folder))
         )
-        names = [planned] if self._exists(planned) else rename_chain(planned, self.history)
+        names = names_since(self.project, planned)
         if planned in self.own_paths or os.path.isdir(self.project.root / planned):
             return None
         is_changed = any(name in self.letters for name in names)
@@ -189,7 +181,7 @@ def gather(source: Source) -> Evidence:
         if entry := index.entry(token):
             entries.setdefault(entry.path, entry)
     files = [entry for entry in entries.values() if entry.status]
-    paths = {name for each in files for name in [*rename_chain(each.planned, history), each.path]}
+    paths = {name for each in files for name in names_since(project, each.planned)}
     return Evidence(
         files,
         [entry.path for entry in entries.values() if not entry.status],

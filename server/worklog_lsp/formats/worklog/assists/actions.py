@@ -29,7 +29,7 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
     def action(
         title: str, operation: Callable[..., Change], *values: object, **named: object
     ) -> Action:
-        build = partial(operation, source.project, source.path.stem, *values, **named)
+        build = partial(operation, source.project, *values, slug=source.path.stem, **named)
         return Action(title, MANUAL, build, f"{operation.__name__}:{values}:{named}")
 
     for part in log.parts:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from worklog_lsp.text.dates import DATE_LIKE, parse_iso
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.words import typos
+from worklog_lsp.text.words import slugify, typos
 
 FOLDER = "docs/worklogs"
 SLUG_PATTERN = r"[a-z0-9]+(?:-[a-z0-9]+)*"
@@ -17,10 +17,8 @@ _COMMAND_WORDS = ("new", "update", "close")
 def slug_fault(slug: str) -> str:
     """The part of the slug rule that it breaks, if any. Follows "it"."""
     if not re.fullmatch(SLUG_PATTERN, slug):
-        return (
-            "breaks the pattern ^[a-z0-9]+(-[a-z0-9]+)*$ "
-            "(lower-case ASCII letters and digits, joined by single hyphens)"
-        )
+        advice = f", as in `{slugify(slug)}`" if slugify(slug) else ""
+        return f"must be lower-case ASCII letters and digits, joined by single hyphens{advice}"
     if len(slug) > MAX_LENGTH:
         return f"has more than {MAX_LENGTH} characters"
     return "is a command word (new, update or close)" if slug in _COMMAND_WORDS else ""

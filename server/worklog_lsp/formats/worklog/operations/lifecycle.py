@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import Commit
 from worklog_lsp.project.snapshot import Project, Source
@@ -21,6 +23,7 @@ from ..model.worklog import Part
 from .commits import fill_commits, offer, settle_commits, which_commit
 from .draft import WorkLogDraft
 from .edits import insert_decision, restore_section, set_counter
+from .parameters import SlugArgument
 
 
 def require_free(project: Project, slug: str) -> None:
@@ -33,15 +36,23 @@ def require_free(project: Project, slug: str) -> None:
         raise RefusedError(f"{project.relative(path)} exists already, and is never overwritten")
 
 
+@operation(
+    "new", "newWorkLog", "New Work Log…", 'csv-export --title "CSV export" --part Reader',
+    short="new {slug} [title]", interviews=True,
+)  # fmt: skip
 def new(
     project: Project,
-    slug: str,
-    title: str = "",
-    goal: str = "",
-    done_when: str = "",
-    parts: Sequence[str] = (),
-    admission_rule: str = "",
+    slug: Annotated[
+        str, About(ask="The work log's file name", example="csv-export", check=require_free)
+    ],
+    *,
+    title: Annotated[str, About(ask="Its title (optional)")] = "",
+    goal: Annotated[str, About(ask="What is the goal? (optional)")] = "",
+    done_when: Annotated[str, About(ask="When is it done? (optional)")] = "",
+    parts: Annotated[Sequence[str], About("A part.", "--part", "Its parts, one at a time")] = (),
+    admission_rule: Annotated[str, About(ask="Which findings become open items? (optional)")] = "",
 ) -> Change:
+    """Start a work log. On a terminal, it asks for what is missing."""
     require_free(project, slug)
     path, draft = path_for(project, slug), Draft(project)
     title = draft.fit(title) or slug.replace("-", " ").capitalize()
@@ -65,7 +76,7 @@ def new(
     document = draft.write(path, lines)
     draft.edit(path, set_counter(document, read_worklog(document).next_item))
     draft.show_end_of(path, 2)
-    draft.details.append("It is not committed yet. `worklog-lsp status` lists it from now on.")
+    draft.details.append(f"It is {path}, and is not committed yet.")
     draft.warn_if_ignored(path, "`git add` leaves it out")
     return draft.change()
 
@@ -86,7 +97,9 @@ def follow_rename(source: Source, new_path: Path) -> Change:
     return draft.change()
 
 
-def update(project: Project, slug: str | None = None) -> Change:
+@operation("update", "updateWorkLog", "Update Work Log", "csv-export")
+def update(project: Project, slug: SlugArgument = None) -> Change:
+    """Repair a work log, and fill in the commits that are certain."""
     work = WorkLogDraft(project, slug)
     for name in template.SECTIONS:
         section = work.log.sections.get(name)
@@ -141,9 +154,15 @@ def _require_finished(
         )
 
 
+@operation("close", "closeWorkLog", "Close Work Log", "csv-export")
 def close(
-    project: Project, slug: str | None = None, anyway: bool = False, commits: Sequence[str] = ()
+    project: Project,
+    slug: SlugArgument = None,
+    *,
+    anyway: Annotated[bool, About("Close it with work left, or with commits in doubt.")] = False,
+    commits: Annotated[Sequence[str], About("A part's commit, as in 2=HEAD.", "--commit")] = (),
 ) -> Change:
+    """Close a work log. Nothing writes it after that."""
     work = WorkLogDraft(project, slug)
     unsure, log = settle_commits(work, commits), work.log
     if not anyway:
@@ -184,5 +203,9 @@ def close_actions(source: Source) -> list[Action]:
 
 def close_action(source: Source) -> Action:
     return Action(
-        "Close work log", MANUAL, partial(close, source.project, source.path.stem), "close"
+        "Close work log",
+        MANUAL,
+        partial(close, source.project, source.path.stem),
+        "close",
+        "worklog.closeWorkLog",
     )

@@ -1,7 +1,7 @@
 """A work log as a tree of the pieces that merge one by one, and finding a piece in two versions."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import Enum, auto
@@ -10,6 +10,7 @@ from functools import cached_property
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.markdown import read_structure
+from worklog_lsp.text.pairing import paired
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ..model.reader import read_worklog
@@ -160,19 +161,7 @@ def _likeness(a: Node, b: Node) -> float:
 
 def _counterparts(base: list[Node], side: list[Node]) -> dict[Node, Node]:
     """For a side's nodes, the base's node that each once was."""
-    found: dict[Node, Node] = {}
-    tests: list[Callable[[Node], Hashable]] = [
-        lambda node: (node.name, node.all_said),
-        lambda node: node.name or (node.kind, node.said),
-    ]
-    for test in tests:
-        taken = {*found.values()}
-        waiting: dict[Hashable, list[Node]] = {}
-        for old in (each for each in reversed(base) if each not in taken):
-            waiting.setdefault(test(old), []).append(old)
-        for node in side:
-            if node not in found and (same := waiting.get(test(node))):
-                found[node] = same.pop()
+    found = paired(side, base, lambda n: (n.name, n.all_said), lambda n: n.name or (n.kind, n.said))
     taken = {*found.values()}
     gone = [old for old in base if old not in taken and not old.name]
     new = [node for node in side if node not in found and not node.name]

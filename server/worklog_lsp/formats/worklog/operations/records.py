@@ -1,7 +1,9 @@
 """The operations that keep an active work log true while the work goes on."""
 
 import re
+from typing import Annotated
 
+from worklog_lsp.declaration import About, operation
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
@@ -23,6 +25,7 @@ from .edits import (
     require_section,
     write_cells,
 )
+from .parameters import Origin, Slug, numbered
 
 
 def _known_status(text: str) -> str:
@@ -34,7 +37,15 @@ def _known_status(text: str) -> str:
     return status
 
 
-def add_part(project: Project, slug: str | None, name: str = "", note: str = "") -> Change:
+@operation("part add", "addPart", "Add a Part…", '"Command-line flag"')
+def add_part(
+    project: Project,
+    name: Annotated[str, About(ask="The part's name")] = "",
+    *,
+    note: str = "",
+    slug: Slug = None,
+) -> Change:
+    """Add a part to a work log, with the next number."""
     work = WorkLogDraft(project, slug)
     number, name, note = work.log.next_part, work.draft.fit(name), work.draft.fit(note)
     values = {"#": str(number), "Part": name, "Status": template.NOT_STARTED, "Note": note}
@@ -51,15 +62,18 @@ def _show_cell(work: WorkLogDraft, record: Part | Item, column: str) -> None:
         work.draft.leave_to_user(work.path, cell.span)
 
 
+@operation("part set", "setPart", "Set a Part's Status…", "1 done --commit HEAD")
 def set_part(
     project: Project,
-    slug: str | None,
-    number: int,
-    status: str,
-    note: str | None = None,
-    commit: str = "",
-    reason: str = "",
+    number: Annotated[int, numbered("part", "Which part?")],
+    status: Annotated[str, About(ask="Its status", choices=template.STATUSES, takes_words=True)],
+    *,
+    note: Annotated[str | None, About("Replace the part's note.")] = None,
+    commit: Annotated[str, About("The commit of a done part, such as HEAD.")] = "",
+    reason: Annotated[str, About("Why a part is dropped; goes into its decision.")] = "",
+    slug: Slug = None,
 ) -> Change:
+    """Set a part to not-started, in-progress, done or dropped."""
     work, status = WorkLogDraft(project, slug), _known_status(status)
     require_section(work.log, template.PARTS)
     part = work.part(number)
@@ -118,9 +132,16 @@ def commit_for(project: Project, part: Part, status: str, revision: str) -> str:
     return part.hash or short
 
 
+@operation("item add", "addItem", "Add an Open Item…", '"Quotes are dropped" --part 1')
 def add_item(
-    project: Project, slug: str | None, text: str = "", part: int | None = None, blocks: str = ""
+    project: Project,
+    text: Annotated[str, About(ask="What did you find?")] = "",
+    *,
+    part: Origin = None,
+    blocks: Annotated[str, About("A part's number, or whole-work. Default: its own part.")] = "",
+    slug: Slug = None,
 ) -> Change:
+    """Add an open item to a work log, with the next number."""
     work = WorkLogDraft(project, slug)
     found_in = work.part(part) if part is not None else work.log.current_part
     blocks = " ".join(blocks.lower().replace("-", " ").split())
@@ -145,7 +166,14 @@ def add_item(
     return work.finish()
 
 
-def resolve_item(project: Project, slug: str | None, number: int) -> Change:
+@operation("item resolve", "resolveItem", "Resolve an Item…", "1")
+def resolve_item(
+    project: Project,
+    number: Annotated[int, numbered("open item", "Which item is fixed?")],
+    *,
+    slug: Slug = None,
+) -> Change:
+    """Remove an item that has been fixed."""
     work = WorkLogDraft(project, slug)
     require_section(work.log, template.ITEMS)
     item = work.item(number)
@@ -154,7 +182,15 @@ def resolve_item(project: Project, slug: str | None, number: int) -> Change:
     return work.finish()
 
 
-def accept_item(project: Project, slug: str | None, number: int, reason: str = "") -> Change:
+@operation("item accept", "acceptItem", "Accept an Item as a Limit…", '2 --reason "Only in Excel"')
+def accept_item(
+    project: Project,
+    number: Annotated[int, numbered("open item", "Which item?")],
+    *,
+    reason: Annotated[str, About(ask="Why will it not be fixed?")] = "",
+    slug: Slug = None,
+) -> Change:
+    """Move an item that will not be fixed to the accepted limits."""
     work = WorkLogDraft(project, slug)
     require_section(work.log, template.ITEMS)
     work.retire([work.item(number)], work.draft.fit(reason) or NO_REASON)
@@ -162,14 +198,26 @@ def accept_item(project: Project, slug: str | None, number: int, reason: str = "
     return work.finish()
 
 
-def add_limit(project: Project, slug: str | None, text: str = "") -> Change:
+@operation("limit add", "addLimit", "Add an Accepted Limit…", '"Tabs become spaces"')
+def add_limit(
+    project: Project, text: Annotated[str, About(ask="The limit")] = "", *, slug: Slug = None
+) -> Change:
+    """Add an accepted limit to a work log, dated today."""
     work = WorkLogDraft(project, slug)
     limit = f"{work.today} {work.draft.fit(text)}"
     work.insert(add_bullets(work.document, template.LIMITS, [limit]))
     return work.finish()
 
 
-def add_rule(project: Project, slug: str | None, text: str = "", part: int | None = None) -> Change:
+@operation("rule add", "addRule", "Add a Rule for the Next Parts…", '"Quote every field." --part 1')
+def add_rule(
+    project: Project,
+    text: Annotated[str, About(ask="The rule")] = "",
+    *,
+    part: Origin = None,
+    slug: Slug = None,
+) -> Change:
+    """Add a rule for a work log's next parts."""
     work = WorkLogDraft(project, slug)
     origin = work.part(part) if part is not None else work.log.current_part
     source = f"(from part {origin.id}, {work.today})" if origin else f"({work.today})"
@@ -181,14 +229,17 @@ def add_rule(project: Project, slug: str | None, text: str = "", part: int | Non
     return work.finish()
 
 
+@operation("decision add", "addDecision", "Add a Decision…", '"Plain CSV" --rejected Parquet')
 def add_decision(
     project: Project,
-    slug: str | None,
-    title: str = "",
-    decision: str = "",
-    reason: str = "",
-    rejected: str = "",
+    title: Annotated[str, About(ask="The decision, in one line")] = "",
+    *,
+    decision: Annotated[str, About("What was decided. Default: the title.")] = "",
+    reason: Annotated[str, About(ask="The reason (optional)")] = "",
+    rejected: Annotated[str, About("The alternatives.")] = "",
+    slug: Slug = None,
 ) -> Change:
+    """Add a decision to a work log, dated today."""
     work = WorkLogDraft(project, slug)
     title, decision, reason, rejected = map(work.draft.fit, (title, decision, reason, rejected))
     fields = (title, decision or title, reason, rejected)
@@ -196,8 +247,15 @@ def add_decision(
     return work.finish()
 
 
-def add_follow_up(project: Project, slug: str | None, decision: int, text: str = "") -> Change:
-    """`decision` counts the work log's decisions from 1."""
+@operation("decision follow-up", "addFollowUp", "Follow Up a Decision…", '1 "Excel needs a BOM."')
+def add_follow_up(
+    project: Project,
+    decision: Annotated[int, numbered("decision", "Which decision?")],
+    text: Annotated[str, About(ask="The follow-up")] = "",
+    *,
+    slug: Slug = None,
+) -> Change:
+    """Add a follow-up below a work log's decision. The first decision is number 1."""
     work = WorkLogDraft(project, slug)
     decisions = work.log.decisions
     if not 1 <= decision <= len(decisions):

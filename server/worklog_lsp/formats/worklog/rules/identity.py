@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.renames import committed_name
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Project, Source, tracked
 from worklog_lsp.results import Action, Change, FileChange, Safety
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.dates import parse_iso, parse_loosely
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import delete_block, insert_block, insert_lines, replace_lines
 from worklog_lsp.text.escape import quoted, shorten
-from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.words import is_typo, nearest, slugify
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
@@ -295,13 +294,13 @@ def worklog_symlink(source: Source) -> Problems:
         yield Problem(source.document.line_span(0), message)
 
 
-@memoized
+@tracked
 def _names(project: Project) -> frozenset[str]:
     return frozenset(map(project.relative, files.find(project)))
 
 
 def _ignored(project: Project) -> frozenset[str]:
-    return project.git.ask(Repository.ignored, _names(project.as_listed)) or frozenset()
+    return project.git.ask(Repository.ignored, _names(project)) or frozenset()
 
 
 @RULES.define("worklog-ignored", WARNING)

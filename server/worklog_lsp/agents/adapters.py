@@ -48,63 +48,28 @@ class Event:
         return os.path.abspath(os.path.join(self.folder, name))
 
 
-class Claude:
-    """Each method gives what to print. `refusal` gives None where exit code 2 says it."""
-
-    def context(self, event: Event, text: str) -> str:
-        if event.name == START:
-            return text
-        return _json(hookSpecificOutput={"hookEventName": event.name, "additionalContext": text})
-
-    def refusal(self, event: Event, reason: str) -> str | None:
-        return None
-
-
-class Codex(Claude):
-    def context(self, event: Event, text: str) -> str:
-        return _json(hookSpecificOutput={"hookEventName": event.name, "additionalContext": text})
-
-    def refusal(self, event: Event, reason: str) -> str | None:
-        if event.name == STOP:
-            return _json(decision="block", reason=reason)
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return _json(hookSpecificOutput={"hookEventName": event.name, **denial})
-
-
-class Copilot(Claude):
-    def context(self, event: Event, text: str) -> str:
-        return _json(additionalContext=text)
-
-    def refusal(self, event: Event, reason: str) -> str | None:
-        if event.name == STOP:
-            return _json(decision="block", reason=reason)
-        return _json(permissionDecision="deny", permissionDecisionReason=reason)
-
-
-class Cursor(Claude):
-    def context(self, event: Event, text: str) -> str:
-        return _json(additional_context=text)
-
-    def refusal(self, event: Event, reason: str) -> str | None:
-        if event.name == STOP:
-            return _json(followup_message=reason)
-        return _json(permission="deny", agent_message=reason, user_message=reason)
-
-
-def _json(**fields: object) -> str:
-    return json.dumps(fields, ensure_ascii=False)
-
-
-ADAPTERS = {"claude": Claude, "codex": Codex, "copilot": Copilot, "cursor": Cursor}
-
-
-def adapter_for(event: Event, agent: str | None) -> Claude:
+def agent_of(event: Event) -> str:
     """Copilot and Cursor run Claude Code's hooks too, and then only the event tells who asks."""
     raw = event.raw
-    if agent is None and ("conversation_id" in raw or raw["hook_event_name"][0].islower()):
-        agent = "cursor"
-    elif agent is None and ("timestamp" in raw or "path" in event.input):
-        agent = "copilot"
-    elif agent is None and "turn_id" in raw:
-        agent = "codex"
-    return ADAPTERS[agent or "claude"]()
+    if "conversation_id" in raw or raw["hook_event_name"][0].islower():
+        return "cursor"
+    if "timestamp" in raw or "path" in event.input:
+        return "copilot"
+    return "codex" if "turn_id" in raw else "claude"
+
+
+def reply(agent: str, event: Event, text: str) -> str | None:
+    """What to print: a refusal before an edit or a stop, else context. None means exit code 2."""
+    fields: dict[str, object] = {"additionalContext": text}
+    if agent == "claude" and event.name != AFTER:
+        return text if event.name == START else None
+    if agent == "cursor":
+        denial = {"permission": "deny", "agent_message": text, "user_message": text}
+        shapes = {BEFORE: denial, STOP: {"followup_message": text}}
+        return json.dumps(shapes.get(event.name, {"additional_context": text}), ensure_ascii=False)
+    if event.name == STOP:
+        return json.dumps({"decision": "block", "reason": text}, ensure_ascii=False)
+    if event.name == BEFORE:
+        fields = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    nested = {"hookSpecificOutput": {"hookEventName": event.name, **fields}}
+    return json.dumps(fields if agent == "copilot" else nested, ensure_ascii=False)

@@ -1,14 +1,11 @@
-"""The command `setup`: our hooks in an agent's project configuration, beside whatever is there."""
+"""Our hooks in an agent's project configuration, beside whatever is there."""
 
 import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import click
-
+from worklog_lsp.agents.adapters import AFTER, BEFORE, START, STOP
 from worklog_lsp.analysis import Draft, Project
-from worklog_lsp.cli.agents.adapters import AFTER, BEFORE, START, STOP
-from worklog_lsp.cli.running import current_project, diff_option, example, perform
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.json_layout import with_value
 
@@ -106,11 +103,8 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
             del hooks[event]
     if hooks == old.get("hooks", {}):
         return Change()
-    new = (
-        ({"version": configuration.version} if configuration.version else {})
-        | old
-        | {"hooks": hooks}
-    )
+    version = {"version": configuration.version} if configuration.version else {}
+    new = version | old | {"hooks": hooks}
     if not hooks:
         del new["hooks"]
     draft.write(path, with_value(text, new).split("\n"))
@@ -120,15 +114,3 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
     change = draft.change()
     is_empty = not new.keys() - {"version"}
     return replace(change, files=tuple(replace(f, is_deleted=is_empty) for f in change.files))
-
-
-@click.command(epilog=example("setup claude", "setup codex --remove"))
-@click.argument("agent", type=click.Choice([*CONFIGURATIONS], False))
-@click.option("--remove", is_flag=True, help="Take our hooks out again.")
-@diff_option
-def setup(agent: str, remove: bool, diff: bool) -> None:
-    """Add our hooks to a coding agent's configuration in this project."""
-    project = current_project()
-    # Agents look for their configuration at the top of the repository.
-    top = project.snapshot.project(project.git.top or project.root)
-    perform(lambda current: configure(current, CONFIGURATIONS[agent], remove), diff, top)

@@ -2,7 +2,7 @@
 
 import re
 
-from worklog_lsp.cli.agents.adapters import PATCHED_FILE, Event
+from worklog_lsp.agents.adapters import PATCHED_FILE, Event
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN_SIGNS = _STRAIGHT_QUOTES | dict.fromkeys(map(ord, "‐‑‒–—―−"), ord("-")) | {0xA0: ord(" ")}

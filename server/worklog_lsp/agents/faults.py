@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp import analysis
-from worklog_lsp.analysis import Memory, digest, operations
-from worklog_lsp.cli import terminal
+from worklog_lsp.analysis import Memory, digest, shell
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
 
@@ -30,7 +29,7 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
     for file in files:
         seen: Counter[object] = Counter()
         for each in analysis.findings(file):
-            if each.severity.fails or each.code == operations.REPEATS_FAILURE:
+            if each.severity.fails or each.code == shell.REPEATS_FAILURE:
                 line = file.document.lines[each.span.line].strip()
                 identity = (str(file.path), each.code, line, re.sub(r"\d+", "", each.message))
                 seen[identity] += 1
@@ -97,9 +96,9 @@ def _as_committed(file: analysis.File) -> analysis.File | None:
 
 
 def _fix_command(path: str, finding: Finding) -> str:
-    if finding.code == operations.REPEATS_FAILURE:
+    if finding.code == shell.REPEATS_FAILURE:
         return "choose another way, or tell the user why it will work this time"
-    if any(fix.id == operations.REGENERATE for fix in finding.fixes):
+    if any(fix.id == shell.REGENERATE for fix in finding.fixes):
         return "worklog-lsp brief"
     flags = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}
     if finding.fix and finding.fix in flags:
@@ -112,7 +111,7 @@ def report(faults: Sequence[Fault]) -> str:
         f"{name}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
         f"{shorten(each.message, 350)}\n  fix: {_fix_command(name, each)}"
         for path, each, _ in faults[:_MOST_FINDINGS]
-        for name in [terminal.shown(path)]
+        for name in [analysis.shown(path)]
     ]
     if len(faults) > _MOST_FINDINGS:
         lines.append(f"`worklog-lsp check` shows {len(faults) - _MOST_FINDINGS} more.")

@@ -1,16 +1,25 @@
-"""Finding a project from a folder, and the projects below a folder."""
+"""Finding a project from a folder, the projects below it, and the files that a branch changes."""
 
 import os
+import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from worklog_lsp.formats.history.queries.moved_log import roots_without_their_log
 from worklog_lsp.project import disk, layout
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project, Snapshot
+from worklog_lsp.project.workspace import RootState
+from worklog_lsp.results import UsageError
 from worklog_lsp.text.memo import memoized
 
 _ROOT_MARKERS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, ".claude"}
+
+
+_MOST_FOLDERS_IN_AN_EDITOR = 20_000
+#: A server spends at most this share of its time on searching for nested projects.
+_SHARE = 1 / 200
 
 
 def project_root(folder: Path) -> Path:
@@ -43,7 +52,9 @@ def nested_roots(snapshot: Snapshot, folder: Path) -> Iterator[Path]:
     project = snapshot.project(project_root(folder)).afresh(skips_git=True)
     queue = [os.path.realpath(folder)]
     emptied = {*map(str, roots_without_their_log(project))}
-    for current in queue:
+    for current in islice(
+        queue, _MOST_FOLDERS_IN_AN_EDITOR if snapshot.workspace.is_live else None
+    ):
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}
         if "pyvenv.cfg" in names:
@@ -57,3 +68,40 @@ def nested_roots(snapshot: Snapshot, folder: Path) -> Iterator[Path]:
             is_excluded = project.is_excluded(Path(entry.path))
             if not is_excluded and relative not in _ignored_folders(project):
                 queue.append(entry.path)
+
+
+@memoized
+def _last_search(_: RootState) -> dict[Path, float]:
+    """Each root that was found, with the time until which that is taken to hold."""
+    return {}
+
+
+def with_nested(project: Project) -> list[Project]:
+    """The project, and those below it."""
+    roots, snapshot, began = _last_search(project.state), project.snapshot, time.monotonic()
+    if began > roots.get(project.root, 0) or not snapshot.workspace.is_live:
+        found = [*nested_roots(snapshot, project.root)] if is_project(project.root) else []
+        roots.clear()
+        roots |= dict.fromkeys([project.root, *found], began + (time.monotonic() - began) / _SHARE)
+    return [*map(snapshot.project, roots)]
+
+
+def require_merge_base(project: Project, revision: str) -> str:
+    if project.git.repository is None:
+        raise UsageError(f"--base {revision}: not usable outside a git repository")
+    # Where HEAD cannot be read, that is the cause, and not the revision.
+    project.git.ask(Repository.log, "-1")
+    commit_id = project.git.ask(Repository.resolve, revision)
+    if commit_id is None:
+        raise UsageError(f"--base {revision}: not a revision of this repository")
+    if (ancestor := project.git.ask(Repository.merge_base, "HEAD", commit_id)) is None:
+        raise UsageError(
+            f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"
+        )
+    return ancestor
+
+
+def changed_files(project: Project, revision: str) -> list[Path]:
+    """What this branch has committed or staged since it left a revision."""
+    files = project.git.ask(Repository.changes_since, require_merge_base(project, revision)) or ()
+    return [Path(os.path.normpath(project.root / each.path)) for each in files]

@@ -4,13 +4,18 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
+from worklog_lsp.analysis import Project
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import listed
+
+_ATTEMPTS = 5
 
 
 class ChangedMeanwhileError(RefusedError):
@@ -29,6 +34,19 @@ def locked(root: Path) -> AbstractContextManager[object]:
 
     name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')}:{root}")).hexdigest()[:32]
     return FileLock(Path(tempfile.gettempdir(), f"worklog-lsp-{name}.lock"))
+
+
+def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
+    """Read, decide and write under the project's lock."""
+    with locked(project.root):
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(ChangedMeanwhileError):
+                return _written(operation(project.afresh()))
+        return _written(operation(project.afresh()))
+
+
+def _written(change: Change) -> Change:
+    return replace(change, notes=(*change.notes, *write(change)))
 
 
 def encoded(document: Document) -> bytes:
@@ -84,6 +102,15 @@ def write(change: Change) -> list[str]:
             with suppress(OSError):
                 temporary.unlink()
     return notes
+
+
+def overwrite(path: Path, data: bytes) -> None:
+    """All or nothing, for a file that nobody else writes."""
+    try:
+        _stage(_aside(path), data, like=path)
+        os.replace(_aside(path), _real(path))
+    finally:
+        _aside(path).unlink(missing_ok=True)
 
 
 def _write_one(file: FileChange, temporary: Path | None) -> None:

@@ -1,0 +1,64 @@
+"""One run of `check` over some files and folders."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from worklog_lsp.analysis import selecting
+from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
+from worklog_lsp.analysis.files import File, file_in
+from worklog_lsp.project.snapshot import Project, Snapshot
+from worklog_lsp.results import Finding
+
+
+class Result(NamedTuple):
+    file: File
+    finding: Finding
+
+    @property
+    def region(self) -> tuple[int, ...]:
+        """Line, column, end line and end column, each from 1."""
+        return tuple(value + 1 for value in self.finding.span)
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return {
+            "path": self.file.path,
+            **dict(zip(("line", "column", "end_line", "end_column"), self.region, strict=True)),
+            "code": self.finding.code,
+            "severity": self.finding.severity.label,
+            "message": self.finding.message,
+            "fix": self.finding.fix,
+        }
+
+
+def run_check(
+    snapshot: Snapshot,
+    paths: Sequence[Path],
+    ignore: Collection[str] = (),
+    tracked: bool = False,
+    fix: Callable[[Project, list[Path]], object] = lambda _project, _paths: None,
+    on_file: Callable[[int, int, Path], object] = lambda _done, _total, _path: None,
+) -> tuple[list[Result], int]:
+    """The findings, and how many files were checked. `fix` is given each project's files first."""
+    results: list[Result] = []
+    unchecked: Unchecked = {}
+    first_unchecked: File | None = None
+    chosen, files = selecting.selection(snapshot, paths), 0
+    total = sum(map(len, chosen.values()))
+    for root, selected in chosen.items():
+        unchecked |= selecting.apply_git_options(snapshot.project(root), selected, tracked)
+        fix(snapshot.project(root).afresh(), selected)
+        project = snapshot.project(root).afresh()
+        for path in selected:
+            on_file(files, total, path)
+            if file := file_in(project, path):
+                files += 1
+                results += (Result(file, each) for each in findings(file, ignore, unchecked))
+                first_unchecked = first_unchecked or (file if unchecked else None)
+        unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
+        if unchecked and not first_unchecked:
+            first_unchecked = selecting.placeholder_log(project)
+    if file := first_unchecked:
+        results += (Result(file, each) for each in git_failure(file, unchecked, ignore))
+    return results, files

@@ -1,0 +1,170 @@
+"""A declared operation or query as a command: its arguments, its questions and its output."""
+
+import os
+import sys
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from worklog_lsp import analysis
+from worklog_lsp.analysis import Project, operations
+from worklog_lsp.cli import terminal
+from worklog_lsp.cli.running import (
+    current_project,
+    diff_option,
+    example,
+    expanded,
+    from_root,
+    json_option,
+    perform,
+)
+from worklog_lsp.declaration import Arguments, Operation, Parameter
+from worklog_lsp.results import Question, RefusedError, Report
+
+_MOST_ROWS_IN_A_GROUP = 8
+
+
+def _number(text: str) -> int:
+    if not (digits := text.removeprefix("#")).isdecimal() or len(digits) > 9:
+        raise click.BadParameter(f"{text!r} is not a number")
+    return int(digits)
+
+
+def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
+    about, name = parameter.about, parameter.name
+    kind: Any = _number if parameter.kind is int else str
+    if parameter.is_positional:
+        words = [str(each).replace(" ", "-") for each in about.choices]
+        return click.Argument(
+            [name],
+            type=kind,
+            nargs=-1 if parameter.is_list or about.takes_words else 1,
+            required=parameter.needs_words and not may_be_asked,
+            shell_complete=lambda _c, _p, typed: [each for each in words if each.startswith(typed)],
+        )
+    flag, text = name.replace("_", "-"), about.help or about.ask
+    if parameter.kind is bool:
+        flag = f"--no-{flag}" if parameter.default else f"--{flag}"
+        return click.Option(
+            [flag, name], flag_value=not parameter.default, default=parameter.default, help=text
+        )
+    return click.Option(
+        [*(about.flags or f"--{flag}").split(), name],
+        type=click.Choice([*about.choices], False) if about.choices else kind,
+        metavar={int: "NUMBER", date: "DATE"}.get(parameter.kind),
+        multiple=parameter.is_list,
+        help=f"{text} It may be repeated.".lstrip() if parameter.is_list else text,
+    )
+
+
+def _given(operation: Operation, project: Project, values: Arguments) -> Arguments:
+    """As the other faces would give them."""
+    given = {}
+    for each in (each for each in operation.parameters if values[each.name] not in (None, ())):
+        value = values[each.name]
+        if each.about.takes_words:
+            value = " ".join(value)
+        if each.kind is Path:
+            value = [str(path.absolute()) for path in expanded(v.replace("\\", "/") for v in value)]
+        elif each.is_list:
+            value = [from_root(project, v) if each.about.may_be_path else v for v in value]
+        elif each.about.may_be_path and {*value} & {*"./\\"}:
+            value = from_root(project, value)
+        elif each.needs_words and not each.is_required and not value.strip():
+            raise click.UsageError(f"{each.name.upper()} is empty.")
+        given[each.key] = value
+    return given
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _ask(question: Question) -> Arguments:
+    def text(prompt: str) -> str:
+        return str(click.prompt(prompt, default="", show_default=False)).strip()
+
+    if question.repeats:
+        return {
+            question.argument: [*iter(partial(text, f"{question.prompt} (empty to finish)"), "")]
+        }
+    if not question.choices:
+        return {question.argument: text(question.prompt)}
+    terminal.say(question.prompt)
+    for number, each in enumerate(question.choices, 1):
+        terminal.say(f"  {number}. {' — '.join(filter(None, [each.label, each.detail]))}")
+    answer = text("Its number (empty to stop)")
+    for number, each in enumerate(question.choices, 1):
+        if answer in (str(number), each.label):
+            return {**each.arguments, **(_ask(each.follow_up) if each.follow_up else {})}
+    raise RefusedError("nothing was written")
+
+
+def _interview(operation: Operation, project: Project, given: Arguments) -> None:
+    while True:
+        answers = operation.read(given, project.root, is_whole=False)
+        operations.check_answers(operation, project, answers)
+        question = next(operations.questions(operation, project, None, answers), None)
+        if question is None:
+            break
+        given |= _ask(question)
+    is_elsewhere = project.git.repository is None or project.root != Path.cwd().resolve()
+    if is_elsewhere and not click.confirm(f"Write to the project in {project.root}?", True):
+        raise RefusedError("nothing was written")
+
+
+def run_change(operation: Operation, diff: bool, **values: Any) -> None:
+    """On a terminal, a refusal that has a question asks it."""
+    project = current_project()
+    given = _given(operation, project, values)
+    if operation.interviews and _is_interactive():
+        _interview(operation, project, given)
+    while True:
+        start = {operations.START: given.pop(operations.START, False)}
+        arguments = operation.read(given, project.root) | start
+        try:
+            return perform(
+                project, partial(operations.change, operation, arguments=arguments), diff
+            )
+        except RefusedError as refusal:
+            if refusal.question is None or not _is_interactive():
+                raise
+            terminal.warn(refusal.in_shell)
+            given |= start | _ask(refusal.question)
+
+
+def report_of(operation: Operation, values: Arguments) -> Report:
+    project = current_project()
+    arguments = operation.read(_given(operation, project, values), Path(os.curdir))
+    report = operations.report(operation, project, arguments)
+    for note in report.notes:
+        terminal.warn(note)
+    return report
+
+
+def run_query(operation: Operation, as_json: bool, **values: Any) -> None:
+    report = report_of(operation, values)
+    if as_json:
+        terminal.write_json(report.data)
+        return
+    for text, place in analysis.rows(report.places, _MOST_ROWS_IN_A_GROUP):
+        label = terminal.styled(text, bold=not text.startswith(" ") or None)
+        terminal.write(f"{label}  {terminal.styled(place, dim=True)}" if place else label.rstrip())
+    if not report.places and not report.notes:
+        terminal.say(report.if_empty)
+
+
+def command_of(operation: Operation) -> click.Command:
+    run: Callable[..., None] = run_query if operation.is_query else run_change
+    command = click.Command(
+        operation.cli.split()[-1],
+        callback=partial(run, operation),
+        params=[_declared(each, operation.interviews) for each in operation.parameters],
+        help=operation.help,
+        epilog=example(f"{operation.cli} {operation.example}".strip()),
+    )
+    return (json_option if operation.is_query else diff_option)(command)

@@ -1,0 +1,167 @@
+"""How an operation or a query is declared: one typed function, from which every face reads.
+
+Its docstring is its help. The parameters before `*` are a command line's arguments, and the others
+its options. One whose name begins with `_` is for our own code, and no face has it.
+"""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Change, Report, UsageError
+from worklog_lsp.text.dates import possible_dates
+from worklog_lsp.text.escape import listed
+
+F = TypeVar("F", bound=Callable[..., Change | Report])
+Arguments = dict[str, Any]
+_JSON_TYPES = {int: "integer", bool: "boolean"}
+
+
+@dataclass(frozen=True)
+class About:
+    """What a parameter's name and type do not say."""
+
+    help: str = ""
+    #: Its spellings on the command line, if they are not its name.
+    flags: str = ""
+    #: What an editor asks the user for it. With no question, the default is taken.
+    ask: str = ""
+    example: str = ""
+    #: Its values, each with what it means.
+    choices: Mapping[Any, str] = field(default_factory=dict)
+    #: The same, where they depend on the project and on the answers so far.
+    offer: Callable[[Project, Arguments], Mapping[Any, str]] | None = None
+    #: It refuses a wrong answer. This runs as the user types, so it has to be cheap.
+    check: Callable[[Project, str], object] | None = None
+    #: Its value for the file that the user is in. If there is a question, it is only suggested.
+    from_file: Callable[[Project, Path], object] | None = None
+    #: On a command line it takes all further words.
+    takes_words: bool = False
+    #: It may be a path, which a command line gives from the current folder.
+    may_be_path: bool = False
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type
+    is_list: bool
+    is_positional: bool
+    default: Any
+    about: About
+
+    @property
+    def key(self) -> str:
+        """Its name in JSON."""
+        return re.sub("_(.)", lambda letter: letter[1].upper(), self.name)
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    @property
+    def needs_words(self) -> bool:
+        """An editor may leave an argument empty, and the user then types it into the file."""
+        return self.is_required or (self.is_positional and self.default == "")
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        one: dict[str, Any] = {"type": _JSON_TYPES.get(self.kind, "string")}
+        one |= {"enum": [*self.about.choices]} if self.about.choices else {}
+        text = self.about.help or self.about.ask
+        described = {"description": text} if text else {}
+        return ({"type": "array", "items": one} if self.is_list else one) | described
+
+    def read(self, value: object, folder: Path) -> object:
+        """From JSON. A single value stands for a list of one."""
+        values = value if self.is_list and isinstance(value, list) else [value]
+        found = [self._read_one(each, folder) for each in values]
+        return tuple(found) if self.is_list else found[0]
+
+    def _read_one(self, value: Any, folder: Path) -> object:
+        if type(value) is not (self.kind if self.kind in _JSON_TYPES else str):
+            raise UsageError(f"The argument `{self.key}` has the wrong type.")
+        if self.kind is date and len(days := possible_dates(str(value))) != 1:
+            problem = f"could mean {listed([*map(str, days)], 'or')}" if days else "is not a date"
+            raise UsageError(f"{value!r} {problem}; write it as YYYY-MM-DD")
+        return days[0] if self.kind is date else folder / str(value) if self.kind is Path else value
+
+
+def _parameter(declared: inspect.Parameter) -> Parameter:
+    kind, about = declared.annotation, About()
+    if get_origin(kind) is Annotated:
+        kind, about = get_args(kind)
+    if isinstance(kind, UnionType):
+        (kind,) = set(get_args(kind)) - {NoneType}
+    is_list, is_positional = get_origin(kind) is Sequence, declared.kind != declared.KEYWORD_ONLY
+    kind = get_args(kind)[0] if is_list else kind
+    is_positional &= not about.flags
+    return Parameter(declared.name, kind, is_list, is_positional, declared.default, about)
+
+
+@dataclass(frozen=True)
+class Operation:
+    function: Callable[..., Any]
+    cli: str
+    lsp: str
+    title: str
+    example: str
+    #: Its name and arguments in an editor, if the command line's will not do.
+    short: str
+    #: On a terminal it asks its questions, as in an editor.
+    interviews: bool
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        _, *declared = inspect.signature(self.function).parameters.values()
+        return [_parameter(each) for each in declared if not each.name.startswith("_")]
+
+    @property
+    def is_query(self) -> bool:
+        return self.function.__annotations__["return"] is Report
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @property
+    def usage(self) -> str:
+        """As in `append {type} {headline}`. A word in brackets may be left out."""
+        words = (p for p in self.parameters if p.is_positional)
+        places = (f"{{{p.key}}}" if p.needs_words else f"[{p.key}]" for p in words)
+        return self.short or " ".join([self.cli.replace(" ", "-"), *places])
+
+    def read(self, given: Arguments, folder: Path, is_whole: bool = True) -> Arguments:
+        """The function's arguments, from a JSON object. Null stands for the default."""
+        known = {each.key: each for each in self.parameters}
+        if unknown := given.keys() - known.keys():
+            raise UsageError(f"Unknown argument `{min(unknown)}`; there are: {', '.join(known)}.")
+        for each in known.values() if is_whole else ():
+            if each.is_required and given.get(each.key) is None:
+                raise UsageError(f"The argument `{each.key}` is missing.")
+        present = ((known[key], value) for key, value in given.items() if value is not None)
+        return {each.name: each.read(value, folder) for each, value in present}
+
+
+DECLARED: list[Operation] = []
+
+
+def operation(
+    cli: str, lsp: str, title: str, example: str = "", short: str = "", interviews: bool = False
+) -> Callable[[F], F]:
+    """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
+
+    def declare(function: F) -> F:
+        DECLARED.append(
+            Operation(function, cli, f"worklog.{lsp}", title, example, short, interviews)
+        )
+        return function
+
+    return declare

@@ -1,0 +1,56 @@
+"""The queries over a project's worksheets, and those of the projects below it."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated
+
+from worklog_lsp.declaration import About, operation
+from worklog_lsp.formats.worksheet import files, queries
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import Location, Place, Report, UsageError
+from worklog_lsp.text.document import Span
+from worklog_lsp.text.escape import quoted
+from worklog_lsp.workflows.discovery import with_nested
+from worklog_lsp.workflows.status import worksheet_place
+
+
+@operation("worksheet list", "listWorksheets", "List Worksheets", "--json")
+def list_worksheets(project: Project) -> Report:
+    """List the worksheets, with their open todos and questions."""
+    sources = [source for each in with_nested(project) for source in files.sources(each)]
+    data, places = [*map(queries.overview, sources)], [*map(worksheet_place, sources)]
+    return Report(data, places, "There are no worksheets.")
+
+
+@operation("worksheet search", "searchWorksheets", "Search Worksheets…", "sessions")
+def search(
+    project: Project, text: Annotated[str, About(ask="What to look for", takes_words=True)]
+) -> Report:
+    """Show the worksheet lines that hold TEXT."""
+    found = [match for each in with_nested(project) for match in queries.search(each, text)]
+    places = [Place(each.text, Location(each.path, Span.at(each.line - 1))) for each in found]
+    return Report(found, places, "No worksheet has that text.")
+
+
+@operation("worksheet changes", "worksheetChanges", "Show Changes to Worksheets", "--since HEAD~1")
+def changes(
+    project: Project,
+    name: Annotated[str | None, About("A worksheet's path, or a piece of its name.")] = None,
+    *,
+    since: Annotated[str, About("The revision to compare with. Default: HEAD.")] = "HEAD",
+) -> Report:
+    """Show what was ticked, reopened, deleted and commented."""
+    sources = [source for each in with_nested(project) for source in files.sources(each)]
+    if name is not None:
+        exact = [each for each in sources if each.path == Path(name).resolve()]
+        if not (sources := exact or [each for each in sources if name in each.relative]):
+            raise UsageError(f"no worksheet is called {quoted(name)}; `worksheet list` shows them")
+    found = [c for each in sources if (c := queries.changes(each, since)).sections_touched]
+    places = []
+    for each in found:
+        lines = [f"sections touched: {', '.join(each.sections_touched)}"]
+        for field in fields(each)[2:]:
+            label = field.name.replace("s_", " ").replace("_", " ").removesuffix("s")
+            lines += [f"{label}: {text}" for text in getattr(each, field.name)]
+        places.append(Place(each.path.name, Location(each.path, Span.at(0)), "\n".join(lines)))
+    return Report(found, places, f"No worksheet has changed since {since}.")

@@ -1,0 +1,1 @@
+"""Lock, compare and replace: the only code that writes a project's files."""

@@ -1,0 +1,95 @@
+"""The MCP face, through the SDK's own client, and that every face has every operation."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from tests.support import texts
+from tests.support.sandbox import CHECKOUT, PROGRAM
+from tests.support.texts import LOG_PATH, WORKLOG_PATH
+from worklog_lsp.analysis.operations import operations
+
+mcp = pytest.importorskip("mcp")
+
+
+def client(*arguments):
+    program = [*PROGRAM[1:], "mcp", *arguments]
+    return mcp.Client(
+        mcp.StdioServerParameters(command=PROGRAM[0], args=program, env={**os.environ})
+    )
+
+
+async def test_every_operation_is_on_every_face_with_the_same_arguments(box):
+    async with client() as agent:
+        tools = {each.name: each for each in (await agent.list_tools()).tools}
+    palette = json.loads((CHECKOUT / "clients/vscode/package.json").read_bytes())
+    titles = {each["title"] for each in palette["contributes"]["commands"]}
+    assert {"log_add", "log_recall", "part_set", "plan_document", "why", "status", "check"} <= {
+        *tools
+    }
+    assert len({each.usage.split()[0] for each in operations()}) == len(tools) - 1
+    for each in operations():
+        tool = tools[each.cli.replace(" ", "_").replace("-", "_")]
+        usage = box.ok(*each.cli.split(), "--help")
+        assert {*tool.input_schema["properties"]} == {"project", *(p.key for p in each.parameters)}
+        assert tool.annotations.read_only_hint == ("--json" in usage) != ("--diff" in usage)
+        assert each.title in titles
+        for p in each.parameters:
+            flag = p.about.flags.partition(" ")[0] or f"--{p.name.replace('_', '-')}"
+            assert (p.name.upper() if p.is_positional else flag) in usage
+
+
+async def test_tools_write_read_and_refuse(box, monkeypatch):
+    box.write(texts.PROJECT | {f"api/{LOG_PATH}": texts.PREAMBLE}).commit()
+    monkeypatch.chdir("..")
+    async with client(str(box.root)) as agent:
+
+        async def call(name, **arguments):
+            result = await agent.call_tool(name, arguments)
+            return result.content[0].text if result.is_error else result.structured_content
+
+        added = await call("log_add", type="failure", headline="tea", files=["src/export.py"])
+        assert added["files"] == [LOG_PATH, texts.BRIEF_PATH]
+        assert (await call("why", paths=["src/export.py"]))["result"][0]["headline"] == "tea"
+        await call("log_add", type="gotcha", headline="coffee", project="api")
+        assert (await call("log_recall", text="coffee"))["result"][0]["project"] == "api"
+        assert (await call("part_set", number=2, status="done"))["files"] == [WORKLOG_PATH]
+        assert (await call("status"))["result"]["history"]["entries"] == 5
+        box.edit(LOG_PATH, "3 MB", "9 MB")
+        assert "entry-edited" in [each["code"] for each in (await call("check"))["result"]]
+        before = box.snapshot()
+        assert "has no part 9" in await call("part_set", number=9, status="done")
+        assert "wrong type" in await call("part_set", number="2", status="done")
+        assert "`text` is missing" in await call("item_add")
+        assert "no tool" in await call("log_burn")
+        assert box.snapshot() == before
+
+
+async def test_nothing_outside_the_project_is_read_or_written(box):
+    secret = "#### 2026-03-01 | `failure` | private\n\n→ api/a.py\n"
+    box.write(
+        {LOG_PATH: secret, "docs/plans/p.md": texts.PLAN, f"api/{LOG_PATH}": "", "api/a.py": ""}
+    )
+    os.symlink("../.worklog", "api/.worksheets")
+    box.commit()
+    before = box.snapshot()
+    async with client("api") as agent:
+        for name, arguments in [
+            ("why", {"paths": ["a.py"]}),
+            ("why", {"paths": [".."]}),
+            ("check", {"paths": [f"../{LOG_PATH}"]}),
+            ("log_list", {"project": ".."}),
+            ("log_add", {"type": "gotcha", "headline": "x", "project": str(box.root)}),
+            ("plan_document", {"plan": "../docs/plans/p.md"}),
+            ("worksheet_search", {"text": "failure"}),
+            ("worksheet_new", {"name": "x"}),
+        ]:
+            assert "private" not in (await agent.call_tool(name, arguments)).content[0].text
+    assert box.snapshot() == before
+
+
+def test_without_the_extra_the_command_says_how_to_install_it(box, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert ".[mcp]" in box.refused("mcp", code=2)
