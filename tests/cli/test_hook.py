@@ -49,7 +49,7 @@ def test_many_faults_stay_within_what_the_agent_is_shown(box, hook):
 
 
 def test_a_session_starts_with_the_status(hook):
-    assert f"{WORKLOG_PATH}: 1 of 3 parts done" in hook("SessionStart").out
+    assert "exports: 1 of 3 parts done" in hook("SessionStart").out
 
 
 def test_stop_reports_once_and_only_on_changed_files(box, hook):
@@ -117,6 +117,7 @@ def test_a_file_that_no_entry_names_loads_next_to_nothing(box, hook, is_named_fi
         box.git("mv", "src/export.py", "src/rows.py")
         box.commit()
         assert "1 decision" in hook("PostToolUse", "src/rows.py", "Read").out
+    assert hook("PostToolUse", "README.md") == SILENT
     event = {
         "hook_event_name": "PostToolUse",
         "tool_name": "Edit",

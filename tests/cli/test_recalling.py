@@ -135,3 +135,10 @@ def test_a_limit_a_rule_a_decision_and_a_follow_up(box):
     assert "- 2026-03-20 Slow\n" in text
     assert "2. Be brief. (from part 1, 2026-03-20)\n" in text
     assert text.endswith("**Reason:** Small\n\n**Follow-up** 2026-03-20: Not for Excel\n")
+
+
+def test_a_monorepos_root_guesses_no_project(box):
+    entry = "#### 2026-03-01 | `gotcha` | tea is hot\n"
+    box.write({f"{name}/.worklog/LOG.md": entry for name in ("api", "web")}).commit()
+    assert "api · 2026-03-01" in box.refused("log", "show", "tea")
+    assert "run this in it: api and web" in box.refused("log", "add", "gotcha", "milk")

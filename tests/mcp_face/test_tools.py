@@ -38,7 +38,7 @@ async def test_every_operation_is_on_every_face_with_the_same_arguments(box):
         assert each.title in titles
         for p in each.parameters:
             flag = p.about.flags.partition(" ")[0] or f"--{p.name.replace('_', '-')}"
-            assert (p.name.upper() if p.is_positional else flag) in usage
+            assert (p.name.upper() if p.is_positional else flag) in usage.replace("--no-", "--")
 
 
 async def test_tools_write_read_and_refuse(box, monkeypatch):

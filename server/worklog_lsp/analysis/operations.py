@@ -14,7 +14,8 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Choice, Question, RefusedError, Report, UsageError
-from worklog_lsp.text.escape import listed, quoted
+from worklog_lsp.text.escape import listed, quoted, some
+from worklog_lsp.workflows.discovery import with_nested
 
 #: The argument that starts a history first, if there is none. Every operation takes it.
 START = "start"
@@ -31,7 +32,12 @@ def operations() -> list[Operation]:
 
 def change(operation: Operation, project: Project, arguments: Arguments) -> Change:
     run = partial(operation.function, **{k: v for k, v in arguments.items() if k != START})
-    result: Change = with_history(project, run) if arguments.get(START) else run(project)
+    try:
+        result: Change = with_history(project, run) if arguments.get(START) else run(project)
+    except RefusedError as refusal:
+        if below := [project.relative(each.root) for each in with_nested(project)[1:]]:
+            refusal.in_shell += f". To change a nested project, run this in it: {some(below)}"
+        raise
     return result
 
 

@@ -49,6 +49,7 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
     flag, text = name.replace("_", "-"), about.help or about.ask
     if parameter.kind is bool:
         flag = f"--no-{flag}" if parameter.default else f"--{flag}"
+        text = f"Do not {text[:1].lower()}{text[1:]}" if parameter.default else text
         return click.Option(
             [flag, name], flag_value=not parameter.default, default=parameter.default, help=text
         )

@@ -56,7 +56,7 @@ def _run(root: Path, operation: Operation, given: Arguments) -> dict[str, object
     arguments = operation.read(given, folder)
     for each in operation.parameters:
         if each.needs_words and not str(arguments.get(each.name, "")).strip():
-            raise UsageError(f"The argument `{each.key}` is missing.")
+            raise UsageError(f"The argument `{each.key}` is missing or empty.")
     for path in [folder, *arguments.get("paths", ())]:
         if not path.resolve().is_relative_to(root):
             raise RefusedError(f"{path} is outside the project")

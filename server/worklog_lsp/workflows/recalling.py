@@ -21,7 +21,7 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import ancestors
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Place, RefusedError, Report, UsageError
-from worklog_lsp.text.escape import counted, some
+from worklog_lsp.text.escape import counted, quoted, some
 from worklog_lsp.workflows.discovery import changed_files, nested_roots, with_nested
 from worklog_lsp.workflows.related import NOTHING_RELATED, as_place
 
@@ -99,9 +99,9 @@ def recall(
 def list_entries(
     project: Project,
     *,
-    types: Annotated[Sequence[str], About(flags="--type", choices=TYPES)] = (),
+    types: Annotated[Sequence[str], About("Only this type.", "--type", choices=TYPES)] = (),
     states: Annotated[
-        Sequence[str], About(flags="--state", choices=dict.fromkeys(STATES, ""))
+        Sequence[str], About("Only this state.", "--state", choices=dict.fromkeys(STATES, ""))
     ] = (),
     since: Annotated[date | None, About("From this day on.")] = None,
     until: Annotated[date | None, About("Up to and including this day.")] = None,
@@ -126,17 +126,20 @@ def show(
     project: Project, text: Annotated[str, About(ask="Words of its headline", takes_words=True)]
 ) -> Report:
     """Print the entry that TEXT names, and whether it still holds."""
-    refusals = []
+    hits, refusals = [], []
     for each in histories(project):
         try:
-            hit = Hit(each, find_entry(log_of(require_log(each)), text))
+            hits.append(Hit(each, find_entry(log_of(require_log(each)), text)))
         except RefusedError as refusal:
-            refusals.append(refusal)
-            continue
-        lines = "\n".join(without_marks(hit.entry.lines)).rstrip()
-        place = replace(hit.place(project), detail=f"{lines}\n\n({hit.data.state})")
-        return Report(vars(hit.data) | {"text": lines}, [place], "")
-    raise refusals[0]
+            refusals.append(f"in {project.relative(each.root / LOG_PATH)}, {refusal}")
+    if len(hits) != 1:
+        fitting = [f"{quoted(text)} fits an entry in {len(hits)} projects:"]
+        fitting += [f"  {hit.place(project).label}" for hit in hits]
+        raise RefusedError("\n".join(fitting if hits else refusals))
+    (hit,) = hits
+    lines = "\n".join(without_marks(hit.entry.lines)).rstrip()
+    place = replace(hit.place(project), detail=f"{lines}\n\n({hit.data.state})")
+    return Report(vars(hit.data) | {"text": lines}, [place], "")
 
 
 def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:

@@ -177,6 +177,7 @@ def status(project: Project) -> Report:
     places: list[Place] = []
     for each in with_nested(project):
         rows = _overview(each, data)
-        places += rows if each.root == project.root else _group(project.relative(each.root), rows)
+        nested = (replace(row, detail="") for row in _group(project.relative(each.root), rows))
+        places += rows if each.root == project.root else nested
     data["history"] = next((h for h in data["histories"] if h["project"] == project.root), None)
     return Report(data, places, "Nothing is active, open or waiting in this project.")

@@ -132,7 +132,7 @@ def add_entry(
     ] = (),
     files: Files = (),
     date: Annotated[datetime.date | None, About("Default: today.")] = None,
-    brief: Annotated[bool, About("Whether the BRIEF is regenerated. Default: it is.")] = True,
+    brief: Annotated[bool, About("Regenerate the BRIEF too.")] = True,
     _fences: Sequence[str] = (),
 ) -> Change:
     """Append a decision, failure, gotcha or question to the LOG."""
@@ -143,6 +143,8 @@ def add_entry(
     files = [name.replace(os.sep, "/") for name in files]
     for name in files:
         draft.fit(name, str.strip)
+        if not project.contains(project.root / name):
+            draft.notes.append(f"Warning: {name} is outside the project, so `why` never finds it.")
     if not headline:
         raise RefusedError("an entry needs a headline")
     if (day := date or project.today) > project.today:

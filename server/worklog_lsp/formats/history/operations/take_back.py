@@ -48,7 +48,8 @@ def take_back(project: Project, entry: Entry) -> Change:
             draft.edit(file.path, [delete_lines(draft.source(file.path).document, line, line + 1)])
         else:
             draft.notes.append(
-                f"Its reworded rule, on line {line + 1} of {file.relative}, is yours to delete."
+                f"Its rule, on line {line + 1} of {file.relative}, has a person's wording, so it "
+                "is yours to delete."
             )
             draft.show(file.path, line)
     for twin in log_of(source).named(entry.text.identity):
@@ -57,7 +58,8 @@ def take_back(project: Project, entry: Entry) -> Change:
             tag = twin.in_heading(len(split_tag(heading)[0]), len(heading))
             draft.edit(source.path, [Edit(tag, "")])
     regenerate(draft)
-    draft.summary = f"Took back the promotion of {entry.label}."
+    if deleted or draft.change().files:
+        draft.summary = f"Took back the promotion of {entry.label}."
     change = draft.change()
     return replace(change, files=(*change.files, *deleted))
 

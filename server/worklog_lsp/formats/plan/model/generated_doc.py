@@ -57,10 +57,13 @@ def read_generated(document: Document) -> GeneratedDoc | None:
         return None
     prose = _prose(document)
     labels = [(n, label) for n, line in prose if (label := _PLAN.search(line))]
-    if not labels or not any(_SHIPPED.search(line) for _, line in prose):
+    if not labels or not _SHIPPED.search("\n".join(line for _, line in prose)):
         return None
     number, label = labels[0]
     link = LINK.match(document.lines[number], label.end())
+    # A formatter may have wrapped the line after the label.
+    if label.end() == len(label.string) and number + 1 < len(document.lines):
+        link = LINK.search(document.lines[number := number + 1])
     return GeneratedDoc(markers, address_of(number, link) if link else None)
 
 
