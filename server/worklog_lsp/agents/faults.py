@@ -82,10 +82,8 @@ def new_faults(memory: Memory, folder: str) -> list[Fault]:
 
 
 def _differs_from_commit(file: analysis.File) -> bool:
-    committed = file.source.committed()
-    if committed is None:
-        return file.project.git.repository is not None
-    return committed.lines != file.document.lines
+    old = file.source.committed()
+    return old.lines != file.document.lines if old else file.project.git.repository is not None
 
 
 def _as_committed(file: analysis.File) -> analysis.File | None:

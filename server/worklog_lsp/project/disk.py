@@ -75,6 +75,8 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes) -> Content:
+    if len(data) > MAX_FILE_BYTES:
+        return Content(Document.of(""), TOO_LARGE)
     encoding = encoding_of(data)
     try:
         fault = Fault(FaultKind.UTF16, f"is {encoding[:6].upper()}, not UTF-8")

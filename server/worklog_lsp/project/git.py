@@ -215,11 +215,7 @@ class Repository:
                 reason = _own_words(errors) or "git cannot find it"
                 raise GitFailedError(f"this clone lacks the committed {path} ({reason})")
             return None
-        is_too_large = len(data) > disk.MAX_FILE_BYTES
-        content = (
-            disk.Content(Document.of(""), disk.TOO_LARGE) if is_too_large else disk.decode(data)
-        )
-        if reason := content.unreadable_reason:
+        if reason := (content := disk.decode(data)).unreadable_reason:
             raise GitFailedError(f"the committed {path} {reason}")
         return content.document
 
@@ -232,11 +228,7 @@ class Repository:
         for each in wanted:
             if header := re.fullmatch(rb"\w+( blob| \w+|) (\d+)\n", output.readline()):
                 data = output.read(int(header[2]) + 1)[:-1]
-                if (
-                    header[1] == b" blob"
-                    and len(data) <= disk.MAX_FILE_BYTES
-                    and not (content := disk.decode(data)).unreadable_reason
-                ):
+                if header[1] == b" blob" and (content := disk.decode(data)).readable:
                     found[each] = content.document
         return found
 

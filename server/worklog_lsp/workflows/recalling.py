@@ -136,8 +136,7 @@ def show(
         fitting = [f"{quoted(text)} fits an entry in {len(hits)} projects:"]
         fitting += [f"  {hit.place(project).label}" for hit in hits]
         raise RefusedError("\n".join(fitting if hits else refusals))
-    (hit,) = hits
-    lines = "\n".join(without_marks(hit.entry.lines)).rstrip()
+    lines = "\n".join(without_marks((hit := hits[0]).entry.lines)).rstrip()
     place = replace(hit.place(project), detail=f"{lines}\n\n({hit.data.state})")
     return Report(vars(hit.data) | {"text": lines}, [place], "")
 

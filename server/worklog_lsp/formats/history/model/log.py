@@ -16,7 +16,7 @@ from .entry import Entry, EntryText, Reference, identity_of
 
 # With more entries than this on a date, an index of words is cheaper than trying each.
 _FEW = 32
-_LINE = attrgetter("line")
+_LINE, _traits, _terms = map(attrgetter, ("line", "traits", "headline_terms"))
 _Keys = Callable[[EntryText], Collection[object]]
 
 
@@ -315,20 +315,12 @@ def _identities(text: EntryText) -> tuple[str]:
     return (text.identity,)
 
 
-def _terms(text: EntryText) -> frozenset[str]:
-    return text.headline_terms
-
-
 def _names(text: EntryText) -> frozenset[str]:
     return text.arrow_names | text.code_names
 
 
 def _failure_terms(text: EntryText) -> Collection[str]:
     return text.headline_terms if text.heading.type == "failure" else ()
-
-
-def _traits(text: EntryText) -> tuple[str, ...]:
-    return text.traits
 
 
 def _with_cycles_marked(links: list[Supersession]) -> list[Supersession]:

@@ -253,9 +253,8 @@ def entry_file_missing(source: Source) -> Problems:
             is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
             path = project.root / written.file
             if is_path and project.contains(path) and not project.has(path):
-                yield Problem(
-                    entry.place(span), f"`{shorten(name)}` does not exist in this project."
-                )
+                message = f"`{shorten(name)}` does not exist in this project."
+                yield Problem(entry.place(span), message)
 
 
 def _date_fields(source: Source) -> Iterator[Span]:
