@@ -445,3 +445,25 @@ def test_the_lines_for_lazy_nvim(example, start):
     nvim = start(LOG, configuration=configuration + neovim.install_line(having="lazy"))
     assert "entry-type-unknown" in until(nvim.codes)
     assert nvim.lua("return vim.fn.exists(':Worklog')") == 2
+
+
+def test_a_dead_end_is_underlined_in_a_source_file_and_one_is_recorded(example, start):
+    example.write({"tools/load.py": "a = 1\nb = sleep(60) + 1\n"}).commit()
+    nvim = start()
+    nvim.edit("src/feed.ts")
+    nvim.press("GosetInterval(refresh, 500);<Esc>0")
+    until_in("dead-end-returns", nvim.codes)
+    assert nvim.lua("return vim.bo.omnifunc .. vim.bo.tagfunc").count("vim.lsp") == 0
+    assert not nvim.lua(
+        "return vim.lsp.get_clients({bufnr = 0, method = 'textDocument/definition'})"
+    )
+    nvim.lua("vim.lsp.buf.hover()")
+    until_in("blocked our address", nvim.floating_text)
+    nvim.command("write")
+    nvim.edit("tools/load.py")
+    nvim.press("j0fsvf):Worklog dead-end<CR>")
+    nvim.answer("headline", "waiting a minute")
+    nvim.answer("Why", "too slow")
+    assert "→ tools/load.py" in until_saved(example, LOG, "- avoid: `sleep(60)`")
+    until_in("dead-end-returns", nvim.codes)
+    assert nvim.name().endswith("load.py")

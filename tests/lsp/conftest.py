@@ -34,6 +34,8 @@ class Editor:
         #: What our own plugins are told once a change is in.
         self.outcomes = []
         client.feature("worklog/didApply")(lambda outcome: self.outcomes.append(outcome))
+        self.changes_of_ours = []
+        client.feature("worklog/didChangeOurs")(lambda told: self.changes_of_ours.append(told))
         for method in ("worklog/didChangeStatus", "worklog/didChangeOnDisk"):
             client.feature(method)(lambda _: None)
         for method in (types.WORKSPACE_CODE_LENS_REFRESH, types.WORKSPACE_INLAY_HINT_REFRESH):

@@ -20,6 +20,9 @@ return {
       require('worklog.outcome').conclude(outcome, assert(client))
       require('worklog.server').adopt_buffers()
     end,
+    ['worklog/didChangeOurs'] = function()
+      require('worklog.server').adopt_buffers()
+    end,
     ['worklog/didChangeStatus'] = function(_, _, context)
       require('worklog.commands').refresh_status(context.client_id)
       require('worklog.file_history').refresh()

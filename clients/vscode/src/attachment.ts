@@ -8,9 +8,25 @@ import {
   type Middleware,
 } from "vscode-languageclient/node";
 
-/** By name, since VS Code gives some agent files a language other than Markdown. */
-export function isMarkdownFile({ uri }: TextDocument): boolean {
-  return uri.scheme === "file" && uri.path.endsWith(".md");
+// By name, since VS Code gives some agent files a language other than Markdown.
+export const MARKDOWN = [{ scheme: "file", pattern: "**/*.md" }];
+const OTHER_FILES = ["**/*[!d]", "**/*[!m]d", "**/*[!.]md"].map((pattern) => ({
+  scheme: "file",
+  pattern,
+}));
+
+/** A source file gets only these, so that nothing competes with its own language's server. */
+export function serveSourceFiles(client: LanguageClient): void {
+  const options = { documentSelector: OTHER_FILES };
+  const id = "source files";
+  client.getFeature(DidOpen.method).register({ id, registerOptions: options });
+  client.getFeature(DidClose.method).register({ id, registerOptions: options });
+  client.getFeature("textDocument/hover").register({ id, registerOptions: options });
+  client
+    .getFeature("textDocument/didChange")
+    .register({ id, registerOptions: { ...options, syncKind: 2 } });
+  const fixes = { ...options, codeActionKinds: ["quickfix"], resolveProvider: true };
+  client.getFeature("textDocument/codeAction").register({ id, registerOptions: fixes });
 }
 
 export class Attachment {
@@ -38,7 +54,6 @@ export class Attachment {
 
   async openIfOurs(client: LanguageClient, document: TextDocument): Promise<void> {
     const uri = client.code2ProtocolConverter.asUri(document.uri);
-    if (this.opened.has(uri)) return;
     const asking = this.askAndOpen(client, document, uri).catch((error) =>
       client.warn(`Asking whether ${uri} is ours failed.`, error, false),
     );
@@ -47,9 +62,9 @@ export class Attachment {
     if (this.pending.get(uri) === asking) this.pending.delete(uri);
   }
 
-  /** An open document can become ours: a history is started, or a setting now names it. */
+  /** An open document can become ours, or cease to be, when the history or a setting changes. */
   async adopt(client: LanguageClient): Promise<void> {
-    const documents = workspace.textDocuments.filter(isMarkdownFile);
+    const documents = workspace.textDocuments.filter(({ uri }) => uri.scheme === "file");
     await Promise.all(documents.map((document) => this.openIfOurs(client, document)));
   }
 
@@ -60,7 +75,8 @@ export class Attachment {
 
   private async askAndOpen(client: LanguageClient, document: TextDocument, uri: string) {
     const isOurs = await client.sendRequest<boolean>("worklog/isOurs", { uri });
-    if (!isOurs || document.isClosed || this.opened.has(uri) || !client.isRunning()) return;
+    if (document.isClosed || isOurs === this.opened.has(uri) || !client.isRunning()) return;
+    if (!isOurs) return client.sendNotification(DidClose.type, { textDocument: { uri } });
     this.opened.add(uri);
     const withCurrentText = client.code2ProtocolConverter.asOpenTextDocumentParams(document);
     await client.sendNotification(DidOpen.type, withCurrentText);

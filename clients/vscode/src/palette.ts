@@ -7,6 +7,12 @@ import { type Place, pickPlace } from "./places";
 import { type Answers, ask, given, type Question } from "./prompts";
 import type { Server } from "./server";
 
+interface Operation {
+  command: string;
+  usage: string;
+  arguments: Answers;
+}
+
 /** The ids differ from the server's, which the client library registers itself. */
 const PREFIX = "worklog.palette.";
 
@@ -17,10 +23,12 @@ export function registerOperations(server: Server, manifest: { command: string }
   const start = async (id: string, file?: Uri) => {
     if ((await server.require()) === undefined) return;
     if (id === `${PREFIX}status`) return commands.executeCommand<void>("worklog.overview.focus");
-    const all = await server.execute<{ command: string; usage: string }[]>("worklog.operations");
+    const all = await server.execute<Operation[]>("worklog.operations");
     const found = all?.find(({ usage }) => PREFIX + usage.split(" ")[0] === id);
     if (found === undefined) throw new Error("this version of the server lacks that command.");
-    await run(server, found.command, `${file ?? (await projectPlace())}`);
+    const editor = "selection" in found.arguments ? window.activeTextEditor : undefined;
+    const selection = editor?.document.getText(editor.selection) || undefined;
+    await run(server, found.command, { uri: `${file ?? (await projectPlace())}`, selection });
   };
   return [
     ...manifest
@@ -31,14 +39,14 @@ export function registerOperations(server: Server, manifest: { command: string }
         ),
       ),
     server.onDidAsk(({ command, uri, question }) =>
-      reportingFailure(() => run(server, command, uri, question)),
+      reportingFailure(() => run(server, command, { uri }, question)),
     ),
   ];
 }
 
 /** A refusal may come with a question, and then the command is tried again. */
-async function run(server: Server, command: string, uri: string, first?: Question) {
-  const answers: Answers = { uri };
+async function run(server: Server, command: string, answers: Answers, first?: Question) {
+  const { uri } = answers;
   const draft = drafts.get(command) ?? {};
   drafts.set(command, draft);
   const check = async (answer: Answers) =>

@@ -17,7 +17,7 @@ import {
   ShowMessageNotification,
   State,
 } from "vscode-languageclient/node";
-import { Attachment } from "./attachment";
+import { Attachment, MARKDOWN, serveSourceFiles } from "./attachment";
 import { withOwnCommand } from "./follow-up";
 import { plain, reportingFailure } from "./messages";
 import { conclude, type Outcome } from "./outcome";
@@ -97,7 +97,7 @@ export class Server {
       // Started in the workspace, a version manager's shim would obey the files there.
       { command, args, options: { cwd: homedir(), shell } },
       {
-        documentSelector: [{ scheme: "file", pattern: "**/*.md" }],
+        documentSelector: MARKDOWN,
         initializationOptions: { plugin: true },
         middleware: {
           ...this.attachment.middleware,
@@ -111,6 +111,8 @@ export class Server {
     );
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Starting) this.attachment.clear();
+      // The client's own features are set up just after it says that it runs.
+      if (newState === State.Running) void client.start().then(() => serveSourceFiles(client));
     });
     client.onNotification("worklog/didApply", (outcome: Outcome) => {
       if (outcome.ask) return this.asked.fire(outcome.ask);
@@ -119,6 +121,7 @@ export class Server {
         await this.wake();
       });
     });
+    client.onNotification("worklog/didChangeOurs", () => void this.wake());
     client.onNotification("worklog/didChangeStatus", () => this.statusChanged.fire());
     client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
       if (type <= MessageType.Warning) void window.showWarningMessage(plain(message));

@@ -13,6 +13,7 @@ from worklog_lsp import analysis
 from worklog_lsp.analysis import Memory, digest, shell
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
+from worklog_lsp.text.traces import RULE
 
 _MOST_FINDINGS = 12
 
@@ -47,13 +48,25 @@ def _stamp(path: Path) -> str:
     return digest((str(path), analysis.stamp(path)))
 
 
+def _returns(folder: str, since: str | None) -> list[Fault]:
+    """The dead ends' code that is back since a commit, or since the last one."""
+    snapshot, top = analysis.open_snapshot(since), _top(folder)
+    snapshot.workspace.base_top = snapshot.project(top).git.top
+    roots = [top, *analysis.nested_roots(snapshot, top)]
+    return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
+
+
+def _top(folder: str) -> Path:
+    return analysis.project_root(Path(analysis.repository_top(folder) or folder))
+
+
 def remember_start(memory: Memory, folder: str) -> None:
     """A session that is resumed starts anew: what happened meanwhile was not the agent's doing."""
     files = _files_below([folder])
     stamps = [_stamp(file.path) for file in files]
-    memory.put(
-        "start", {"folder": folder, "stamps": stamps, "old": [f.key for f in faults_in(files)]}
-    )
+    old = [fault.key for fault in (*faults_in(files), *_returns(folder, None))]
+    commit = shell.head_of(replace(analysis.open_snapshot(), skips_git=True).project(_top(folder)))
+    memory.put("start", {"folder": folder, "stamps": stamps, "old": old, "commit": commit})
 
 
 def was_there_at_start(memory: Memory) -> set[str]:
@@ -65,7 +78,7 @@ def new_faults(memory: Memory, folder: str) -> list[Fault]:
     start = memory.get("start") or {}
     folders = (start.get("folder"), os.environ.get("CLAUDE_PROJECT_DIR"), folder)
     # A project that the agent has only wandered into has old faults of which nothing is known.
-    files = _files_below([next(each for each in folders if each and os.path.isdir(each))])
+    files = _files_below([folder := next(each for each in folders if each and os.path.isdir(each))])
     if start:
         stamps, old = {*start["stamps"]}, {*start["old"]}
         changed = [file for file in files if _stamp(file.path) not in stamps]
@@ -77,7 +90,8 @@ def new_faults(memory: Memory, folder: str) -> list[Fault]:
         file.path.with_name("BRIEF.md") for file in changed if start and file.kind.name == "LOG"
     }
     paths = briefs.union(file.path for file in changed)
-    found = faults_in(file for file in files if file.path in paths)
+    found = [*faults_in(file for file in files if file.path in paths)]
+    found += _returns(folder, start.get("commit"))
     return [fault for fault in found if fault.key not in old and fault.finding.severity.fails]
 
 
@@ -96,6 +110,8 @@ def _as_committed(file: analysis.File) -> analysis.File | None:
 def _fix_command(path: str, finding: Finding) -> str:
     if finding.code == shell.REPEATS_FAILURE:
         return "choose another way, or tell the user why it will work this time"
+    if finding.code == RULE:
+        return "this was tried before: take it out, or tell the user before you go on"
     if any(fix.id == shell.REGENERATE for fix in finding.fixes):
         return "worklog-lsp brief"
     flags = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}

@@ -16,7 +16,10 @@ def may_matter(event: Event) -> bool:
         layout.could_be_ours(layout.respelt(layout.through_log_link(path))) for path in event.paths
     ):
         return True
-    return event.name == AFTER and any(
+    if event.name == BEFORE:
+        folders = (root for path in event.paths for root in layout.ancestors(path))
+        return event.is_edit and any(os.path.isfile(f"{e}/.worklog/LOG.md") for e in folders)
+    return any(
         _may_be_named(root, path) and not Memory(event.session).get(told_key(event, path))
         for path in map(os.path.realpath, event.paths)
         for root in layout.ancestors(path)

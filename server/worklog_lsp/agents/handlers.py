@@ -81,7 +81,26 @@ def _guard(event: Event, _: Memory) -> str:
         text = edited(event, path, "\n".join(file.document.lines))
         if text is not None and (reason := shell.refusal_reason(file.source, Document.of(text))):
             return reason
+    snapshot = analysis.open_snapshot()
+    for path in event.paths if event.is_edit else ():
+        content = snapshot.content(real := Path(os.path.realpath(path)))
+        text = edited(event, path, "\n".join(content.document.lines) if content else "")
+        if text is None or analysis.file_at(snapshot, real):
+            continue
+        if found := shell.returning_with(snapshot, real, Document.of(text).lines):
+            return denial([each.message for each in found])
     return ""
+
+
+def denial(messages: Sequence[str]) -> str:
+    return "\n".join(
+        [
+            f"This edit brings back code that was tried before. {_RECORDS}",
+            *(f"> {each}" for each in messages[:5]),
+            "Tell the user this before you go on. If they want it all the same, supersede the "
+            "entry: worklog-lsp log add decision HEADLINE -m REASON --supersedes TEXT",
+        ]
+    )
 
 
 def _after_tool(event: Event, memory: Memory) -> str:

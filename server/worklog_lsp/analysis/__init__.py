@@ -32,6 +32,8 @@ from .checking import findings, has_faults
 from .editing import Editing, disk_findings, findings_in_editor, own_findings
 from .files import (
     File,
+    any_file_at,
+    coverage,
     file_at,
     file_in,
     files_of,
@@ -42,5 +44,5 @@ from .files import (
 )
 from .fixing import build, fix_all
 from .plain import plain, rows, shown
-from .running import Result, run_check
+from .running import Result, changed_sources, run_check
 from .selecting import checked

@@ -42,6 +42,8 @@ class Offer(NamedTuple):
 
 
 def _is_prose(file: File, line: int) -> bool:
+    if not file.kind.is_markdown:
+        return True
     blocks = scan_blocks(file.document)
     in_fence = any(start <= line < stop for start, stop in blocks.fences)
     return file.source.content.readable and not in_fence and line not in blocks.overlong
@@ -59,7 +61,7 @@ def target(file: File, position: Position) -> HoverTarget | None:
 
 def symbols(file: File) -> list[Symbol]:
     found = [*file.kind.symbols(file.source)] if file.source.content.readable else []
-    return [*map(_covered, found)] if any(find_secrets(file.document)) else found
+    return [*map(_covered, found)] if found and any(find_secrets(file.document)) else found
 
 
 def _covered(symbol: Symbol) -> Symbol:
@@ -103,7 +105,7 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
     nudges = (o for each in here[len(urgent) :] for o in _offers_for(each, each.fixes, "fix"))
     found += [offer._replace(findings=()) for offer in nudges]
     found += [Offer(action.id, action) for action in operations]
-    if edits := redacting(file.document, span):
+    if file.kind.is_markdown and (edits := redacting(file.document, span)):
         found.append(Offer("redact", edit_fix("Redact the selection", Safety.MANUAL, *edits)))
     if not file.kind.write_refusal(file.source):
         found += [o for each in urgent for o in _offers_for(each, _ignoring(file, each), "ignore")]

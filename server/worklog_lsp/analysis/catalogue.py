@@ -9,6 +9,7 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.words import nearest
 from worklog_lsp.workflows import KINDS
+from worklog_lsp.workflows.returning import SOURCE
 
 _OWN_RULES = Rules()
 
@@ -79,7 +80,7 @@ GIT_FAILED, RULE_FAILED, LIMIT_EXCEEDED, CHANGED_ON_DISK = (
 def _catalogue() -> tuple[dict[str, Rule], dict[str, list[str]]]:
     rules = {rule.code: rule for rule in COMMON_RULES}
     scopes = {code: ["any file"] for code in rules}
-    for kind in KINDS:
+    for kind in (*KINDS, SOURCE):
         for rule in kind.rules:
             rules.setdefault(rule.code, rule)
             scopes.setdefault(rule.code, []).append(kind.name)

@@ -68,6 +68,9 @@ def turned_off(file: File, ignore: Collection[str]) -> frozenset[str]:
 
 def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> list[Finding]:
     source, off = file.source, turned_off(file, ignore)
+    if not file.kind.is_markdown:
+        rules = (rule for rule in file.kind.rules if rule.code not in off)
+        return _as_configured(file, [f for rule in rules for f in _run(rule, file, unchecked)])
     raised = [
         (rule, finding)
         for rule in [*file.kind.rules, *COMMON_RULES]
@@ -82,6 +85,10 @@ def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> l
     found = _without_ignored_blocks(file, found + unconditional)
     if source.content.fault:
         found = [replace(each, fixes=()) for each in found]
+    return _as_configured(file, found)
+
+
+def _as_configured(file: File, found: list[Finding]) -> list[Finding]:
     levels = file.project.settings.severity
     return _in_order(
         [replace(f, severity=levels[f.code]) if f.code in levels else f for f in found]
@@ -110,7 +117,8 @@ def _in_order(found: list[Finding]) -> list[Finding]:
 
 
 def _ignored_in_file(file: File) -> list[Collection[str]]:
-    return [each.codes for each in read_ignores(file.document) if each.whole_file]
+    ignores = read_ignores(file.document) if file.kind.is_markdown else ()
+    return [each.codes for each in ignores if each.whole_file]
 
 
 def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:

@@ -26,10 +26,15 @@ class Editing:
 
 def own_findings(file: File, editing: Editing) -> list[Finding]:
     """Those that can be fixed in the text that the user sees, which is `file`'s."""
+    if not file.kind.is_markdown:
+        # That git failed is said in the LOG.
+        return findings(file, unchecked={})
     return [] if editing.merged else findings(file)
 
 
 def findings_in_editor(file: File, editing: Editing, own: list[Finding]) -> list[Finding]:
+    if not file.kind.is_markdown:
+        return own
     found = [*_as_if_merged(file, editing.merged)] if editing.merged else own
     if cursor := editing.cursor:
         typed = file.document.lines[cursor.line][: cursor.column]
@@ -78,7 +83,7 @@ def disk_findings(file: File, editing: Editing) -> list[Finding]:
         return []
     document, code = file.document, CHANGED_ON_DISK.code
     hunks = hunks_between(own_lines(document), own_lines(wanted))
-    if not hunks or code in turned_off(file, ()):
+    if not hunks or not file.kind.is_markdown or code in turned_off(file, ()):
         return []
     # A blank line cannot be underlined.
     below = (n for n in range(hunks[0].start, len(document.lines)) if document.lines[n].strip())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from worklog_lsp.analysis.catalogue import RULES
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.history.files import AGENTS_PATH
+from worklog_lsp.formats.history.queries.dead_ends import dead_ends
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
 from worklog_lsp.project.layout import (
@@ -21,6 +22,7 @@ from worklog_lsp.project.snapshot import Project, Snapshot, Source, tracked
 from worklog_lsp.project.workspace import Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
+from worklog_lsp.workflows.returning import SOURCE, guarding
 
 
 class File(NamedTuple):
@@ -72,6 +74,28 @@ def file_at(snapshot: Snapshot, path: Path) -> File | None:
     return None
 
 
+def source_at(snapshot: Snapshot, path: Path) -> File | None:
+    """A file that is none of ours, if an entry names code to look for in it."""
+    # A link's text is another file's, and a submodule is no file.
+    if os.path.islink(path) or os.path.isdir(path) or file_at(snapshot, path):
+        return None
+    real = Path(os.path.realpath(path))
+    source = next((each.source(real) for each in guarding(snapshot, real)), None)
+    return File(source, SOURCE) if source else None
+
+
+def any_file_at(snapshot: Snapshot, path: Path) -> File | None:
+    return file_at(snapshot, path) or source_at(snapshot, path)
+
+
+def coverage(project: Project) -> object:
+    """A value that changes with the set of source files that are covered."""
+    return {
+        (e.avoid and e.places, bool(e.avoid), *(f for f, _ in e.patches))
+        for e in dead_ends(project)
+    }
+
+
 def is_ours(snapshot: Snapshot, path: Path) -> bool:
     """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
     absolute = respelt(str(path))
@@ -88,7 +112,7 @@ def is_ours(snapshot: Snapshot, path: Path) -> bool:
             is_root(root) or not relative.startswith("docs/") or in_our_folder(absolute)
         ):
             return True
-    return False
+    return any(guarding(snapshot, path))
 
 
 @tracked

@@ -1,14 +1,18 @@
 """One run of `check` over some files and folders."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklog_lsp.analysis import selecting
 from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
-from worklog_lsp.analysis.files import File, file_in
+from worklog_lsp.analysis.files import File, file_in, source_at
+from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Finding
+from worklog_lsp.text.traces import RULE
+from worklog_lsp.workflows.recalling import histories_above
+from worklog_lsp.workflows.returning import SOURCE
 
 
 class Result(NamedTuple):
@@ -30,6 +34,31 @@ class Result(NamedTuple):
             "message": self.finding.message,
             "fix": self.finding.fix,
         }
+
+
+def changed_sources(
+    snapshot: Snapshot,
+    roots: Sequence[Path],
+    paths: Sequence[Path],
+    tracked: bool,
+    unchecked: Unchecked,
+) -> Iterator[File]:
+    """The changed source files that an entry covers, among `paths` or else in these projects."""
+    # A fix may have changed a LOG meanwhile.
+    snapshot, places = Snapshot(snapshot.workspace), [*map(Path.resolve, paths)] or roots
+    above = (each.root for place in places for each in histories_above(snapshot, place))
+    seen: set[Path] = set()
+    for project in map(snapshot.project, dict.fromkeys([*above, *roots])):
+        try:
+            found = [p for p in SOURCE.find(project) if any(map(p.is_relative_to, places))]
+            if found and tracked:
+                selecting.hide_untracked(project, found)
+            files = [source_at(snapshot, path) for path in found if path not in seen]
+        except GitFailedError as failure:
+            unchecked.setdefault(f"`{RULE}`", str(failure))
+            continue
+        seen.update(found)
+        yield from filter(None, files)
 
 
 def run_check(
@@ -59,6 +88,14 @@ def run_check(
         unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
         if unchecked and not first_unchecked:
             first_unchecked = selecting.placeholder_log(project)
+    for file in changed_sources(snapshot, [*chosen], paths, tracked, unchecked):
+        on_file(files, max(total, files + 1), file.path)
+        files += 1
+        results += (Result(file, each) for each in findings(file, ignore, unchecked))
+    if unchecked and not first_unchecked:
+        first_unchecked = selecting.placeholder_log(
+            snapshot.project(next(iter(chosen), Path.cwd()))
+        )
     if file := first_unchecked:
         results += (Result(file, each) for each in git_failure(file, unchecked, ignore))
     return results, files

@@ -64,7 +64,7 @@ def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path
     return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
 
 
-def _hide_untracked(project: Project, paths: list[Path]) -> None:
+def hide_untracked(project: Project, paths: list[Path]) -> None:
     if project.git.top != project.workspace.base_top:
         # A submodule's files are no part of the commit that is being checked.
         paths.clear()
@@ -80,7 +80,7 @@ def apply_git_options(project: Project, paths: list[Path], tracked: bool) -> Unc
         if project.base is not None:
             require_merge_base(project, project.base)
         if tracked:
-            _hide_untracked(project, paths)
+            hide_untracked(project, paths)
     except GitFailedError as failure:
         return {"`--base`" if project.base else "which files are tracked": str(failure)}
     return {}

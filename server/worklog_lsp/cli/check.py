@@ -19,10 +19,10 @@ from worklog_lsp.results import Change, Severity
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also apply best guesses.")
 @diff_option
 @click.option(
-    "--base", metavar="REV", help="Also hold the LOG to its text at the merge base with REV."
+    "--base", metavar="REV", help="Compare the LOG and the code with the merge base with REV."
 )
 @click.option("--tracked", is_flag=True, help="Leave out the files that git does not track.")
-@click.option("--hints", is_flag=True, help="List the hints too, which the text only counts.")
+@click.option("--hints", is_flag=True, help="List the hints too, in text and GitHub output.")
 @click.option("--exit-zero", is_flag=True, help="Exit 0 even if errors or warnings remain.")
 @click.option(
     "--ignore", multiple=True, metavar="CODE", help="Turn a rule off. Repeat it, or use commas."
@@ -87,15 +87,15 @@ def check(
 def _report(
     results: list[analysis.Result], output_format: str, files: int, fixed: int, hints: bool
 ) -> None:
+    kept = [each for each in results if hints or each.finding.severity is not Severity.HINT]
     if output_format == "json":
         terminal.write_json([each.data for each in results])
     elif output_format == "sarif":
         terminal.write_json(reports.as_sarif(results))
     elif output_format == "github":
-        for line in reports.as_github(results):
+        for line in reports.as_github(kept):
             terminal.write(line)
     else:
-        kept = [each for each in results if hints or each.finding.severity is not Severity.HINT]
         lines = [*reports.as_text(kept), *reports.summary(results, files, fixed)]
         lines += ["`--hints` lists the hints."] if len(kept) < len(results) else []
         terminal.write("\n".join(lines))

@@ -11,13 +11,15 @@ from worklog_lsp import __version__, analysis
 from worklog_lsp.analysis import LOG_PATH, Result, shown
 from worklog_lsp.cli.terminal import styled, write
 from worklog_lsp.results import Report, Safety, Severity
-from worklog_lsp.text.escape import counted, listed, printable
+from worklog_lsp.text.escape import as_code, counted, listed, printable, shorten, some
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.tables import display_width
 
 _Style = dict[str, Any]
 _STYLES: list[_Style] = [{"fg": "red"}, {"fg": "yellow"}, {"fg": "blue"}, {"dim": True}]
 _SOURCE_WIDTH = 140
+#: GitHub drops any further ones of a step.
+_MOST_NOTICES = 10
 
 
 def from_repository(path: Path) -> str:
@@ -51,12 +53,28 @@ def as_github(results: Sequence[Result]) -> Iterator[str]:
 
 
 def write_history_notices(report: Report) -> None:
+    """One for each entry, at the first of its files. The step's summary has room for all."""
+    by_entry: dict[str, list[dict[str, Any]]] = {}
     for each in cast("list[dict[str, Any]]", report.data):
-        place = f"({from_repository(each['project'] / LOG_PATH)}:{each['line']})"
-        opening = f"{each['date'] or 'undated'} {each['type']}: {each['headline']}"
-        message = f"{opening}\n" + " ".join(filter(None, [each["outcome"], place]))
-        title = f"From the project's history: {each['type']}"
-        write(annotation("notice", each["path"], message, line=1, title=title))
+        place = f"{from_repository(each['project'] / LOG_PATH)}:{each['line']}"
+        by_entry.setdefault(place, []).append(each)
+    rows = ["## From the project's history", ""]
+    for number, (place, (first, *others)) in enumerate(by_entry.items()):
+        opening = f"{first['date'] or 'undated'} {first['type']}: {first['headline']}"
+        names = [from_repository(each["path"]) for each in (first, *others)]
+        details = " ".join(filter(None, [first["outcome"], f"({place})"]))
+        if number < _MOST_NOTICES:
+            message = f"{opening}\n{details}" + (f"\nConcerns {some(names)}." if others else "")
+            title = f"From the project's history: {first['type']}"
+            write(annotation("notice", first["path"], message, line=1, title=title))
+        # Outside code, GitHub would act on addresses, `@names`, `:emoji:` and `$`.
+        rows += [f"- {as_code(opening)}", f"  - {as_code(shorten(details, 1000))}"]
+        rows += [f"  - Concerns {some([*map(as_code, names)], 20)}."]
+    if len(by_entry) > _MOST_NOTICES:
+        write(f"The step's summary lists {len(by_entry) - _MOST_NOTICES} more.")
+    if by_entry and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        with open(path, "a", encoding="utf-8", errors="replace") as file:
+            file.write("\n".join([*rows, "", ""]))
 
 
 def as_sarif(results: Sequence[Result]) -> dict[str, Any]:

@@ -53,7 +53,8 @@ class Buffer:
 
     def _remember(self) -> None:
         is_saved = self._versions[-1] == self._saved_print and not self._others
-        if (state := None if is_saved else self._saved_print) != self._remembered:
+        state = None if is_saved else self._saved_print
+        if state != self._remembered and self.path.suffix == ".md":
             self._remembered = state
             unsaved.remember(self.path, None if is_saved else self._saved)
 

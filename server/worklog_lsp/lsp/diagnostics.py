@@ -141,10 +141,15 @@ class Publisher:
         is_outdated = buffer and snapshot.buffers.get(path) is not buffer.document
         snapshot = (session.snapshot(path) if is_outdated else snapshot).recording()
         try:
-            is_wanted = buffer or path in session.known_paths
-            file = analysis.file_at(snapshot, path) if is_wanted else None
+            find = analysis.any_file_at if buffer else analysis.file_at
+            file = find(snapshot, path) if buffer or path in session.known_paths else None
             findings = _findings(session, file) if file else []
             found = [to_diagnostic(session, file, each) for each in findings] if file else None
+        except analysis.GitPendingError:
+            session.workspace.waiting_for_git[path] = None
+            found = []
+        except analysis.GitFailedError:
+            found = []
         except Exception:
             _log.exception("Cannot check %s", path)
             # Old diagnostics would point at text that has moved.
@@ -161,10 +166,11 @@ class Publisher:
         """None is for a file that is not ours, or no longer there."""
         old, buffer = self._published.pop(path, None), self._session.by_path.get(path)
         publish = self._server.text_document_publish_diagnostics
+        version = buffer.version if buffer else None
         if old and (diagnostics is None or old.uri != uri):
-            publish(types.PublishDiagnosticsParams(old.uri, []))
+            publish(
+                types.PublishDiagnosticsParams(old.uri, [], version if old.uri == uri else None)
+            )
         if diagnostics is not None:
             self._published[path] = _Published(uri, diagnostics)
-            publish(
-                types.PublishDiagnosticsParams(uri, diagnostics, buffer.version if buffer else None)
-            )
+            publish(types.PublishDiagnosticsParams(uri, diagnostics, version))

@@ -90,9 +90,12 @@ def _register_documents(session: Session, publisher: Publisher, watcher: Watcher
     server = session.server
 
     @server.feature("worklog/isOurs")
-    def is_ours(params: Any) -> bool:
+    async def is_ours(params: Any) -> bool:
+        session.asks_for_ours = True
         path = session.path_of(str(getattr(params, "uri", "")))
-        return path is not None and analysis.is_ours(session.snapshot(), path)
+        return path is not None and await session.with_git(
+            None, lambda now: analysis.is_ours(now, path), analysis.TIMEOUT_SECONDS
+        )
 
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:

@@ -36,6 +36,8 @@ class Session:
         self.encoding = "utf-16"
         #: The client has our own plugin, which shows and saves what an action has changed.
         self.has_plugin = False
+        #: The client asks which files are ours, and so has to hear when that changes.
+        self.asks_for_ours = False
         self._spellings: dict[Path, Path] = {}
         #: Clients differ over `C:`, `c:` and `c%3A`.
         self._drives: dict[str, str] = {}
@@ -84,9 +86,11 @@ class Session:
 
     def open(self, item: types.TextDocumentItem) -> Buffer | None:
         path = self.path_of(item.uri)
-        if path is None or path.suffix != ".md":
+        if path is None:
             return None
-        document, on_disk = Document.of(item.text), self._on_disk(path)
+        # Other writers of a source file are its own tools' concern.
+        on_disk = self._on_disk(path) if path.suffix == ".md" else None
+        document = Document.of(item.text)
         if on_disk and on_disk.same_as(document) and on_disk.bom == document.bom:
             document = on_disk
         buffer = Buffer(item.uri, path, item.version, document, on_disk)
@@ -134,7 +138,7 @@ class Session:
         return buffer.document if buffer else self._on_disk(path)
 
     def look_at_disk(self, buffer: Buffer) -> Buffer:
-        if buffer.look_at(self._on_disk(buffer.path)):
+        if buffer.path.suffix == ".md" and buffer.look_at(self._on_disk(buffer.path)):
             message = (
                 f"Saving {buffer.path.name} dropped what someone else had written to it. "
                 'The quick fix "Put back what the save dropped" brings it back.'
@@ -208,7 +212,7 @@ class Session:
 
     def file(self, snapshot: Snapshot, uri: str) -> analysis.File | None:
         path = self.path_of(uri)
-        return analysis.file_at(snapshot, path) if path else None
+        return analysis.any_file_at(snapshot, path) if path else None
 
 
 def out_of_date(path: Path) -> RefusedError:

@@ -14,6 +14,7 @@ from worklog_lsp import analysis
 from worklog_lsp.lsp.diagnostics import Publisher
 from worklog_lsp.lsp.session import Session
 
+OURS_CHANGED = "worklog/didChangeOurs"
 CHANGED_ON_DISK = "worklog/didChangeOnDisk"
 _log = logging.getLogger(__name__)
 # The file that the editor opens first is checked before all others.
@@ -30,6 +31,7 @@ class Watcher:
         self._roots: set[Path] = set()
         self._reported_settings: dict[Path, str] = {}
         self._outdated: Mapping[str, object] = {}
+        self._coverage: dict[Path, object] = {}
         self._task: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
 
@@ -83,7 +85,17 @@ class Watcher:
             session.known_paths = known
             self._publisher.recheck(sorted(came_or_went))
         self._name_outdated_buffers()
+        self._announce_coverage(projects)
         return took
+
+    def _announce_coverage(self, projects: list[analysis.Project]) -> None:
+        try:
+            now = {each.root: found for each in projects if (found := analysis.coverage(each))}
+        except (analysis.GitPendingError, analysis.GitFailedError):
+            return
+        if now != self._coverage and self._session.asks_for_ours:
+            self._session.server.protocol.notify(OURS_CHANGED, {})
+        self._coverage = now
 
     def _report_settings(self, root: Path, problem: str) -> None:
         if problem and self._reported_settings.get(root) != problem:

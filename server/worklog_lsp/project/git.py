@@ -1,7 +1,8 @@
-"""Every git command that the product runs. None starts a program that a repository names.
+"""Running git, and the questions about commits and files.
 
+No command starts a program that a repository names.
 Only GitPython's command wrapper is used: its object layer fails on SHA-256, reftable, shallow and
-empty repositories. No command compares the work tree, because that would run clean filters.
+empty repositories.
 """
 
 import io
@@ -127,6 +128,13 @@ class Repository:
         if (code == 1 and may_say_no) or (at and self._is_absent(at)):
             return None
         raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
+
+    def output(self, *arguments: str, feed: bytes | None = None, worst: int = 0) -> bytes:
+        """Of a command that has failed if its exit code is above `worst`."""
+        code, output, errors = self._execute(*arguments, feed=feed)
+        if not 0 <= code <= worst:
+            raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
+        return output
 
     def _execute(self, *arguments: str, feed: bytes | None = None) -> tuple[int, bytes, bytes]:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
@@ -326,9 +334,7 @@ class Repository:
     def ignored(self, paths: Iterable[str]) -> frozenset[str]:
         """Those of the paths that a plain `git add` would leave out."""
         feed = b"".join(os.fsencode(f"./{path}\0") for path in paths)
-        code, output, errors = self._execute("check-ignore", "-z", "--stdin", feed=feed)
-        if code > 1:
-            raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
+        output = self.output("check-ignore", "-z", "--stdin", feed=feed, worst=1)
         return frozenset(name.removeprefix("./") for name in os.fsdecode(output).split("\0")[:-1])
 
     def ignored_folders(self) -> frozenset[str]:

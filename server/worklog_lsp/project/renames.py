@@ -6,13 +6,10 @@ from unicodedata import normalize
 
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text.paths import folders_above
 
 #: By each earlier name of a file or folder: its files' present names, old names and dates.
 Moves = dict[str, dict[str, tuple[str, str]]]
-
-
-def folders_above(name: str) -> list[str]:
-    return [name[:end] for end, char in enumerate(name) if char == "/"]
 
 
 class _Renames(NamedTuple):
@@ -57,6 +54,15 @@ def new_name(project: Project, name: str) -> str | None:
     ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
     names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
     return names.pop() if len(names) == 1 else None
+
+
+def present_names(project: Project, name: str, day: str) -> dict[str, str]:
+    """The present names of what had this name on that day, each with its old name."""
+    moved = moves_in(project).get(name, {})
+    is_gone = bool(moved) and not project.exists(project.root / name)
+    # Where the name is in use again, a later mention means the file that has it now.
+    later = {new: old for new, (old, moved_on) in moved.items() if is_gone or day <= moved_on}
+    return later | dict.fromkeys([name, (is_gone and new_name(project, name)) or name], name)
 
 
 def moved_to(project: Project, name: str) -> str | None:

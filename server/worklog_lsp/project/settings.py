@@ -30,6 +30,9 @@ class Settings:
     #: Why the file was not accepted; all else then has its default.
     problem: str = ""
 
+    def fails(self, code: str, default: Severity, relative: str) -> bool:
+        return self.severity.get(code, default).fails and code not in self.ignored_in(relative)
+
     def ignored_in(self, relative: str) -> frozenset[str]:
         ignores = self.per_file_ignores.items()
         return self.ignore.union(*(codes for glob, codes in ignores if matches(relative, [glob])))

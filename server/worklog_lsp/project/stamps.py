@@ -5,7 +5,7 @@ import os
 from worklog_lsp.project.layout import FOLDERS, ancestors
 
 Stamp = tuple[int, ...] | None
-_OWN_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "index", "reftable/tables.list")
+_OWN_FILES = ("HEAD", "logs/HEAD", "MERGE_HEAD", "FETCH_HEAD", "index", "reftable/tables.list")
 _SHARED_FILES = ("packed-refs", "shallow", "info/exclude", "info/attributes", "config")
 
 

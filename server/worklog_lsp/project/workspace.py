@@ -41,6 +41,8 @@ class Workspace:
         self.graph = ReadGraph()
         #: No file outside this folder is read, if it is set.
         self.boundary: Path | None = None
+        #: Lines that the user has just recorded as a dead end. They count as new in this editor.
+        self.just_recorded: dict[Path, set[str]] = {}
         self._codes = codes
         self._background = background
         self._disk: dict[Path, tuple[Stamp, Content]] = {}

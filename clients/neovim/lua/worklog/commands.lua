@@ -82,7 +82,16 @@ local function answers_of(operation, words)
   return answers
 end
 
-function M.run(words, bang)
+--- A range is whole lines, unless it is that of the last selection.
+local function selected(range)
+  local first, last = vim.fn.getpos("'<"), vim.fn.getpos("'>")
+  if first[2] == range[1] and last[2] == range[2] then
+    return table.concat(vim.fn.getregion(first, last, { type = vim.fn.visualmode() }), '\n')
+  end
+  return table.concat(vim.fn.getline(range[1], range[2]), '\n')
+end
+
+function M.run(words, bang, range)
   local name = table.remove(words, 1)
   if OWN[name] then
     return OWN[name]()
@@ -99,8 +108,9 @@ function M.run(words, bang)
   end
   local answers = answers_of(operation, words)
   answers.uri, answers.anyway = vim.uri_from_fname(path), bang and operation.arguments.anyway and true or nil
+  answers.selection = range and operation.arguments.selection and selected(range) or nil
   -- A bare `init` has always started a history without a question.
-  prompts.run(client, operation.command, answers, #words == 0 and name ~= 'init')
+  prompts.run(client, operation.command, answers, (#words == 0 and name ~= 'init') or operation.arguments.selection)
 end
 
 function M.complete(lead, line)

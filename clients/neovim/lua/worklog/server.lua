@@ -54,15 +54,19 @@ function M.when_running(root, callback)
   end
 end
 
+--- A source file is ours only while an entry covers it.
 function M.attach_if_ours(buffer)
-  local is_attached = #vim.lsp.get_clients({ name = 'worklog', bufnr = buffer }) > 0
   local uri = vim.uri_from_bufnr(buffer)
-  M.when_running(not is_attached and project.root_of(buffer), function(client)
+  M.when_running(project.root_of(buffer) or select(2, project.history_of(buffer)), function(client)
     client:request('worklog/isOurs', { uri = uri }, function(_, is_ours)
       -- The buffer may have been closed or renamed in the meantime.
       local is_same_file = vim.api.nvim_buf_is_loaded(buffer) and vim.uri_from_bufnr(buffer) == uri
-      if is_ours and is_same_file and not client:is_stopped() then
+      if not is_same_file or client:is_stopped() or is_ours == nil then
+        return
+      elseif project.root_of(buffer) and is_ours then
         vim.lsp.buf_attach_client(buffer, client.id)
+      else
+        require('worklog.source').follow(buffer, client, is_ours)
       end
     end)
   end)
@@ -85,7 +89,7 @@ function M.client_for(root)
   return client
 end
 
---- An open buffer can become ours: a history is started, or a setting now names it.
+--- An open buffer can become ours, or cease to be, when the history or a setting changes.
 function M.adopt_buffers()
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     if vim.api.nvim_buf_is_loaded(buffer) then

@@ -48,6 +48,8 @@ class FileKind:
     owns: Callable[[Project, str], bool]
     find: Callable[[Project], Iterable[Path]]
     rules: Sequence[Rule]
+    #: Any other file belongs to its own language's server, and gets only this kind's own rules.
+    is_markdown: bool = True
     #: False for a file in our place that follows some other convention.
     recognises: Callable[[Source], bool] = lambda _: True
     #: Whether a file that is not there is checked as an empty one.

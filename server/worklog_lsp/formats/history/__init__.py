@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from worklog_lsp.formats.history.rules import code
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Source
 
@@ -50,7 +51,7 @@ LOG = FileKind(
     owns=lambda _, relative: relative == LOG_PATH,
     find=_find_log,
     may_be_absent=_is_known_deleted,
-    rules=[*entries.RULES, *supersedes.RULES, *append_only.RULES, *maintenance.RULES],
+    rules=[*entries.RULES, *supersedes.RULES, *append_only.RULES, *maintenance.RULES, *code.RULES],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,
     completions=log_assists.completions,

@@ -9,6 +9,7 @@ from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
+from worklog_lsp.formats.history.model.code import NamedCode, may_name_code, read_code
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import (
     CONFLICT_MARKER,
@@ -116,6 +117,7 @@ class EntryText:
     answers: tuple[date, ...] = ()
     #: The line at which a second entry seems to begin.
     fused_at = 0
+    code = NamedCode()
 
     def __init__(self, lines: tuple[str, ...]) -> None:
         self.lines = lines
@@ -129,13 +131,8 @@ class EntryText:
         if "<!--" in body:
             marks, body = MERGE_MARK.findall(body), MERGE_MARK.sub("", body)
         body = body.rstrip()
-        above_last = body[: max(body.rfind("\n"), 0)]
-        if (
-            "→" in above_last
-            or "->" in above_last
-            or "upersedes" in body.lower()
-            or may_answer(body)
-        ):
+        above_last, lower_case = body[: max(body.rfind("\n"), 0)], body.lower()
+        if "→" in above_last or "->" in above_last or "upersedes" in lower_case or may_answer(body):
             self._read_body()
         if marks and marks[0] != marks[-1]:
             self.fused_at = self.fused_at or self._foreign_line(marks[0])
@@ -148,6 +145,10 @@ class EntryText:
             self.traits += (
                 *compress(("irregular", "superseding", "answering", "promoted"), traits),
             )
+
+        if may_name_code(lower_case) and (found := [*filter(None, map(read_code, self.bullets))]):
+            self.code = NamedCode(*(sum(each, ()) for each in zip(*found, strict=True)))
+            self.traits += ("naming code",)
 
     def _foreign_line(self, own_mark: str) -> int:
         """The first line of text between the entry's own last mark and another entry's."""
@@ -221,6 +222,11 @@ class EntryText:
                 found.append(line.strip())
             previous = number
         return tuple(filter(None, found))
+
+    @property
+    def reasons(self) -> list[str]:
+        """The bullets that are prose."""
+        return [each for each in self.bullets if not any(self.code) or not read_code(each)]
 
     @property
     def own_lines(self) -> list[str]:

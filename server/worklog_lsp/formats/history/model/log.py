@@ -145,6 +145,11 @@ class Log:
         return [entry for entry in self._having("failure") if entry not in retired]
 
     @property
+    def naming_code(self) -> list[Entry]:
+        """Those that still hold, which a promoted one does."""
+        return [entry for entry in self._having("naming code") if not self.successor(entry)]
+
+    @property
     def by_name(self) -> dict[str, list[Entry]]:
         """By each path that they may name."""
         return self._index(_names)

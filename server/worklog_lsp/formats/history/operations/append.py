@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from worklog_lsp.declaration import About, Arguments, operation
+from worklog_lsp.formats.history.operations.naming_code import avoid_bullet, reverted_bullet
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
@@ -24,6 +25,7 @@ from worklog_lsp.text.escape import (
     without_escapes,
 )
 from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.text.traces import squeezed
 from worklog_lsp.text.words import nearest
 
 from ..model.entry import SUPERSEDES, Entry, EntryText, identity_of
@@ -131,6 +133,8 @@ def add_entry(
         Sequence[str], About(ask="Which question does it settle?", offer=_open_questions)
     ] = (),
     files: Files = (),
+    avoid: Annotated[Sequence[str], About("Code that must not come back.")] = (),
+    reverted: Annotated[Sequence[str], About("A commit that took the failed code out.")] = (),
     date: Annotated[datetime.date | None, About("Default: today.")] = None,
     brief: Annotated[bool, About("Regenerate the BRIEF too.")] = True,
     _fences: Sequence[str] = (),
@@ -158,6 +162,10 @@ def add_entry(
         # Beside another question of that date, only a `supersedes:` line is sure to name this one.
         if question.day and sum(each.type == "question" for each in log.on(question.day)) > 1:
             superseded.append(question)
+    bullets += [avoid_bullet(draft, avoid, files)] if avoid else []
+    if reverted:
+        bullet, changed = reverted_bullet(draft, reverted)
+        bullets, files = [*bullets, bullet], [*dict.fromkeys([*files, *changed])]
     lines = _entry_lines(format_heading(day, type_, headline), bullets, superseded, files, _fences)
     if not twins:
         draft.show_end_of(source.path, _append(draft, lines))
@@ -174,6 +182,29 @@ def add_entry(
     if type_ == "decision" and not superseded and (failure := repeated_failure(log, headline)):
         draft.notes.append(tried_before(log, failure))
     return draft.change(appending=source.path)
+
+
+@operation(
+    "log dead-end", "recordDeadEnd", "Record as a Dead End…",
+    '"polling the feed" --selection "setInterval(poll" --file src/feed.ts',
+    short="dead-end {headline}",
+)  # fmt: skip
+def record_dead_end(
+    project: Project,
+    headline: Annotated[str, About(ask="The headline: what was tried, in one line")],
+    *,
+    reason: Annotated[str, About(ask="Why did it not work?")] = "",
+    selection: Annotated[str, About(ask="The code that did not work")],
+    file: Annotated[str, About("Its file.", from_file=_own_name, may_be_path=True)] = "",
+) -> Change:
+    """Append a failure that names the code which did not work."""
+    files = [file] if file else []
+    change = add_entry(
+        project, "failure", headline, bullets=[reason], files=files, avoid=[selection]
+    )
+    lines = filter(None, map(squeezed, selection.split("\n")))
+    project.workspace.just_recorded.setdefault(project.root / file, set()).update(lines)
+    return change
 
 
 def _earlier(log: Log, text: str, day: datetime.date, but: Sequence[Entry], noun: str) -> Entry:

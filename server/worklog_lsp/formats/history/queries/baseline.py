@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.document import Document
@@ -13,7 +14,7 @@ from ..model.entry import Entry, EntryText
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import EntryCache, entry_cache, split_entries
-from .moved_log import log_at, merge_base
+from .moved_log import log_at
 
 _REVISIONS_SEARCHED = 10
 

@@ -6,9 +6,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.renames import folders_above, moves_in, new_name
+from worklog_lsp.project.renames import moves_in, present_names
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.paths import places_of
 
 from ..model.entry import Entry, plain_path
 from ..model.log import Log
@@ -31,28 +32,19 @@ def named_paths(project: Project) -> Named:
     source = log_source(project)
     log = log_of(source) if source else Log([])
     named = Named(defaultdict(set), defaultdict(set))
-    moves = moves_in(project) if log.by_name else {}
     for name, entries in log.by_name.items():
-        moved = moves.get(name, {})
-        is_gone = bool(moved) and not project.exists(project.root / name)
-        own = {name, (is_gone and new_name(project, name)) or name}
         for entry in (each for each in entries if not log.successor(each)):
             is_listed = name in entry.text.arrow_names
-            # Where the name is in use again, a later entry means the file that has it now.
-            later = (
-                new
-                for new, (old, day) in moved.items()
-                if (is_listed or old == name) and (is_gone or str(entry.day) <= day)
-            )
-            for each in (*own, *later):
-                (named.listed if is_listed else named.quoted)[each].add(entry)
+            for new, old in present_names(project, name, str(entry.day)).items():
+                if is_listed or old == name:
+                    (named.listed if is_listed else named.quoted)[new].add(entry)
     return named
 
 
 def entries_about(project: Project, name: str) -> list[Entry]:
     """`name` is relative to the root. For a folder, entries about the files in it count too."""
     (listed, quoted), name = named_paths(project), plain_path(name)
-    found = {entry for each in (name, *folders_above(name)) for entry in listed.get(each, ())}
+    found = {entry for each in places_of(name, listed) for entry in listed[each]}
     if (project.root / name).is_dir():
         inside = f"{name}/" if name else ""
         found.update(e for path in listed if path.startswith(inside) for e in listed[path])

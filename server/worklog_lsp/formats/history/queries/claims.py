@@ -78,7 +78,7 @@ def plain(text: str) -> str:
 
 def with_reason(entry: Entry) -> str:
     """The headline, and the first bullet as its reason."""
-    reason = next(iter(entry.text.bullets), "")
+    reason = next(iter(entry.text.reasons), "")
     fits = reason and len(reason) + len(entry.headline) < MAX_LINE_LENGTH // 2
     return f"{entry.headline}: {reason}" if fits else entry.headline
 

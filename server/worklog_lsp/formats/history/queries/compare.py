@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
+from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text import words
@@ -29,7 +30,6 @@ from .baseline import (
     head_baseline,
 )
 from .merge_losses import damage_since
-from .moved_log import merge_base
 
 _MOST_CANDIDATES = 50
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from worklog_lsp.project import disk
+from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
@@ -45,13 +46,6 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
         _continues(repository.root / name, old) and not repository.document_at(revision, name)
         for name in repository.files_ending_in(LOG_PATH, revision, untracked=True)
     )
-
-
-def merge_base(project: Project) -> str | None:
-    """The commit at which this branch left the revision that `--base` names."""
-    base = project.base
-    commit = project.git.ask(Repository.resolve, base) if base else None
-    return project.git.ask(Repository.merge_base, "HEAD", commit) if commit else None
 
 
 def _baselines(project: Project) -> list[str]:

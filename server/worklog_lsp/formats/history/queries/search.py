@@ -92,7 +92,7 @@ def outcome(log: Log, entry: Entry) -> str:
     """What came of an entry, in its own words, and whether it still holds."""
     successor = log.successor(entry)
     state = f"{log.state(entry)}: {successor.headline}" if successor else log.state(entry)
-    return ("; ".join(entry.text.bullets) + (f" ({state})" if state != "live" else "")).lstrip()
+    return ("; ".join(entry.text.reasons) + (f" ({state})" if state != "live" else "")).lstrip()
 
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
@@ -123,7 +123,10 @@ def _repeated_failure(log: Log, text: str, before: Entry | None) -> Entry | None
 
 
 def tried_before(log: Log, failure: Entry) -> str:
-    said = f"This was tried on {failure.day} and failed: {quoted(failure.headline, 100)}."
+    day = failure.day or "an unknown day"
+    said = f"The {failure.type or 'entry'} of {day} rules this out"
+    said = f"This was tried on {day} and failed" if failure.type == "failure" else said
+    said += f": {quoted(failure.headline, 100)}."
     return f"{said} {shorten(outcome(log, failure), 200)}".rstrip()
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.document import Document
@@ -30,7 +31,6 @@ from ..model.log import Log
 from ..model.reader import entry_cache, log_of, log_source
 from .baseline import EarlierBrief, earlier_brief
 from .claims import Citation, citations_of, plain, quoted_entry, with_reason
-from .moved_log import merge_base
 
 
 class Lag(NamedTuple):

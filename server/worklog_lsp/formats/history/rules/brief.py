@@ -188,7 +188,8 @@ def brief_reworded(source: Source) -> Problems:
         yield Problem(span, message, _regenerate(source), related, severity)
         return
     for each in reworded:
-        message = f"This line is reworded, so nothing checks its meaning.{_entrys_words(each)}"
+        said = quoted(each.claim.text, 120)
+        message = f"{said} is reworded, so nothing checks its meaning.{_entrys_words(each)}"
         related = _link(source, each.entry, "The entry") if each.entry else []
         yield Problem(each.claim.span, message, _rewording_fixes(source, each), related, severity)
 

@@ -1,0 +1,41 @@
+"""The two kinds of bullet in which an entry names its code."""
+
+import re
+from typing import NamedTuple
+
+from worklog_lsp.text.markdown import code_spans
+from worklog_lsp.text.patterns import lazy_pattern
+
+_LABEL = lazy_pattern(r"[*_]*+(avoid|reverted)[*_]*+\s*+[:：][*_]*+\s*+", re.IGNORECASE)
+_HASHES = lazy_pattern(r"((?:`?\b[0-9a-f]{7,64}\b`?[\s,;.]*+)++)(?:\(.*\))?", re.IGNORECASE)
+
+
+class NamedCode(NamedTuple):
+    avoid: tuple[str, ...] = ()
+    reverted: tuple[str, ...] = ()
+
+
+def may_name_code(lower_case: str) -> bool:
+    return "avoid" in lower_case or "reverted" in lower_case
+
+
+def read_code(bullet: str) -> NamedCode | None:
+    """None for a bullet that says anything else, which makes it prose."""
+    if (label := _LABEL.match(bullet)) is None:
+        return None
+    rest = bullet[label.end() :]
+    if label[1].lower() == "reverted":
+        found = _HASHES.fullmatch(rest)
+        return NamedCode((), (*re.findall(r"\w+", found[1].lower()),)) if found else None
+    spans = [*code_spans(rest)]
+    for span in spans:
+        rest = rest.replace(span[0], "", 1)
+    texts = tuple(filter(None, (span[2].strip() for span in spans)))
+    return NamedCode(texts) if texts and not rest.strip(" \t\u00a0,;.、") else None
+
+
+def is_near_miss(bullet: str) -> bool:
+    """It begins as such a bullet, and goes on with other words."""
+    label = _LABEL.match(bullet)
+    begins = label and re.match(r"`|[0-9a-f]{7,}\b", bullet[label.end() :])
+    return bool(begins) and read_code(bullet) is None

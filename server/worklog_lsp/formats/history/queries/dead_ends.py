@@ -1,0 +1,59 @@
+"""The code that a LOG's entries name, and the files in which it must not come back."""
+
+from collections.abc import Iterable
+
+from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats.history.model.code import may_name_code
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.log import Log
+from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.queries.search import tried_before
+from worklog_lsp.project.git_code import Removal, removals
+from worklog_lsp.project.renames import present_names
+from worklog_lsp.project.snapshot import Project, tracked
+from worklog_lsp.text.paths import is_test_or_doc
+from worklog_lsp.text.secrets import secret_named
+from worklog_lsp.text.traces import FEWEST_LINES, DeadEnd, checksum, is_telling
+
+
+def telling_lines(removal: Removal) -> frozenset[int]:
+    """Not those of tests and docs: a correct fix often brings the reverted tests back."""
+    code = (lines for name, lines in removal.lines.items() if not is_test_or_doc(name))
+    return frozenset(checksum(line) for lines in code for line in lines if is_telling(line))
+
+
+def named_now(project: Project, names: Iterable[str], day: object) -> frozenset[str]:
+    return frozenset(new for name in names for new in present_names(project, name, str(day)))
+
+
+def _dead_end(project: Project, log: Log, entry: Entry, removed: dict[str, Removal]) -> DeadEnd:
+    listed, (avoid, reverted) = entry.text.arrow_names, entry.text.code
+    places, patches = named_now(project, listed, entry.day), []
+    for removal in filter(None, map(removed.get, reverted)):
+        if len(lines := telling_lines(removal)) >= FEWEST_LINES:
+            files = places | named_now(project, removal.files, entry.day)
+            patches.append((frozenset(each for each in files if not is_test_or_doc(each)), lines))
+    message = f"{tried_before(log, entry)} ({LOG_PATH}:{entry.line + 1})"
+    texts = tuple(text for text in avoid if not secret_named(text))
+    return DeadEnd(entry.line, message, places if listed else None, texts, (*patches,))
+
+
+@tracked
+def entries_naming_code(project: Project) -> bool:
+    source = log_source(project)
+    if source is None:
+        return False
+    # A glance at the text spares a command the reading of a LOG that has no such bullet.
+    may = Log in source.document.memo or may_name_code("\n".join(source.document.lines).lower())
+    return may and bool(log_of(source).naming_code)
+
+
+@tracked
+def dead_ends(project: Project) -> list[DeadEnd]:
+    source = log_source(project) if entries_naming_code(project) else None
+    if source is None:
+        return []
+    entries = (log := log_of(source)).naming_code
+    hashes = tuple(sorted({each for entry in entries for each in entry.text.code.reverted}))
+    removed = (project.git.ask(removals, hashes) if hashes else None) or {}
+    return [_dead_end(project, log, entry, removed) for entry in entries]
