@@ -73,7 +73,9 @@ until the answer is empty, and gives a list. `value` is the answer to fill in at
 `worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens
 or a code action. A client passes their arguments on unchanged.
 
-The request `worklog/isOurs`, with `{uri}`, says whether the server wants that file.
+The request `worklog/isOurs`, with `{uri}`, says whether the server wants that file. A client that
+has asked is sent `worklog/didChangeOurs` when the answers for source files may have changed. For an
+argument named `selection`, a client passes the selected text.
 """
 _KINDS = {"array": " (strings)", "integer": " (number)", "boolean": " (boolean)", "string": ""}
 

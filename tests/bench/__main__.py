@@ -3,7 +3,6 @@
 import argparse
 import compileall
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -14,12 +13,13 @@ from statistics import median
 
 import worklog_lsp
 from tests.bench import history
+from tests.bench.dead_ends import measure_dead_ends
 from tests.bench.edits import typing_in, until_all_are_checked
+from tests.bench.measuring import ENVIRONMENT, OURS, PAUSE_SECONDS, project, run_times
 from tests.bench.servers import percentile_95, started
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG_PATH, PLAN, PLAN_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_PATH
 
-OURS = ["worklog-lsp"]
 SERVERS = {
     "worklog-lsp": [*OURS, "serve"],
     "rumdl": ["rumdl", "server"],
@@ -28,9 +28,6 @@ SERVERS = {
 }
 BUNDLE = str(CHECKOUT / "clients/vscode/bundled")
 SIZES = (100, 1000, 10_000)
-ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
-# A typist's pause. It lets a server do whatever it put off, as it would in an editor.
-PAUSE_SECONDS = 0.15
 
 
 class Report:
@@ -53,23 +50,6 @@ class Report:
                 f"{ours / theirs:.2f} | {limit}{verdict} |"
             )
         return any(ours / theirs > limit for _, ours, theirs, _, limit in self.targets)
-
-
-def project(folder, name, files):
-    return history.make_project(folder / name, files, OURS, ENVIRONMENT)
-
-
-def run_times(commands, runs, **options):
-    """The median for each command. They take turns, so that a busy moment is shared."""
-    options = {"env": ENVIRONMENT, "capture_output": True} | options
-
-    def run(command, root):
-        began = time.perf_counter()
-        assert subprocess.run(command, cwd=root, **options).returncode in (0, 1)
-        return (time.perf_counter() - began) * 1000
-
-    rounds = [[run(*each) for each in commands] for _ in range(runs)]
-    return [median(times) for times in zip(*rounds, strict=True)]
 
 
 def measure_servers(report, roots):
@@ -241,6 +221,7 @@ PARTS = {
     "neighbours": measure_neighbours,
     "commands": measure_commands,
     "scaling": measure_scaling,
+    "dead-ends": measure_dead_ends,
     "memory": measure_memory_growth,
 }
 

@@ -86,3 +86,10 @@ def make_project(root, files, program, environment):
     for command in commands:
         subprocess.run(command, cwd=root, env=environment, check=True, capture_output=True)
     return root
+
+
+def dead_ends(count):
+    return "".join(
+        f"\n#### 2026-03-01 | `failure` | way {n}\n\n- slow\n- avoid: `slow_way_{n}(`\n\n→ src/\n"
+        for n in range(count)
+    )

@@ -30,9 +30,9 @@ def percentile_95(values):
 class Session:
     """A server with the LOG open."""
 
-    def __init__(self, wire, root):
-        self.wire, self.uri, self.version = wire, (root / LOG_PATH).as_uri(), 1
-        self.text = (root / LOG_PATH).read_text(encoding="utf-8")
+    def __init__(self, wire, path):
+        self.wire, self.uri, self.version = wire, path.as_uri(), 1
+        self.text = path.read_text(encoding="utf-8")
         self.lines = self.text.split("\n")
         self.last = None
 
@@ -61,9 +61,9 @@ class Session:
         self.wire.received.clear()
         return (self.wire.arrived - began) * 1000
 
-    def keystrokes(self, rounds, pause):
+    def keystrokes(self, rounds, pause, lines=None):
         times = []
-        for line in self.places() * rounds:
+        for line in (lines or self.places()) * rounds:
             for undo in (False, True):
                 time.sleep(pause)
                 times.append(self.keystroke(line, _PEER_FAULT, undo))
@@ -94,17 +94,17 @@ class Session:
 
 
 @contextmanager
-def started(command, root, environment):
+def started(command, root, environment, name=LOG_PATH):
     """The session, and the milliseconds from starting the process to its first diagnostics."""
-    text = (root / LOG_PATH).read_text(encoding="utf-8")
+    text = (root / name).read_text(encoding="utf-8")
     began = time.perf_counter()
     with Wire(command, cwd=root, env=environment, stderr=subprocess.DEVNULL) as wire:
-        uri = (root / LOG_PATH).as_uri()
+        uri = (root / name).as_uri()
         wire.start(root, _CAPABILITIES)
         # marksman publishes nothing for a file with no fault.
         wire.open(uri, text + "\n[[elsewhere]]\n" * ("marksman" in command[0]))
         first = wire.diagnostics(uri)
         elapsed = (wire.arrived - began) * 1000
-        session = Session(wire, root)
+        session = Session(wire, root / name)
         session.last = first
         yield session, elapsed

@@ -1,13 +1,14 @@
-"""Takes docs/images/vscode.png. Run it from the checkout: `python -m tests.editors.screenshot`."""
+"""Takes the pictures in docs/images.: `python -m tests.editors.screenshot`."""
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from tests.editors import vscode
-from tests.editors.tools import CHECKOUT, EXAMPLE, LOG, until_in
+from tests.editors.tools import CHECKOUT, EXAMPLE, LOG, until, until_in
 
 PICTURE = CHECKOUT / "docs/images/vscode.png"
 LOOK = {
@@ -45,6 +46,24 @@ def take(folder):
         code.hover("no push channel")
         PICTURE.parent.mkdir(exist_ok=True)
         code.page.screenshot(path=PICTURE, animations="disabled")
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    for command in (["init"], ["add", "."], [*identity, "commit", "-m", "Start"]):
+        subprocess.run(["git", *command], cwd=root, check=True, capture_output=True)
+    with (root / "src/feed.ts").open("a", encoding="utf-8") as file:
+        file.write("\nconst timer = setInterval(() => location.reload(), 30_000);\n")
+    display["viewport"] = {"width": 1000, "height": 640}
+    with (
+        vscode.chromium() as browser,
+        vscode.running(
+            browser, extensions, folder / "other", root, "src/feed.ts", LOOK, **display
+        ) as code,
+    ):
+        code.press("Control+B")
+        until(lambda: code.squiggles("warning"))
+        code.go_to("src/feed.ts", "Interval(")
+        code.hover("Open the entry")
+        area = {"x": 0, "y": 34, "width": 1000, "height": 480}
+        code.page.screenshot(path=PICTURE.with_stem("dead-end"), animations="disabled", clip=area)
 
 
 if __name__ == "__main__":

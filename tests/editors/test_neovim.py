@@ -411,6 +411,7 @@ def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_
 
 
 def test_a_source_file_shows_its_history_and_is_not_attached(example, start):
+    example.edit(LOG, "- avoid:", "- once:")
     nvim = start("src/feed.ts")
     until_in("1 decision", lambda: str(nvim.marks()))
     assert (nvim.servers(), nvim.codes()) == ([], [])

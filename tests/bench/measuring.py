@@ -1,0 +1,30 @@
+"""What the parts of the benchmark share."""
+
+import os
+import subprocess
+import time
+from statistics import median
+
+from tests.bench import history
+
+OURS = ["worklog-lsp"]
+ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
+# A typist's pause. It lets a server do whatever it put off, as it would in an editor.
+PAUSE_SECONDS = 0.15
+
+
+def project(folder, name, files):
+    return history.make_project(folder / name, files, OURS, ENVIRONMENT)
+
+
+def run_times(commands, runs, **options):
+    """The median for each command. They take turns, so that a busy moment is shared."""
+    options = {"env": ENVIRONMENT, "capture_output": True} | options
+
+    def run(command, root):
+        began = time.perf_counter()
+        assert subprocess.run(command, cwd=root, **options).returncode in (0, 1)
+        return (time.perf_counter() - began) * 1000
+
+    rounds = [[run(*each) for each in commands] for _ in range(runs)]
+    return [median(times) for times in zip(*rounds, strict=True)]
