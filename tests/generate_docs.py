@@ -68,7 +68,8 @@ answer would let the command go on, the error's `data.question` says what to ask
 A place is `{label, detail, kind, location, children}`. A question is `{prompt, choices}` or
 `{prompt, argument, example, repeats, value}`. A choice is `{label, detail, arguments, followUp?}`:
 add its `arguments` to the command's, and ask its `followUp`. A question that `repeats` is asked
-until the answer is empty, and gives a list. `value` is the answer to fill in at first.
+until the answer is empty, and gives a list. `value` is the answer to fill in at first. With
+`picksMany`, any number of choices is picked, and `argument` gets the list of their values.
 
 `worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens
 or a code action. A client passes their arguments on unchanged.

@@ -38,6 +38,8 @@ class About:
     choices: Mapping[Any, str] = field(default_factory=dict)
     #: The same, where they depend on the project and on the answers so far.
     offer: Callable[[Project, Arguments], Mapping[Any, str]] | None = None
+    #: Any number of those is picked, and at first all are.
+    picks_many: bool = False
     #: It refuses a wrong answer. This runs as the user types, so it has to be cheap.
     check: Callable[[Project, str], object] | None = None
     #: Its value for the file that the user is in. If there is a question, it is only suggested.

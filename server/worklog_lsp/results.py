@@ -31,6 +31,8 @@ class Question:
     repeats: bool = False
     #: The answer that is filled in at first.
     value: str = ""
+    #: Any number of the choices is picked, and `argument` is the list of their values.
+    picks_many: bool = False
 
 
 class RefusedError(Exception):

@@ -26,6 +26,7 @@ from tests.editors.tools import (
     until,
     until_in,
     until_saved,
+    with_two_records,
 )
 from tests.support import texts
 from tests.support.sandbox import Sandbox, replaced
@@ -468,3 +469,12 @@ def test_a_dead_end_is_underlined_in_a_source_file_and_one_is_recorded(example, 
     assert "→ tools/load.py" in until_saved(example, LOG, "- avoid: `sleep(60)`")
     until_in("dead-end-returns", nvim.codes)
     assert nvim.name().endswith("load.py")
+
+
+def test_picking_what_to_import(example, start):
+    with_two_records(example)
+    nvim = start("src/feed.ts")
+    nvim.command("Worklog log-import")
+    for title in ("adr", "[x] 2026-01-05 Use tabs", "Go on"):
+        nvim.choose(title)
+    assert "Use tabs" not in until_saved(example, LOG, "Use tea")

@@ -29,6 +29,7 @@ from tests.editors.tools import (
     until,
     until_in,
     until_saved,
+    with_two_records,
 )
 from tests.support import texts
 from tests.support.sandbox import Sandbox, replaced
@@ -435,3 +436,13 @@ def test_a_dead_end_is_underlined_in_a_source_file_and_one_is_recorded(example, 
     assert "→ tools/load.txt" in until_saved(example, LOG, "- avoid: `sleep(60)`")
     code.wait_for_tab("load.txt")
     until(lambda: code.squiggles("warning"))
+
+
+def test_picking_what_to_import(example, start):
+    with_two_records(example)
+    code = start("src/feed.ts")
+    code.run("Worklog: Import into")
+    code.pick("adr", exact=False)
+    code.page.locator(".quick-input-list .monaco-list-row", has_text="Use tabs").click()
+    code.page.locator(".quick-input-action", has_text="OK").click()
+    assert "Use tabs" not in until_saved(example, LOG, "Use tea")

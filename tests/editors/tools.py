@@ -126,5 +126,19 @@ EVERY_COMMAND = [
     ("List Worksheets", "worksheet-list", [], None, "1 open todo"),
     ("Search Worksheets", "worksheet-search", [("look for", "driver")], None, "buffers"),
     ("Show Changes", "worksheet-changes", [], None, "No worksheet has changed"),
+    ("Import into", "log-import", [], None, "Took 0 reverts"),
+    ("Review the", "log-review", [], None, "No entry needs"),
+    (
+        "Point an Entry", "log-relink",
+        [(None, "zip"), ("Its files", "src/export.py"), ("Its files", "")],
+        LOG, "20 | `failure` | zip",
+    ),
+    ("Retire an", "log-retire", [(None, "tea"), ("Why", "cold")], LOG, "No longer applies"),
     ("New Worksheet", "worksheet", [("name", "cache"), ("title", "")], None, "-cache.md"),
 ]  # fmt: skip
+
+
+def with_two_records(example):
+    record = "# {}\n\nDate: 2026-01-05\n\n## Status\n\nAccepted\n"
+    example.write({f"adr/{each}.md": record.format(f"Use {each}") for each in ("tabs", "tea")})
+    example.commit()

@@ -53,11 +53,14 @@ async function run(server: Server, command: string, answers: Answers, first?: Qu
     (await server.execute<string | null>("worklog.checkAnswers", command, { uri, ...answer })) ??
     null;
   const next = async () =>
-    (await server.execute<Question[]>("worklog.questions", command, answers))?.[0];
+    (await server.executeVisibly<Question[]>("worklog.questions", command, answers))?.[0];
   for (let question = first ?? (await next()); ; ) {
     for (; question; question = await next()) await ask(question, answers, draft, check);
     try {
-      const result = await server.execute<{ places?: Place[]; notes: string[] }>(command, answers);
+      const result = await server.executeVisibly<{ places?: Place[]; notes: string[] }>(
+        command,
+        answers,
+      );
       drafts.delete(command);
       if (!result?.places) return;
       for (const note of result.notes) void window.showInformationMessage(plain(note));

@@ -12,6 +12,7 @@ export interface Question {
   argument: string;
   example: string;
   repeats: boolean;
+  picksMany?: boolean;
   value: string;
 }
 
@@ -25,6 +26,12 @@ export async function ask(question: Question, answers: Answers, draft: Answers, 
   const { argument, choices } = question;
   if (choices) {
     const options = { title: question.prompt, ignoreFocusOut: true, matchOnDetail: true };
+    if (question.picksMany) {
+      const all = choices.map((each) => ({ ...each, picked: true }));
+      const picked = given(await window.showQuickPick(all, { ...options, canPickMany: true }));
+      answers[argument] = picked.map((each) => each.arguments[argument]);
+      return;
+    }
     const choice = given(await window.showQuickPick(choices, options));
     Object.assign(answers, choice.arguments);
     if (choice.followUp) await ask(choice.followUp, answers, draft, check);

@@ -57,6 +57,12 @@ export class Server {
     return client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
   }
 
+  /** As `execute`, for what the user waits for. VS Code shows the title only if that takes a while. */
+  async executeVisibly<T>(command: string, ...args: unknown[]): Promise<T | undefined> {
+    const options = { location: ProgressLocation.Window, title: "Worklog is working" };
+    return window.withProgress(options, () => this.execute<T>(command, ...args));
+  }
+
   restart(): Promise<LanguageClient | undefined> {
     this.starting = this.stop().then(() => this.start());
     return this.starting;

@@ -50,7 +50,9 @@ def _stamp(path: Path) -> str:
 
 def _returns(folder: str, since: str | None) -> list[Fault]:
     """The dead ends' code that is back since a commit, or since the last one."""
-    snapshot, top = analysis.open_snapshot(since), _top(folder)
+    snapshot, top = analysis.open_snapshot(), _top(folder)
+    lenient = snapshot.project(top).afresh(skips_git=True)
+    snapshot.workspace.base = shell.start_of_own_work(lenient, since) if since else None
     snapshot.workspace.base_top = snapshot.project(top).git.top
     roots = [top, *analysis.nested_roots(snapshot, top)]
     return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]

@@ -99,6 +99,7 @@ def denial(messages: Sequence[str]) -> str:
             *(f"> {each}" for each in messages[:5]),
             "Tell the user this before you go on. If they want it all the same, supersede the "
             "entry: worklog-lsp log add decision HEADLINE -m REASON --supersedes TEXT",
+            "If you are only moving old code, take it out of its old place first.",
         ]
     )
 

@@ -81,10 +81,12 @@ def with_defaults(
 
 
 def _choices(parameter: Parameter, values: Mapping[Any, str]) -> Iterator[Choice]:
-    if parameter.is_list:
+    picks_many = parameter.about.picks_many
+    if parameter.is_list and not picks_many:
         yield Choice("None", {parameter.key: []})
     for value, text in values.items():
-        label, detail = (value, text) if isinstance(value, str) else (text, "")
+        label, detail = (value, text) if value and isinstance(value, str) else (text, "")
+        label, detail = (detail, label) if picks_many else (label, detail)
         yield Choice(label, {parameter.key: value}, detail)
 
 
@@ -95,7 +97,9 @@ def questions(
     for each in (p for p in operation.parameters if p.about.ask and p.name not in answers):
         about = each.about
         if values := about.offer(project, answers) if about.offer and project else about.choices:
-            yield Question(about.ask, [*_choices(each, values)])
+            yield Question(
+                about.ask, [*_choices(each, values)], each.key, picks_many=about.picks_many
+            )
         elif not (about.offer and project):
             value = about.from_file(project, path) if about.from_file and project and path else ""
             yield Question(about.ask, (), each.key, about.example, each.is_list, str(value or ""))

@@ -3,7 +3,7 @@
 from worklog_lsp.formats.history.operations.regenerate import REGENERATE
 from worklog_lsp.formats.history.queries.by_path import named_paths
 from worklog_lsp.formats.history.queries.status import has_the_right_entries
-from worklog_lsp.project.changes import head_of
+from worklog_lsp.project.changes import head_of, start_of_own_work
 from worklog_lsp.workflows.guard import refusal_reason
 from worklog_lsp.workflows.merge_drivers import (
     CONFLICT_BEFORE_FALLBACK,

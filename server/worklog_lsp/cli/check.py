@@ -70,8 +70,7 @@ def check(
 
     # Nearly all that a check allocates lives until its end.
     gc.disable()
-    with terminal.progress() as progress:
-        progress.text = "Looking for files"
+    with terminal.progress("Looking for files") as progress:
         snapshot, paths = analysis.open_snapshot(base), expanded(patterns)
         results, files = analysis.run_check(snapshot, paths, codes, tracked, apply, show)
     fixed = sum(counts.values())

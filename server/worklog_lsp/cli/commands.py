@@ -23,7 +23,7 @@ from worklog_lsp.cli.running import (
     perform,
 )
 from worklog_lsp.declaration import Arguments, Operation, Parameter
-from worklog_lsp.results import Question, RefusedError, Report
+from worklog_lsp.results import Change, Question, RefusedError, Report
 
 _MOST_ROWS_IN_A_GROUP = 8
 
@@ -58,6 +58,7 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
         type=click.Choice([*about.choices], False) if about.choices else kind,
         metavar={int: "NUMBER", date: "DATE"}.get(parameter.kind),
         multiple=parameter.is_list,
+        required=parameter.is_required and not (may_be_asked and _is_interactive()),
         help=f"{text} It may be repeated.".lstrip() if parameter.is_list else text,
     )
 
@@ -73,7 +74,7 @@ def _given(operation: Operation, project: Project, values: Arguments) -> Argumen
             value = [str(path.absolute()) for path in expanded(v.replace("\\", "/") for v in value)]
         elif each.is_list:
             value = [from_root(project, v) if each.about.may_be_path else v for v in value]
-        elif each.about.may_be_path and {*value} & {*"./\\"}:
+        elif each.about.may_be_path and (not each.about.takes_words or {*value} & {*"./\\"}):
             value = from_root(project, value)
         elif each.needs_words and not each.is_required and not value.strip():
             raise click.UsageError(f"{each.name.upper()} is empty.")
@@ -98,6 +99,13 @@ def _ask(question: Question) -> Arguments:
     terminal.say(question.prompt)
     for number, each in enumerate(question.choices, 1):
         terminal.say(f"  {number}. {' — '.join(filter(None, [each.label, each.detail]))}")
+    while question.picks_many:
+        numbered = {str(number): each for number, each in enumerate(question.choices, 1)}
+        out = {*text("The numbers to leave out (empty to take all)").replace(",", " ").split()}
+        if out <= numbered.keys():
+            kept = (each for number, each in numbered.items() if number not in out)
+            return {question.argument: [each.arguments[question.argument] for each in kept]}
+        terminal.warn(f"There is no number {min(out - numbered.keys())}.")
     answer = text("Its number (empty to stop)")
     for number, each in enumerate(question.choices, 1):
         if answer in (str(number), each.label):
@@ -109,13 +117,19 @@ def _interview(operation: Operation, project: Project, given: Arguments) -> None
     while True:
         answers = operation.read(given, project.root, is_whole=False)
         operations.check_answers(operation, project, answers)
-        question = next(operations.questions(operation, project, None, answers), None)
+        with terminal.progress(operation.title):
+            question = next(operations.questions(operation, project, None, answers), None)
         if question is None:
             break
         given |= _ask(question)
     is_elsewhere = project.git.repository is None or project.root != Path.cwd().resolve()
     if is_elsewhere and not click.confirm(f"Write to the project in {project.root}?", True):
         raise RefusedError("nothing was written")
+
+
+def _change(operation: Operation, arguments: Arguments, project: Project) -> Change:
+    with terminal.progress(operation.title):
+        return operations.change(operation, project, arguments)
 
 
 def run_change(operation: Operation, diff: bool, **values: Any) -> None:
@@ -128,9 +142,7 @@ def run_change(operation: Operation, diff: bool, **values: Any) -> None:
         start = {operations.START: given.pop(operations.START, False)}
         arguments = operation.read(given, project.root) | start
         try:
-            return perform(
-                project, partial(operations.change, operation, arguments=arguments), diff
-            )
+            return perform(project, partial(_change, operation, arguments), diff)
         except RefusedError as refusal:
             if refusal.question is None or not _is_interactive():
                 raise
@@ -141,7 +153,8 @@ def run_change(operation: Operation, diff: bool, **values: Any) -> None:
 def report_of(operation: Operation, values: Arguments) -> Report:
     project = current_project()
     arguments = operation.read(_given(operation, project, values), Path(os.curdir))
-    report = operations.report(operation, project, arguments)
+    with terminal.progress(operation.title):
+        report = operations.report(operation, project, arguments)
     for note in report.notes:
         terminal.warn(note)
     return report

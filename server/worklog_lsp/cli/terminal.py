@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
@@ -89,15 +90,18 @@ class Progress:
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
+def progress(text: str) -> Iterator[Progress]:
     """On a terminal, show the text once a run has taken a second."""
-    state, done = Progress(), threading.Event()
+    state, done = Progress(text), threading.Event()
+
+    began = time.monotonic()
 
     def show() -> None:
         if done.wait(_PROGRESS_AFTER_SECONDS):
             return
         while not done.is_set():
-            print(f"\r\x1b[K{printable(state.text)[:78]}", end="", file=sys.stderr, flush=True)
+            line = f"{printable(state.text).rstrip('…')[:70]} ({time.monotonic() - began:.0f} s)"
+            print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
             done.wait(0.1)
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 

@@ -153,6 +153,7 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     def described(*_: Any) -> list[dict[str, Any]]:
         return [
             {"command": each.lsp, "usage": each.usage, "title": each.title}
+            | {"interviews": each.interviews}
             | {"arguments": {p.key: p.schema for p in each.parameters}}
             for each in operations.operations()
         ]

@@ -44,7 +44,8 @@ def plain_question(question: Question) -> dict[str, Any]:
         for each in question.choices
     ]
     if choices:
-        return {"prompt": question.prompt, "choices": choices}
+        many = {"picksMany": True, "argument": question.argument} if question.picks_many else {}
+        return {"prompt": question.prompt, "choices": choices} | many
     prompt = question.prompt + (" (empty to finish)" if question.repeats else "")
     names = ("argument", "example", "repeats", "value")
     return {"prompt": prompt} | {name: getattr(question, name) for name in names}

@@ -24,6 +24,10 @@ def head_of(project: Project) -> str | None:
     return project.git.ask(Repository.resolve, "HEAD")
 
 
+def start_of_own_work(project: Project, commit: str) -> str | None:
+    return project.git.ask(git_code.before_own_work, commit)
+
+
 def is_binary(lines: list[str]) -> bool:
     return any("\0" in line for line in lines[:200])
 

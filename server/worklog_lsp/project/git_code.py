@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from worklog_lsp.project import disk
 from worklog_lsp.project.git import GitFailedError, Repository
+from worklog_lsp.text.traces import squeezed
 
 _DIFF = ("--relative", "--no-textconv", "--no-ext-diff", "--ignore-submodules")
 _FILE_MODES = ("100644", "100755")
@@ -126,11 +127,41 @@ def _removal(patch: Sequence[bytes]) -> Removal:
         elif in_header:
             name = (row.startswith((b"--- ", b"+++ ")) and _name(row)) or name
         elif row.startswith(b"+"):
-            added["".join(row[1:].decode(errors="replace").split())] += 1
+            added[squeezed(row[1:].decode(errors="replace"))] += 1
         elif row.startswith(b"-"):
             removed[name].append(row[1:].decode(errors="replace"))
     kept = {
-        file: [line for line in lines if "".join(line.split()) not in added]
+        file: [line for line in lines if squeezed(line) not in added]
         for file, lines in removed.items()
     }
     return Removal([*removed], kept)
+
+
+class Message(NamedTuple):
+    id: str
+    #: When it was committed, in seconds, and the day on which it was written.
+    time: int
+    day: str
+    subject: str
+    body: str
+
+
+def messages(repository: Repository) -> list[Message]:
+    """Those of all commits, newest first."""
+    if repository.resolve("HEAD") is None:
+        return []
+    form = "--format=%H%x00%ct%x00%as%x00%s%x00%b"
+    output = repository.output("log", "-z", "--encoding=UTF-8", form, "HEAD", "--")
+    fields = output.decode(errors="replace").split("\0")
+    rows = zip(*[iter(fields)] * 5, strict=False)
+    return [Message(commit, int(time or 0), *rest) for commit, time, *rest in rows]
+
+
+def before_own_work(repository: Repository, start: str) -> str:
+    """The newest commit since `start` that was not made in this checkout, as after a pull."""
+    made_here = repository.output("log", "-g", "-1000", "--format=%gs%x00%at %s", "HEAD", "--")
+    rows = (row.partition(b"\0") for row in made_here.splitlines())
+    own = {key for how, _, key in rows if how.startswith((b"commit", b"cherry", b"revert", b"am"))}
+    since = repository.output("log", "--no-merges", "--format=%H %at %s", f"{start}..HEAD", "--")
+    commits = (row.partition(b" ") for row in since.splitlines())
+    return next((commit.decode() for commit, _, key in commits if key not in own), start)

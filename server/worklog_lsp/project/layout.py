@@ -72,6 +72,16 @@ def ancestors(path: str) -> list[str]:
     return found
 
 
+def with_superprojects(path: str) -> list[str]:
+    """As `ancestors`, going on from a submodule's top. A worktree in a checkout is no submodule."""
+    found = ancestors(path)
+    above = ancestors(found[-1]) if found else []
+    name = os.path.relpath(found[-1], above[-1]).replace(os.sep, "/") if above else ""
+    if name and _mentions(os.path.join(above[-1], ".gitmodules"), os.fsencode(f"= {name}")):
+        return found + with_superprojects(found[-1])
+    return found
+
+
 def repository_top(folder: str) -> str | None:
     top = ancestors(os.path.join(folder, "any"))[-1]
     return top if os.path.lexists(os.path.join(top, ".git")) else None

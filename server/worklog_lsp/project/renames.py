@@ -1,6 +1,6 @@
 """Following the renames that git has recorded, committed or staged."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -51,9 +51,11 @@ def new_name(project: Project, name: str) -> str | None:
     """What a file or a whole folder that is gone was renamed to."""
     if project.exists(project.root / name) or not (moved := moves_in(project).get(name)):
         return None
-    ends = {new: old.removeprefix(name) for new, (old, _) in moved.items()}
-    names = {new.removesuffix(end) if new.endswith(end) else None for new, end in ends.items()}
-    return names.pop() if len(names) == 1 else None
+    # Files that left a folder earlier, one by one, say nothing about where it went.
+    last_day = max(day for _, day in moved.values())
+    ends = {new: old.removeprefix(name) for new, (old, day) in moved.items() if day == last_day}
+    names = Counter(new.removesuffix(end) for new, end in ends.items() if new.endswith(end))
+    return next((each for each, count in names.items() if 2 * count > len(ends)), None)
 
 
 def present_names(project: Project, name: str, day: str) -> dict[str, str]:

@@ -16,6 +16,8 @@ RULE = "dead-end-returns"
 FEWEST_LINES, _FEWEST_LETTERS = 3, 12
 _IGNORE = rf"(?i)worklog-ignore\s*:.*\b{RULE}\b"
 
+_EITHER = {"'": "['\"]", '"': "['\"]", ";": ";?"}
+
 
 class DeadEnd(NamedTuple):
     """What an entry says must not come back."""
@@ -45,7 +47,8 @@ class Return(NamedTuple):
 
 
 def squeezed(text: str) -> str:
-    return "".join(text.split())
+    """Without what a formatter changes: spacing, commas, semicolons and the kind of quote."""
+    return "".join(text.split()).replace(",", "").replace(";", "").replace("'", '"')
 
 
 def checksum(line: str) -> int:
@@ -63,12 +66,13 @@ def is_enough(found: int, total: int) -> bool:
 
 @lru_cache(maxsize=1024)
 def pattern_of(text: str) -> re.Pattern[str]:
-    """The text with any spacing, and not inside a longer name."""
-    tokens = re.findall(r"([\w$]+)|(\S)", text)
+    """The text however it is formatted, and not inside a longer name."""
+    tokens = re.findall(r"([\w$]+)|(\S)", re.sub(r",\s*(?=[)\]}])", "", text).strip("; ") or text)
     pieces = []
     for index, (word, sign) in enumerate(tokens):
         gap = "" if not index else r"\s+" if word and tokens[index - 1][0] else r"\s*"
-        pieces.append(gap + re.escape(word or sign))
+        comma = r"(?:,\s*)?" if index and sign in (")", "]", "}") else ""
+        pieces.append(gap + comma + (_EITHER.get(sign) or re.escape(word or sign)))
     # Looking behind from the first word's end lets the search skip to that word.
     pieces[0] += rf"(?<![\w$]{pieces[0]})" if tokens[0][0] else ""
     return re.compile("".join(pieces) + (r"(?![\w$])" if tokens[-1][0] else ""))

@@ -93,7 +93,8 @@ def require_merge_base(project: Project, revision: str) -> str:
     project.git.ask(Repository.log, "-1")
     commit_id = project.git.ask(Repository.resolve, revision)
     if commit_id is None:
-        raise UsageError(f"--base {revision}: not a revision of this repository")
+        cause = "; this clone is shallow" if project.git.ask(Repository.is_shallow) else ""
+        raise UsageError(f"--base {revision}: not a revision of this repository{cause}")
     if (ancestor := project.git.ask(Repository.merge_base, "HEAD", commit_id)) is None:
         raise UsageError(
             f"--base {revision}: no common ancestor with HEAD; is this a shallow clone?"

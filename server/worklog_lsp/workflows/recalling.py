@@ -1,10 +1,10 @@
 """Reports from the history: a search, a listing, and what it says about some files."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -15,10 +15,11 @@ from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
+from worklog_lsp.formats.history.queries.review import doubts
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
 from worklog_lsp.formats.history.queries.status import layout
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.layout import ancestors
+from worklog_lsp.project.layout import with_superprojects
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Place, RefusedError, Report, UsageError
 from worklog_lsp.text.escape import counted, quoted, some
@@ -37,6 +38,7 @@ class Recalled:
     headline: str
     state: str
     outcome: str
+    files: list[str]
 
     @property
     def title(self) -> str:
@@ -50,9 +52,8 @@ class Hit(NamedTuple):
     @property
     def data(self) -> Recalled:
         log, e = log_of(require_log(self.project)), self.entry
-        return Recalled(
-            self.project.root, e.line + 1, e.day, e.type, e.headline, log.state(e), outcome(log, e)
-        )
+        said = e.day, e.type, e.headline, log.state(e), outcome(log, e)
+        return Recalled(self.project.root, e.line + 1, *said, [p.path for p in e.text.paths])
 
     def place(self, top: Project) -> Place:
         """An entry of a nested project is named with that."""
@@ -86,13 +87,16 @@ def recall(
     """Did we try this before? Show the related entries, best first."""
     if limit is not None and limit < 1:
         raise UsageError("the limit must be 1 or more")
-    ranked = []
-    for each in histories(project):
-        own = text.removeprefix(f"{project.relative(each.root)}/")
-        ranked.append([Hit(each, entry) for entry in search(each, own)])
-    hits = [hit for rank in zip_longest(*ranked) for hit in rank if hit]
-    most = limit or (None if project.workspace.is_live else 5)
-    return _report(project, hits[:most], NOTHING_RELATED)
+    found = [
+        (Hit(each, entry), score)
+        for each in histories(project)
+        for own in [text.removeprefix(f"{project.relative(each.root)}/")]
+        for entry, score in search(each, own).items()
+    ]
+    found.sort(key=lambda each: -(each[1] or math.inf))
+    found = found[: limit or (None if project.workspace.is_live else 5)]
+    data = [vars(hit.data) | {"score": score} for hit, score in found]
+    return Report(data, [hit.place(project) for hit, _ in found], NOTHING_RELATED)
 
 
 @operation("log list", "listEntries", "List LOG Entries", "--type failure --state live")
@@ -141,10 +145,28 @@ def show(
     return Report(vars(hit.data) | {"text": lines}, [place], "")
 
 
+@operation("log review", "review", "Review the History", "--json")
+def review(project: Project) -> Report:
+    """List the entries that need a person's eye, each with the command that settles it."""
+    found = [
+        (Hit(each, doubt.entry), doubt)
+        for each in histories(project)
+        for doubt in doubts(each, log_of(require_log(each)))
+    ]
+    return Report(
+        [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found],
+        [replace(hit.place(project), detail=f"{d.reason}\n{d.command}") for hit, d in found],
+        "No entry needs a look.",
+        (*unfollowed(project.snapshot, [project.root], "An entry with such a name is not listed."),)
+        if project.git.ask(Repository.is_shallow)
+        else (),
+    )
+
+
 def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
     """A package's own history and the whole repository's can both name its files."""
     boundary = snapshot.workspace.boundary
-    for folder in map(Path, ancestors(str(path / "any" if path.is_dir() else path))):
+    for folder in map(Path, with_superprojects(str(path / "any" if path.is_dir() else path))):
         if (not boundary or folder.is_relative_to(boundary)) and snapshot.exists(folder / LOG_PATH):
             yield snapshot.project(folder)
 
@@ -185,21 +207,26 @@ def why(
     found, named = mentions(project.snapshot, files), dict[Entry, tuple[Hit, list[str]]]()
     for path, hit in found:
         named.setdefault(hit.entry, (hit, []))[1].append(project.relative(path))
-    places = []
+    places, asked = [], "these files" if files[1:] else "this file"
+    asked = asked if base is None else "a file that this branch has committed or staged"
     for hit, names in named.values():
         place, concerns = hit.place(project), f"\nConcerns {some(names)}." if names_files else ""
         places.append(replace(place, detail=(place.detail + concerns).strip()))
     return Report(
         [vars(hit.data) | {"path": path} for path, hit in found],
         places,
-        f"No entry of the history names {'these files' if files[1:] else 'this file'}.",
-        (*unfollowed(project.snapshot, files),),
+        f"No entry of the history names {asked}.",
+        (
+            *unfollowed(
+                project.snapshot, files, "An entry with such an old name may be about this file."
+            ),
+        ),
         summary_of(entry.type for entry in named),
     )
 
 
-def unfollowed(snapshot: Snapshot, paths: Sequence[Path]) -> list[str]:
-    """What `why` may have missed, in a sentence for each history."""
+def unfollowed(snapshot: Snapshot, paths: Sequence[Path], consequence: str) -> list[str]:
+    """What a query may have missed, in a sentence for each history."""
     notes = []
     projects = {each.root: each for path in paths for each in histories_above(snapshot, path)}
     for project in projects.values():
@@ -207,8 +234,7 @@ def unfollowed(snapshot: Snapshot, paths: Sequence[Path]) -> list[str]:
             is_shallow = project.git.ask(Repository.is_shallow)
             cause = "This clone is shallow" if is_shallow else "Only recent commits are searched"
             notes.append(
-                f"{cause}, so a rename of {some(names)} could not be followed. "
-                "An entry with such an old name may be about this file."
+                f"{cause}, so a rename of {some(names)} could not be followed. {consequence}"
             )
     return notes
 

@@ -154,8 +154,8 @@ def as_change(places: Sequence[Place]) -> Change:
 
 
 def _related_history(project: Project, proposal: Proposal) -> Change:
-    log, found = log_of(require_log(project)), search(project, proposal.text, but=proposal.entry)
-    return as_change([as_place(project, log, entry) for entry in found])
+    log, found = log_of(require_log(project)), search(project, proposal.text)
+    return as_change([as_place(project, log, e) for e in found if e is not proposal.entry])
 
 
 def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action]:

@@ -120,7 +120,7 @@ def dead_end_returns(source: Source) -> Problems:
         if found := _entry_of(project, dead_end):
             _, entry, place = found
             build = partial(start_successor, project, entry)
-            supersede = Action(f"Supersede {entry.label}", MANUAL, build)
+            supersede = Action(f"Supersede {entry.label}, if it no longer holds", MANUAL, build)
             fixes = [supersede, *_ignoring(source, span[0])]
             yield Problem(Span(*span), dead_end.message, fixes, [Related(place, "The entry")])
 

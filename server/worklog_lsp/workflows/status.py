@@ -9,6 +9,7 @@ from worklog_lsp.declaration import operation
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.brief import read_brief
 from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.queries.review import doubts
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
 from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
@@ -110,6 +111,11 @@ def _history(source: Source) -> tuple[Data, Place]:
         rows += _group(
             label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
         )
+    to_review = [*doubts(project, log)]
+    rows += _group(
+        "To review",
+        (_row(source, d.entry.line, "broken", d.entry.headline, d.reason) for d in to_review),
+    )
     data = {
         "project": project.root,
         "entries": len(log.entries),
@@ -122,6 +128,7 @@ def _history(source: Source) -> tuple[Data, Place]:
             if e.type == "question"
         ],
         "has_merge_drivers": drivers,
+        "to_review": len(to_review),
     }
     return data, _row(
         source, 0, "group", "History", counted(len(log.entries), "entry", "entries"), rows

@@ -284,3 +284,27 @@ def test_stop_reports_once_what_came_back_since_the_start(repo):
     repo.append(FILE, CALL).commit()
     said = hook(repo, "Stop")
     assert f"{FILE}:3" in said and "mine" not in said and not hook(repo, "Stop")
+
+
+def test_a_formatter_hides_nothing(box):
+    box.write(
+        {FILE: "", LOG_PATH: entry("- avoid: `load('pad', b);`", "", "→ https://a.example/1")}
+    )
+    box.commit()
+    assert returns(box.write({FILE: 'load(\n  "pad",\n  b,\n)\n'})) == [(FILE, 1)]
+
+
+def test_a_renamed_folder_guards_new_files_whatever_left_it_before(repo):
+    repo.write({"src/old.py": "old = 1\n"}).commit(day="2026-01-01")
+    repo.git("mv", "src/old.py", "tools/older.py")
+    repo.commit(day="2026-01-02")
+    repo.git("mv", "src", "lib")
+    assert returns(repo.write({"lib/new.py": CALL})) == [("lib/new.py", 1)]
+
+
+def test_stop_does_not_blame_the_agent_for_what_it_pulled(repo, tmp_path):
+    repo.git("clone", "-q", ".", tmp_path / "theirs")
+    Sandbox(tmp_path / "theirs").append(FILE, CALL).commit("Theirs")
+    hook(repo, "SessionStart")
+    repo.git("pull", "-q", tmp_path / "theirs")
+    assert not hook(repo, "Stop")

@@ -24,8 +24,17 @@ M.await = await
 --- The refusal, or nil and the result. It has to be called in a coroutine.
 function M.execute(client, command, ...)
   local params = { command = command, arguments = { ... } }
+  local is_answered = false
+  vim.defer_fn(function()
+    if not is_answered then
+      vim.api.nvim_echo({ { 'Worklog is working…' } }, false, {})
+    end
+  end, 1000)
   return await(function(done)
-    client:request('workspace/executeCommand', params, done)
+    client:request('workspace/executeCommand', params, function(...)
+      is_answered = true
+      done(...)
+    end)
   end)
 end
 
@@ -48,9 +57,32 @@ local function ask_text(question, draft, key, suggested, check)
   end
 end
 
+--- Choosing a row takes it out or puts it back, until the first row is chosen.
+local function pick_many(question)
+  local out, go_on = {}, { label = 'Go on with the ticked ones' }
+  local function format_item(each)
+    return each == go_on and each.label or ('[%s] %s'):format(out[each] and ' ' or 'x', each.label)
+  end
+  while true do
+    local choice = await(function(done)
+      local rows = vim.list_extend({ go_on }, question.choices)
+      vim.ui.select(rows, { prompt = question.prompt, format_item = format_item }, done)
+    end)
+    if not choice or choice == go_on then
+      return choice and vim.iter(question.choices):map(function(each)
+        return not out[each] and each.arguments[question.argument] or nil
+      end):totable()
+    end
+    out[choice] = not out[choice]
+  end
+end
+
 --- Adds to `answers`, and says whether the user went on.
 local function ask(question, answers, draft, check)
-  if question.choices then
+  if question.picksMany then
+    answers[question.argument] = pick_many(question)
+    return answers[question.argument] ~= nil
+  elseif question.choices then
     local choice = await(function(done)
       local function format_item(each)
         return each.detail == '' and each.label or ('%s (%s)'):format(each.label, each.detail)

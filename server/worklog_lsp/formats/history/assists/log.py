@@ -9,6 +9,7 @@ from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 
+from worklog_lsp.formats.history.operations.upkeep import upkeep_actions
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import new_name
 from worklog_lsp.project.snapshot import Project, Source
@@ -101,7 +102,7 @@ def _live_entries(source: Source, position: Position, after: re.Match[str]) -> I
         entry
         for entry in log.newest_first
         if not wanted or all(word in entry.text.lines[0].casefold() for word in wanted)
-        if entry is not own and (not own or not own.day or entry.order < own.order)
+        if entry is not own and (not own or not own.day or entry.precedes(own))
         if entry.headline and (log.is_live(entry) or entry in named)
     )
     for entry in islice(fitting, completing.MOST_COMPLETIONS):
@@ -165,6 +166,7 @@ def actions(source: Source, span: Span) -> Iterator[Action]:
         if not log.successor(entry):
             title = "Answer this question" if entry.type == "question" else "Supersede this entry"
             yield Action(title, MANUAL, partial(start_successor, project, entry), "supersede")
+        yield from upkeep_actions(project, log, entry)
     yield regenerate_action(project, drops_words=True)
 
 

@@ -396,6 +396,10 @@ class Entry:
         """Older first; on one date, as they stand in the file."""
         return self.text.day or date.min, self.line, self.column
 
+    def precedes(self, other: "Entry") -> bool:
+        """By its date, or by its place: a colleague's time zone may be a day ahead."""
+        return self.order < other.order or self.line < other.line
+
     @property
     def label(self) -> str:
         return f"{self.day or 'undated'} {quoted(self.headline)}"

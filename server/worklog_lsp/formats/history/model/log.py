@@ -212,7 +212,8 @@ class Log:
         if not targets:
             itself = day == entry.text.day and reference.terms <= entry.text.headline_terms
             return (Outcome.ITSELF if itself and reference.terms else Outcome.UNKNOWN), ()
-        later = entry.text.day is not None and day > entry.text.day
+        # Dates come from several time zones, so the order in the file decides.
+        later = entry.day is not None and day > entry.day and targets[0].line > entry.line
         return (Outcome.LATER if later else Outcome.RESOLVED), targets
 
     def _loose_fits(self, entry: Entry, reference: Reference, day: date) -> list[Entry]:
@@ -267,9 +268,7 @@ class Log:
         return answered
 
     def _question_meant(self, answer: Entry, day: date) -> Entry | None:
-        questions = [
-            e for e in self.on(day)[-200:] if e.type == "question" and e.order < answer.order
-        ]
+        questions = [e for e in self.on(day)[-200:] if e.type == "question" and e.precedes(answer)]
         if len(questions) < 2:
             return next(iter(questions), None)
         said = set(words.terms(" ".join([answer.headline, *answer.text.bullets])))
@@ -287,6 +286,18 @@ class Log:
         """The first entry that superseded or answered this one."""
         links = self.superseded_by.get(entry)
         return links[0].entry if links else self.answered_by.get(entry)
+
+    def first_day(self, entry: Entry) -> date | None:
+        """When it happened: an entry that was only pointed at other files repeats an older one."""
+        while len(links := self.supersessions_of(entry) if entry.text.references else []) == 1:
+            old = links[0].targets[0] if links[0].outcome is Outcome.RESOLVED else entry
+            is_copy = (
+                entry.headline.startswith(old.headline) and old.text.bullets == entry.text.bullets
+            )
+            if old.line >= entry.line or not is_copy:
+                break
+            entry = old
+        return entry.day
 
     def is_promoted(self, entry: Entry) -> bool:
         """An untagged twin, which a merge can leave, is promoted with its twin."""

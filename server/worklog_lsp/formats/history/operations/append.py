@@ -8,69 +8,32 @@ from pathlib import Path
 from typing import Annotated
 
 from worklog_lsp.declaration import About, Arguments, operation
+from worklog_lsp.formats.history.model.entry import plain_path
+from worklog_lsp.formats.history.operations.composing import (
+    append_entries,
+    as_bullet,
+    as_headline,
+    as_path,
+    entry_lines,
+)
 from worklog_lsp.formats.history.operations.naming_code import avoid_bullet, reverted_bullet
+from worklog_lsp.formats.history.queries.review import is_there
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
-from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.edits import append_block
-from worklog_lsp.text.escape import (
-    as_code,
-    for_bullet,
-    inline,
-    listed,
-    one_line,
-    quoted,
-    without_escapes,
-)
+from worklog_lsp.text.escape import listed, one_line, quoted
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.traces import squeezed
 from worklog_lsp.text.words import nearest
 
-from ..model.entry import SUPERSEDES, Entry, EntryText, identity_of
-from ..model.heading import OLD_TYPES, TYPES, format_heading, split_tag
+from ..model.entry import Entry, EntryText, identity_of
+from ..model.heading import OLD_TYPES, TYPES, format_heading
 from ..model.log import Log
 from ..model.reader import log_of, log_source, require_log
 from ..queries.search import find_entry, repeated_failure, tried_before
 from ..queries.status import listable, restated_by
-from .marking import marked
 from .regenerate import regenerate
-
-
-def _as_bullet(text: str) -> str:
-    text = for_bullet(text)
-    is_footer = SUPERSEDES.match(f"- {text}")
-    return re.sub(r"(?i)supersedes", r"“\g<0>”", text, count=1) if is_footer else text
-
-
-def _as_headline(text: str) -> str:
-    headline, is_tagged = split_tag(inline(text))
-    return f"{headline} (promoted)" if is_tagged else headline
-
-
-def _as_path(name: str) -> str:
-    """In backticks, unless every sign in it means nothing to Markdown or to a `→` line."""
-    is_plain = re.fullmatch(r"(?:[^\W_]|[./@:#+-]|(?<=[^\W_])_(?=[^\W_]))+", name)
-    written = name if is_plain else as_code(name)
-    if [each.path for each in EntryText(("####", f"→ {written}")).paths] != [name]:
-        raise RefusedError(f"the file name {name!r} cannot be written on a `→` line")
-    return written
-
-
-def _entry_lines(
-    heading: str,
-    bullets: Sequence[str],
-    superseded: Sequence[Entry],
-    files: Sequence[str],
-    code: Sequence[str] = (),
-) -> list[str]:
-    footer = [f"supersedes: {entry.citation}" for entry in superseded]
-    footer += ["→ " + ", ".join(map(_as_path, files))] if files else []
-    body = [f"- {text}" for text in bullets if text]
-    for block in code:
-        body += [*([""] if body else []), *without_secrets(without_escapes(block)).split("\n")]
-    return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
 
 
 def _require_type(type_: str) -> str:
@@ -81,19 +44,6 @@ def _require_type(type_: str) -> str:
             f"{quoted(type_)} is not an entry type; use {listed([*TYPES], 'or')}{hint}"
         )
     return type_.lower()
-
-
-def _append(draft: Draft, lines: Sequence[str], salt: bytes = b"") -> int:
-    """Append the lines as a block, and return the number of the first."""
-    path = require_log(draft.project).path
-    document = draft.source(path).document
-    # The end of a comment in the new entry would pair with an open one, and hide what lies between.
-    if (unclosed := scan_blocks(document).unclosed) and any("-->" in line for line in lines):
-        raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
-    lines = marked(lines, salt)
-    ending = [""] if document.lines[-1] else []
-    after = draft.edit(path, [append_block(document, [*lines, *ending])])
-    return after.line_count - len(lines)
 
 
 def _open_questions(project: Project, answers: Arguments) -> dict[str, str]:
@@ -111,7 +61,7 @@ Files = Annotated[
     Sequence[str],
     About(
         "A file that it concerns.", "--file", "The files that it concerns, one at a time",
-        check=lambda _, name: _as_path(name), from_file=_own_name, may_be_path=True,
+        check=lambda _, name: as_path(name), from_file=_own_name, may_be_path=True,
     ),
 ]  # fmt: skip
 
@@ -142,20 +92,22 @@ def add_entry(
     """Append a decision, failure, gotcha or question to the LOG."""
     source, type_ = require_log(project), _require_type(type)
     log, draft = log_of(source), Draft(project)
-    headline = draft.fit(headline, _as_headline)
-    bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), _as_bullet) for each in bullets]
+    headline = draft.fit(headline, as_headline)
+    bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), as_bullet) for each in bullets]
     files = [name.replace(os.sep, "/") for name in files]
     for name in files:
         draft.fit(name, str.strip)
         if not project.contains(project.root / name):
             draft.notes.append(f"Warning: {name} is outside the project, so `why` never finds it.")
+        elif avoid and not is_there(project, plain_path(name), project.today):
+            draft.notes.append(f"Warning: there is no {name} yet, so nothing is guarded there.")
     if not headline:
         raise RefusedError("an entry needs a headline")
     if (day := date or project.today) > project.today:
         raise RefusedError(f"{day} is in the future; today is {project.today}")
     twins = log.named(identity_of(day, headline))
-    superseded = [_earlier(log, text, day, twins, "entry") for text in supersedes]
-    for question in (_earlier(log, text, day, twins, "question") for text in answers):
+    superseded = [_earlier(log, text, twins, "entry") for text in supersedes]
+    for question in (_earlier(log, text, twins, "question") for text in answers):
         bullets.append(
             f"answers the question of {question.day}: {without_secrets(question.headline)}"
         )
@@ -166,9 +118,10 @@ def add_entry(
     if reverted:
         bullet, changed = reverted_bullet(draft, reverted)
         bullets, files = [*bullets, bullet], [*dict.fromkeys([*files, *changed])]
-    lines = _entry_lines(format_heading(day, type_, headline), bullets, superseded, files, _fences)
+    citations = [entry.citation for entry in superseded]
+    lines = entry_lines(format_heading(day, type_, headline), bullets, citations, files, _fences)
     if not twins:
-        draft.show_end_of(source.path, _append(draft, lines))
+        draft.show_end_of(source.path, append_entries(draft, [lines]))
         draft.summary = f"Appended: {lines[0]}"
     elif any(twin.text.fingerprint == EntryText(tuple(lines)).fingerprint for twin in twins):
         draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
@@ -187,7 +140,7 @@ def add_entry(
 @operation(
     "log dead-end", "recordDeadEnd", "Record as a Dead End…",
     '"polling the feed" --selection "setInterval(poll" --file src/feed.ts',
-    short="dead-end {headline}",
+    short="dead-end {headline}", interviews=True,
 )  # fmt: skip
 def record_dead_end(
     project: Project,
@@ -207,11 +160,11 @@ def record_dead_end(
     return change
 
 
-def _earlier(log: Log, text: str, day: datetime.date, but: Sequence[Entry], noun: str) -> Entry:
+def _earlier(log: Log, text: str, but: Sequence[Entry], noun: str) -> Entry:
     others = (entry for entry in log.entries if noun not in ("entry", entry.type))
     entry = find_entry(log, one_line(text), {*but, *others}, noun)
-    if entry.day is None or entry.day > day:
-        raise RefusedError(f"{entry.label} is not an earlier {noun} than the new one")
+    if entry.day is None:
+        raise RefusedError(f"{entry.label} has no date, so no other entry can name it")
     return entry
 
 
@@ -223,7 +176,7 @@ def start_successor(project: Project, entry: Entry) -> Change:
     )
     draft = Draft(project)
     # Another branch may start the very same lines, and word them differently.
-    line = _append(draft, _entry_lines(heading, (), [entry], ()), os.urandom(8))
+    line = append_entries(draft, [entry_lines(heading, (), [entry.citation], ())], os.urandom(8))
     path = require_log(project).path
     start = len(format_heading(project.today, "decision", ""))
     draft.leave_to_user(path, Span.on(line, start, len(heading)))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from worklog_lsp.declaration import About, operation
+from worklog_lsp.formats.history.operations.importing import what_to_import
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change
@@ -123,6 +124,7 @@ def init(
             choices=_TELLING,
         ),
     ] = False,
+    _surveys: bool = True,
 ) -> Change:
     """Create .worklog/ with its LOG and BRIEF. Nothing that exists is replaced."""
     draft = Draft(project)
@@ -133,6 +135,7 @@ def init(
         draft.warn_if_ignored(log, "no other clone will have this history")
         draft.show(log, len(PREAMBLE))
         draft.summary = "Started the project's history."
+        draft.notes += what_to_import(project) if _surveys else []
         if project.exists(project.root / LEGACY_LOG_PATH):
             draft.notes.append(
                 f"{LEGACY_LOG_PATH} is not read. To keep its entries, delete the new LOG.md and "
@@ -151,6 +154,6 @@ def with_history(project: Project, operation: Callable[[Project], Change]) -> Ch
     """Carry out an operation, in one change with starting the history if there is none."""
     draft = Draft(project)
     if not project.exists(project.root / LOG_PATH):
-        draft.include(init(project))
+        draft.include(init(project, _surveys=False))
     draft.include(operation(draft.project))
     return draft.change()

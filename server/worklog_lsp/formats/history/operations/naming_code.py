@@ -4,21 +4,18 @@ import re
 from collections.abc import Sequence
 
 from worklog_lsp.formats.history.model.entry import plain_path
-from worklog_lsp.formats.history.queries.dead_ends import named_now, telling_lines
+from worklog_lsp.formats.history.queries.dead_ends import HASH_LENGTH, files_of, telling_lines
 from worklog_lsp.project import git_code
 from worklog_lsp.project.changes import changes_in
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError, Repository
-from worklog_lsp.project.git_code import Removal
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.escape import as_code, quoted, without_escapes
-from worklog_lsp.text.paths import is_test_or_doc
 from worklog_lsp.text.traces import FEWEST_LINES, DeadEnd, pattern_of
 
-HASH_LENGTH = 12
 _COMMON = 5
-_MOST_FILES, _MOST_FILES_COUNTED = 12, 200
+_MOST_FILES_COUNTED = 200
 
 
 def avoid_bullet(draft: Draft, texts: Sequence[str], files: Sequence[str]) -> str:
@@ -44,14 +41,6 @@ def _count(project: Project, text: str, covered: DeadEnd) -> int:
     changes = changes_in(project)
     names = [*filter(covered.covers, changes.files_with(text))][:_MOST_FILES_COUNTED]
     return sum(len(pattern_of(text).findall("\n".join(changes.present_lines(n)))) for n in names)
-
-
-def files_of(project: Project, removal: Removal, day: object) -> list[str]:
-    """The commit's files that are still there, as they are named now. Code goes before tests."""
-    names = sorted(
-        n for n in named_now(project, removal.files, day) if project.has(project.root / n)
-    )
-    return ([name for name in names if not is_test_or_doc(name)] or names)[:_MOST_FILES]
 
 
 def reverted_bullet(draft: Draft, revisions: Sequence[str]) -> tuple[str, list[str]]:

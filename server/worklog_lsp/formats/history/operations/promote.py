@@ -10,15 +10,17 @@ from pathlib import Path
 from typing import Annotated
 
 from worklog_lsp.declaration import About, operation
+from worklog_lsp.formats.history.queries.promoted import globs_of
 from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.renames import new_name
 from worklog_lsp.project.settings import matches
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, RefusedError, Safety
-from worklog_lsp.text.document import Document, Edit, Span
+from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import as_code, for_bullet, listed, quoted
 from worklog_lsp.text.lists import extend_list
-from worklog_lsp.text.markdown import front_matter, heading_key, read_structure
+from worklog_lsp.text.markdown import heading_key, read_structure
 from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 from worklog_lsp.text.words import slugify
 
@@ -66,39 +68,25 @@ def add_to_agents(draft: Draft, entry: Entry, rule: str) -> None:
     _show(draft, path, rule)
 
 
-def _globs(document: Document) -> list[str]:
-    import yaml
-
-    block = front_matter(document)
-    text = "\n".join(document.lines[1 : block.stop - 1]) if block else ""
-    try:
-        value = yaml.safe_load(text)["paths"]
-    except (yaml.YAMLError, RecursionError, ValueError):
-        # An unquoted `**/*.ts` is not valid YAML, but it is common.
-        listed = re.search(r"^paths:(.*(?:\n\s*+-.*)*)", text, re.MULTILINE)
-        value = re.sub(r"\n[^\S\n]*+-", ",", listed[1]) if listed else ""
-    except (KeyError, TypeError):
-        return []
-    if isinstance(value, str):
-        value = [each.strip("[]\"' ") for each in re.split(r",(?![^{]*\})", value)]
-    globs = value if isinstance(value, list) else []
-    return [each for each in globs if each and isinstance(each, str)]
-
-
 def _names(entry: Entry) -> Iterator[str]:
     name = slugify(without_secrets(entry.headline)) or f"{entry.type}-{entry.day}"
     return (name if number == 1 else f"{name}-{number}" for number in count(1))
+
+
+def as_glob(name: str) -> str:
+    return re.sub(r"[\[\]{}]", r"\\\g<0>", name) + ("**" if name.endswith("/") else "")
 
 
 def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
     project = draft.project
     folder = project.root / ".claude/rules"
     files = [each.file for each in entry.text.paths if project.contains(project.root / each.file)]
+    files = [new_name(project, each) or each for each in files]
     existing = [path for path in project.markdown_below(folder) if project.contains(path)]
     fitting = {
         path: hits
         for path in existing
-        if (source := project.readable(path)) and (globs := _globs(source.document))
+        if (source := project.readable(path)) and (globs := globs_of(source.document))
         if (hits := sum(matches(file, [f"/{each}" for each in globs]) for file in files))
     }
     if fitting:
@@ -106,10 +94,8 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
         _add_bullet(draft, path, 0, draft.source(path).document.line_count, rule)
     else:
         path = next(p for name in _names(entry) if not project.exists(p := folder / f"{name}.md"))
-        globs = [
-            re.sub(r"[\[\]*?{}]", r"\\\g<0>", f) + ("**" if f.endswith("/") else "") for f in files
-        ]
-        scope = ["---", "paths:", *(f"  - {_yaml(each)}" for each in globs), "---", ""]
+        globs = [*map(as_glob, files)]
+        scope = ["---", "paths:", *(f"  - {as_yaml(each)}" for each in globs), "---", ""]
         draft.write(path, [*(scope if files else []), f"- {rule}"])
     _show(draft, path, rule)
 
@@ -127,12 +113,12 @@ def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
 def skill_lines(entry: Entry, name: str, rule: str) -> list[str]:
     steps = lines_without_secrets(entry.text.own_lines)
     files = ", ".join(as_code(each.path) for each in entry.text.paths)
-    description = _yaml(without_secrets(entry.headline)[:1000])
+    description = as_yaml(without_secrets(entry.headline)[:1000])
     lines = ["---", f"name: {name}", f"description: {description}", "---", "", rule]
     return [*lines, *(["", *steps] if steps else []), *(["", f"Files: {files}"] if files else [])]
 
 
-def _yaml(text: str) -> str:
+def as_yaml(text: str) -> str:
     """A JSON string is a YAML string, as long as it has no control characters."""
     plain = "".join(char for char in text if unicodedata.category(char) != "Cc")
     return json.dumps(plain, ensure_ascii=False)

@@ -13,7 +13,10 @@ from worklog_lsp.project.renames import present_names
 from worklog_lsp.project.snapshot import Project, tracked
 from worklog_lsp.text.paths import is_test_or_doc
 from worklog_lsp.text.secrets import secret_named
-from worklog_lsp.text.traces import FEWEST_LINES, DeadEnd, checksum, is_telling
+from worklog_lsp.text.traces import FEWEST_LINES, DeadEnd, checksum, is_telling, squeezed
+
+HASH_LENGTH = 12
+_MOST_FILES = 12
 
 
 def telling_lines(removal: Removal) -> frozenset[int]:
@@ -26,15 +29,25 @@ def named_now(project: Project, names: Iterable[str], day: object) -> frozenset[
     return frozenset(new for name in names for new in present_names(project, name, str(day)))
 
 
+def files_of(project: Project, removal: Removal, day: object) -> list[str]:
+    """The commit's files that are still there, as they are named now. Code goes before tests."""
+    names = sorted(
+        n for n in named_now(project, removal.files, day) if project.has(project.root / n)
+    )
+    return ([name for name in names if not is_test_or_doc(name)] or names)[:_MOST_FILES]
+
+
 def _dead_end(project: Project, log: Log, entry: Entry, removed: dict[str, Removal]) -> DeadEnd:
-    listed, (avoid, reverted) = entry.text.arrow_names, entry.text.code
+    listed = [each for each in entry.text.arrow_names if ":/" not in each]
+    avoid, reverted = entry.text.code
     places, patches = named_now(project, listed, entry.day), []
     for removal in filter(None, map(removed.get, reverted)):
         if len(lines := telling_lines(removal)) >= FEWEST_LINES:
             files = places | named_now(project, removal.files, entry.day)
             patches.append((frozenset(each for each in files if not is_test_or_doc(each)), lines))
-    message = f"{tried_before(log, entry)} ({LOG_PATH}:{entry.line + 1})"
-    texts = tuple(text for text in avoid if not secret_named(text))
+    where = (project.root / LOG_PATH).relative_to(project.git.top or project.root).as_posix()
+    message = f"{tried_before(log, entry)} ({where}:{entry.line + 1})"
+    texts = tuple(text for text in avoid if squeezed(text) and not secret_named(text))
     return DeadEnd(entry.line, message, places if listed else None, texts, (*patches,))
 
 

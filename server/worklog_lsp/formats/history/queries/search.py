@@ -1,6 +1,5 @@
 """Finding entries by a user's words: the one that they mean, or those that are related."""
 
-import math
 import re
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
@@ -9,13 +8,12 @@ from weakref import proxy
 from worklog_lsp.declaration import About, Arguments
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
-from worklog_lsp.text import words
+from worklog_lsp.text import ranking, words
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.escape import quoted, shorten
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.words import Vocabulary
 
 from ..model.entry import SUPERSEDES, Entry, identifying_terms
 from ..model.heading import split_tag
@@ -23,9 +21,6 @@ from ..model.log import Log
 from ..model.reader import log_of, require_log
 from .by_path import entries_about, is_path
 
-# A dead end is what the asker most needs to hear of, so a weaker match is enough for one.
-_FAILURE_WEIGHT = 2.0
-_HEADLINE_WEIGHT = 2.0
 _UNDOES = lazy_pattern(
     r"\b(?:remov|replac|stop|avoid|delet|revert|away from|entfern|ersetz|vermeid)"
     r"|n't\b|\b(?:not?|never|without|instead of|rather than|nicht|nie|kein\w*|ohne|(?:an)?statt)\b"
@@ -34,58 +29,27 @@ _UNDOES = lazy_pattern(
 )
 
 
-# In "have we tried caching before?" only one word is the topic.
-_ASKING = (
-    "try tried trying attempt attempted already ever anyone anybody someone anything previously "
-    "earlier versucht probiert jemals"
-)
+def searched_text(entry: Entry) -> tuple[str, str]:
+    paths = (each.path for each in entry.text.paths)
+    return entry.headline, "\n".join([*entry.text.bullets, *paths])
 
 
-def recall(log: Log, text: str, most: int | None, but: Entry | None = None) -> list[Entry]:
-    """Best first. A rare word counts for more than one that many entries have."""
-    asked = sorted({*words.terms(text)} - {*words.terms(_ASKING)})[:100]
-    entries = [entry for entry in log.entries if entry is not but]
-    said = [{*words.terms(" ".join(entry.text.bullets))} for entry in entries]
-    question = Vocabulary(asked)
-    known = {term for terms in said for term in terms}.union(
-        *(e.text.headline_terms for e in entries)
+def recall(log: Log, text: str) -> dict[Entry, float]:
+    """The related entries with their scores, best first."""
+    entries = log.entries
+    matches = ranking.search(ranking.build_index(map(searched_text, entries)), text)
+    ranked = ranking.best_first(
+        ranking.related(matches), [entry.type == "failure" for entry in entries]
     )
-    kin: dict[str, list[tuple[str, float]]] = {}
-    for term in known:
-        if question.similarity(term) > 0:
-            single = Vocabulary([term])
-            kin[term] = [(word, like**2) for word in asked if (like := single.similarity(word)) > 0]
-    matches: list[dict[str, float]] = []
-    for entry, body in zip(entries, said, strict=True):
-        found: dict[str, float] = {}
-        for terms, weight in ((body, 1.0), (entry.text.headline_terms, _HEADLINE_WEIGHT)):
-            for term in kin.keys() & terms:
-                for word, similarity in kin[term]:
-                    found[word] = max(found.get(word, 0), similarity * weight)
-        matches.append(found)
-    rarity = {
-        word: math.log(
-            1 + len(entries) / max(sum(found.get(word, 0) >= 0.5 for found in matches), 1)
-        )
-        for word in asked
-    }
-    scored = [
-        (
-            sum(rarity[word] * found[word] for word in sorted(found))
-            * (_FAILURE_WEIGHT if entry.type == "failure" else 1),
-            entry,
-        )
-        for entry, found in zip(entries, matches, strict=True)
-        if max(found.values(), default=0) > 0.3
-    ]
-    scored.sort(key=lambda each: (each[0], each[1].order), reverse=True)
-    return [entry for _, entry in scored[:most]]
+    return {entries[each.number]: round(each.score, 2) for each in ranked}
 
 
-def search(project: Project, text: str, but: Entry | None = None) -> list[Entry]:
+def search(project: Project, text: str) -> dict[Entry, float | None]:
     """The entries that name a path, or else those that are related to some words."""
     log = log_of(require_log(project))
-    return entries_about(project, text) if is_path(project, text) else recall(log, text, None, but)
+    if is_path(project, text) and (named := entries_about(project, text)):
+        return dict.fromkeys(named)
+    return {} if is_path(project, text) and "/" in text else {**recall(log, text)}
 
 
 def outcome(log: Log, entry: Entry) -> str:
@@ -123,11 +87,16 @@ def _repeated_failure(log: Log, text: str, before: Entry | None) -> Entry | None
 
 
 def tried_before(log: Log, failure: Entry) -> str:
-    day = failure.day or "an unknown day"
+    day = log.first_day(failure) or "an unknown day"
     said = f"The {failure.type or 'entry'} of {day} rules this out"
     said = f"This was tried on {day} and failed" if failure.type == "failure" else said
     said += f": {quoted(failure.headline, 100)}."
-    return f"{said} {shorten(outcome(log, failure), 200)}".rstrip()
+    result = shorten(outcome(log, failure), 200)
+    return (
+        f"{said} {'Result' if failure.type == 'failure' else 'Reason'}: {result}"
+        if result
+        else said
+    )
 
 
 _MOST_LISTED = 10
@@ -148,6 +117,12 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
         or [entry for entry in pool if terms and terms <= entry.text.headline_terms]
         or (pool if day and not headline else [])
     )
+    if len({entry.text.identity for entry in fitting}) != 1 and headline:
+        phrase = re.compile(rf"(?<![a-z0-9]){re.escape(_plain(headline))}(?![a-z0-9])")
+        fitting = [entry for entry in pool if phrase.search(_plain(entry.headline))] or fitting
+    if len({_plain(entry.headline) for entry in fitting}) == 1:
+        # An entry that was pointed at other files stands there twice.
+        fitting = [entry for entry in fitting if not log.successor(entry)] or fitting
     if len({entry.text.identity for entry in fitting}) == 1:
         return fitting[0]
     if fitting:
@@ -156,6 +131,10 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     near = near or pool or [each for each in log.entries if each not in but]
     candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG has none"
     raise RefusedError(f"{quoted(text)} fits no {noun}{candidates}")
+
+
+def _plain(text: str) -> str:
+    return " ".join(words.normal(text).casefold().replace("`", "").split())
 
 
 def naming(question: str, noun: str, fits: Callable[[Log, Entry], object]) -> About:

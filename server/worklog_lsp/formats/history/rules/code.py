@@ -35,7 +35,7 @@ def dead_end_unchecked(source: Source) -> Problems:
     """
     for entry in new_entries(source)[-_MOST_NEW_ENTRIES:]:
         for bullet in filter(is_near_miss, entry.text.bullets):
-            message = "Nothing looks for this code. Move the other words to a bullet of their own."
+            message = "Nothing looks for this code. Write it in backticks, with no other words."
             yield Problem(_line_with(source, entry, bullet[:12]), message)
     git, entries = source.project.git, log_of(source).naming_code
     hashes = tuple(sorted({each for entry in entries for each in entry.text.code.reverted}))
@@ -45,6 +45,6 @@ def dead_end_unchecked(source: Source) -> Problems:
             clone = "shallow clone" if git.ask(Repository.is_shallow) else "clone"
             message = (
                 f"Not checked: whether the code that {each} took out is back. This {clone} lacks "
-                "that commit or its parent."
+                "that commit or its parent. An `avoid:` bullet needs no commit."
             )
             yield Problem(_line_with(source, entry, each), message)

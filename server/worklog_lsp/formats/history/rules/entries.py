@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from worklog_lsp.formats.history.queries.review import is_there
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Related
 from worklog_lsp.text.document import Edit, Span
@@ -233,7 +234,7 @@ def entry_style(source: Source) -> Problems:
 
 @RULES.define("entry-file-missing", HINT)
 def entry_file_missing(source: Source) -> Problems:
-    """A `→` path of a new entry does not exist.
+    """A `→` path of a new entry does not exist, and git knows of no rename.
 
     A misspelt path cannot be corrected after the commit.
     Write `(removed)` after a file that is gone on purpose.
@@ -252,7 +253,11 @@ def entry_file_missing(source: Source) -> Problems:
             span, name, annotated, _ = written
             is_path = not annotated and not any(mark in name for mark in ("*", "{", "://", "~"))
             path = project.root / written.file
-            if is_path and project.contains(path) and not project.has(path):
+            if (
+                is_path
+                and project.contains(path)
+                and not is_there(project, written.file, entry.day)
+            ):
                 message = f"`{shorten(name)}` does not exist in this project."
                 yield Problem(entry.place(span), message)
 

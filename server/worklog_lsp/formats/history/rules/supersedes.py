@@ -34,7 +34,7 @@ def _pointing_at(link: Supersession, target: Entry) -> Edit:
 
 
 def _can_be_meant(link: Supersession, entry: Entry) -> bool:
-    is_earlier = link.entry.day is None or entry.order < link.entry.order
+    is_earlier = link.entry.day is None or entry.precedes(link.entry)
     return is_earlier and bool(entry.day and entry.headline)
 
 
@@ -137,7 +137,7 @@ def supersedes_ambiguous(source: Source) -> Problems:
 
 @RULES.define("supersedes-not-earlier", ERROR)
 def supersedes_not_earlier(source: Source) -> Problems:
-    """An entry supersedes itself, an entry of a later date, or one that leads back to it.
+    """An entry supersedes itself, a later-dated entry below it, or one that leads back to it.
 
     Only what came before can be reversed.
     Wrong:

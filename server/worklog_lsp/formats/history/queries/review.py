@@ -1,0 +1,85 @@
+"""The entries that need a person's eye, since the project has moved on beneath them."""
+
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from worklog_lsp.formats.history.model.entry import Entry, plain_path
+from worklog_lsp.formats.history.model.log import Log
+from worklog_lsp.formats.history.queries.by_path import unfollowed_names
+from worklog_lsp.formats.history.queries.promoted import globs_of, is_in_a_rule, rules_of
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.renames import present_names
+from worklog_lsp.project.settings import matches
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text.escape import some
+from worklog_lsp.text.paths import fits, is_pattern
+
+
+class Doubt(NamedTuple):
+    entry: Entry
+    reason: str
+    command: str
+
+
+def is_there(project: Project, name: str, day: object) -> bool:
+    """Whether a path still leads to a file. What cannot be looked for counts as there."""
+    if ":/" in name or name.startswith("~") or "{" in name or ".." in name.split("/"):
+        return True
+    if project.has(project.root / name):
+        return True
+    if is_pattern(name):
+        files = project.git.ask(Repository.tracked_files)
+        return files is None or any(fits(name, each) for each in files)
+    return any(project.has(project.root / each) for each in present_names(project, name, str(day)))
+
+
+def dead_globs(project: Project, globs: list[str]) -> list[str]:
+    files = project.git.ask(Repository.tracked_files) if globs else None
+    if files is None:
+        return []
+
+    def matches_any(glob: str) -> bool:
+        # Most globs begin with a plain folder, which rules out most files at a glance.
+        start = glob.removeprefix("./").split("/")[0]
+        near = (each for each in files if each.startswith(start) or not start.isalnum())
+        return any(matches(each, [f"/{glob.removeprefix('./')}"]) for each in near)
+
+    return [each for each in globs if not matches_any(each)]
+
+
+def doubts(project: Project, log: Log) -> Iterator[Doubt]:
+    known: dict[str, bool] = {}
+    gone = []
+    for entry in (each for each in log.entries if not log.successor(each)):
+        names = [plain_path(each.file) for each in entry.text.paths if not each.annotated]
+        for name in names:
+            known[name] = known[name] if name in known else is_there(project, name, entry.day)
+        text = shlex.quote(entry.citation) if entry.promoted or names else ""
+        relink = f"worklog-lsp log relink {text} --file PATH"
+        if names and not any(map(known.__getitem__, names)):
+            retire = f"worklog-lsp log retire {text} --reason TEXT"
+            gone.append(
+                (
+                    names,
+                    Doubt(
+                        entry, f"All its files are gone: {some(names)}.", f"{relink}, or {retire}"
+                    ),
+                )
+            )
+        elif entry.promoted and not is_in_a_rule(project, log, entry):
+            reason = "It was promoted, and its rule is in none of the files that agents read."
+            yield Doubt(entry, reason, f"worklog-lsp log demote {text}")
+        elif entry.promoted:
+            for rule in rules_of(project, log, entry):
+                globs = globs_of(rule.file.document)
+                if globs and dead_globs(project, globs) == globs:
+                    yield Doubt(
+                        entry, f"The `paths:` of {rule.file.relative} match no file.", relink
+                    )
+    # What git ignores may only be absent from this clone.
+    absent = tuple(sorted({name for names, _ in gone for name in names if not is_pattern(name)}))
+    ignored = (project.git.ask(Repository.ignored, absent) if absent else None) or frozenset()
+    is_shallow = project.git.ask(Repository.is_shallow)
+    unsure = ignored.union(unfollowed_names(project) if absent and is_shallow else ())
+    yield from (doubt for names, doubt in gone if unsure.isdisjoint(names))

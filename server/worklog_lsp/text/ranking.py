@@ -1,0 +1,167 @@
+"""Ranking texts by BM25, and judging whether the best is related at all. The hook runs this too."""
+
+import math
+import unicodedata
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from worklog_lsp.text import words
+from worklog_lsp.text.common_words import COMMON_WORDS, EVERYDAY_WORDS
+from worklog_lsp.text.patterns import lazy_pattern
+
+_K1, _B, _HEADLINE_TIMES = 1.2, 0.75, 3
+_COMMON, _EVERYDAY, _FRAGMENT, _IN_BODY = 0.2, 0.45, 0.6, 0.7
+_TELLING = 0.55
+_MOST_TERMS, _MOST_KIN = 60, 8
+_ACCENTS = lazy_pattern("[\u0300-\u036f]")
+_NAME = lazy_pattern(
+    r"(?a)(?<![\w-])--?\w[\w-]*+|\b\w++(?:[./]\w++)++|\b\w+?(?:_|(?<=[a-z])[A-Z])\w++"
+)
+_HASH = lazy_pattern(r"\b(?=[a-f]*+\d)([0-9a-f]{7})[0-9a-f]{0,57}\b")
+
+
+class Index(NamedTuple):
+    """Plain data, which the cache can hold."""
+
+    #: By term, packed: each text's number, whether its headline has the term, and BM25's factor.
+    postings: dict[str, bytes]
+    #: For each text, the weight of its headline's terms.
+    headlines: list[float]
+    #: The weights of the common words' stems, which the hook has no time to work out.
+    common: dict[str, float]
+
+
+class Match(NamedTuple):
+    number: int
+    score: float
+    #: How many rare words it shares with the request, and their share of that and of its headline.
+    shared: float
+    of_request: float
+    of_headline: float
+
+    @property
+    def is_sure(self) -> bool:
+        """Enough to speak unasked."""
+        return self.shared >= 1 and self.of_headline >= 0.2
+
+
+def _without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+
+
+@cache
+def _accented_function_words() -> frozenset[str]:
+    accented = (word for word in words.FUNCTION_WORDS if not word.isascii())
+    return frozenset(words.terms(_without_accents(" ".join(accented))))
+
+
+def terms_of(text: str) -> list[str]:
+    """Its stems, and after `=` each identifier, flag, path and hash as a whole."""
+    plain = _without_accents(text)
+    names = [
+        f"={each.lower().lstrip('-')}" for each in (*_NAME.findall(plain), *_HASH.findall(plain))
+    ]
+    stems = words.terms(_HASH.sub(" ", plain))
+    skipped = () if text.isascii() else _accented_function_words()
+    return [*(each for each in stems if each not in skipped), *names]
+
+
+def _rarity(holders: int, total: int) -> float:
+    """BM25's inverse document frequency, as a share of that of a term which one text has."""
+
+    def idf(count: int) -> float:
+        # A short history cannot show which words are rare, so it counts as a longer one.
+        return math.log(1 + (max(total, 20) - count + 0.5) / (count + 0.5))
+
+    return idf(max(holders, 1)) / idf(1)
+
+
+def build_index(texts: Iterable[tuple[str, str]]) -> Index:
+    """Each text is a headline and a body."""
+    read = [(terms_of(headline), terms_of(body)) for headline, body in texts]
+    counts = [Counter(headline * _HEADLINE_TIMES + body) for headline, body in read]
+    mean = sum(each.total() for each in counts) / max(len(counts), 1) or 1
+    postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
+    for number, ((headline, _), count) in enumerate(zip(read, counts, strict=True)):
+        damping = _K1 * (1 - _B + _B * count.total() / mean)
+        for term, times in count.items():
+            factor = int(127 * times / (times + damping))
+            postings[term].append(number << 8 | (term in headline) << 7 | factor)
+    common = dict.fromkeys(words.terms(EVERYDAY_WORDS), _EVERYDAY)
+    common |= dict.fromkeys(words.terms(COMMON_WORDS), _COMMON)
+    weights = {
+        term: _rarity(len(each), len(read)) * common.get(term, 1) for term, each in postings.items()
+    }
+    headlines = [sum(map(weights.__getitem__, sorted({*headline}))) for headline, _ in read]
+    return Index({term: each.tobytes() for term, each in postings.items()}, headlines, common)
+
+
+def _kin(term: str, index: Index, vocabulary: str) -> Iterator[tuple[str, float]]:
+    """The compounds that have the term, its own parts, and its forms that no stemmer knows."""
+    if term[0] == "=" or term[0].isdigit() or term in index.common:
+        return
+    is_wide = term >= "\u3005"
+    shortest = 2 if is_wide else 4
+    # Inflection changes a word's end, and Han characters mean something one by one.
+    stems = [*term] if is_wide and len(term) < 3 else [term[: max(len(term) - 3, 6)]]
+    if not term.isascii() and not is_wide:
+        stems = [term[: max(len(term) - 3, shortest)]]
+    for stem in stems if is_wide or len(term) >= shortest else ():
+        start = vocabulary.find(stem)
+        for _ in range(_MOST_KIN):
+            if start < 0:
+                break
+            end = vocabulary.index("\n", start)
+            found = vocabulary[vocabulary.rfind("\n", 0, start) + 1 : end]
+            if len(stem) > 4 or is_wide or found.startswith(stem) or found.endswith(stem):
+                yield found, _FRAGMENT / 2 if len(stem) < len(term) < 3 else _FRAGMENT
+            start = vocabulary.find(stem, end)
+    for size in range(shortest, min(len(term), 30)):
+        parts = (term[:size], term[-size:])
+        yield from ((each, _FRAGMENT) for each in parts if each in index.postings)
+
+
+def search(index: Index, text: str) -> list[Match]:
+    """All the texts that share a term with it, in no order."""
+    asked = [*dict.fromkeys(terms_of(text))][:_MOST_TERMS]
+    vocabulary, total = "\n".join([*index.postings, ""]), len(index.headlines)
+    sums: dict[int, list[float]] = defaultdict(lambda: [0, 0, 0])
+    whole = 0.0
+    for term in asked:
+        best: dict[int, tuple[float, int]] = {}
+        exact = array("I", index.postings.get(term, b""))
+        for each, likeness in _kin(term, index, vocabulary):
+            if each != term and each[0] != "=" and each not in index.common:
+                for posting in array("I", index.postings[each]):
+                    best[posting >> 8] = max(best.get(posting >> 8, (0, 0)), (likeness, posting))
+        rarity = _rarity(len(exact) or len(best), total)
+        best |= {posting >> 8: (1, posting) for posting in exact}
+        whole += (weight := rarity * index.common.get(term, 1))
+        for number, (likeness, posting) in best.items():
+            own, part = sums[number], weight * likeness
+            own[0] += part * (posting & 127) / 127
+            own[1] += part if posting & 128 else part * _IN_BODY
+            own[2] += part if posting & 128 else 0
+    return [
+        Match(n, score, shared, shared / whole, min(headline / (index.headlines[n] or 1), 1))
+        for n, (score, shared, headline) in sums.items()
+    ]
+
+
+def best_first(matches: Iterable[Match], is_failure: Sequence[bool]) -> list[Match]:
+    """Of equals, a failure goes first, and then the later one."""
+    return sorted(
+        matches, key=lambda m: (round(m.score, 2), is_failure[m.number], m.number), reverse=True
+    )
+
+
+def related(matches: list[Match]) -> list[Match]:
+    """None, unless one shares a telling word or half of the request. Then weaker ones count too."""
+    if not any(each.shared >= _TELLING or each.of_request >= 0.5 for each in matches):
+        return []
+    return [each for each in matches if each.shared >= _TELLING / 2 or each.of_request >= 0.5]
