@@ -4,6 +4,8 @@ import json
 
 from tests.support.sandbox import CHECKOUT
 from worklog_lsp import analysis
+from worklog_lsp.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.skill import skill_text
 from worklog_lsp.analysis.operations import operations
 from worklog_lsp.project.settings import LEVELS
 
@@ -143,12 +145,19 @@ def settings_schema():
     return json.dumps(schema, indent=2) + "\n"
 
 
+def plugin_hooks():
+    hooks = {event: [ours] for event, ours in CONFIGURATIONS["claude"].hooks.items()}
+    return json.dumps({"hooks": hooks}, indent=2) + "\n"
+
+
 PAGES = {
     "rules.md": rule_reference,
     "lsp-commands.md": command_reference,
     "settings.schema.json": settings_schema,
     _MANIFEST: palette,
     _HELP: neovim_help,
+    "../clients/claude-code/hooks/hooks.json": plugin_hooks,
+    "../clients/claude-code/skills/worklog-lsp/SKILL.md": skill_text,
 }
 
 if __name__ == "__main__":

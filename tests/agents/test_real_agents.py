@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.agents.model import stand_in
+from tests.editors.tools import program
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG_PATH
@@ -17,10 +18,11 @@ from tests.support.texts import LOG_PATH
 pytestmark = pytest.mark.slow
 SOURCE = "src/export.py"
 BREAK_THE_LOG = f"echo '#### 2026-03-20 | `musing` | tea' >> {LOG_PATH}"
-
-
-def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+PROMPT = "Can we zip each export as we send it?"
+FAIL = "echo relation ledger 'does not' exist >&2; exit 3"
+GOTCHA = "\n#### 2026-03-19 | `gotcha` | tests\n\n- see `relation ledger does not exist`\n"
+FAILURE = "\n#### 2026-03-19 | `failure` | polling\n\n- avoid: `poll(`\n\n→ other.py\n"
+POLL = "*** Begin Patch\n*** Add File: other.py\n+poll(1)\n*** End Patch\n"
 
 
 def run(*command, **environment):
@@ -41,24 +43,26 @@ def project(box, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    box.write(texts.PROJECT).commit()
+    box.write(texts.PROJECT).append(LOG_PATH, GOTCHA + FAILURE).commit()
     return box
 
 
-def claude(root):
+def claude(root, instead=None):
     log = str(root / LOG_PATH)
     calls = [
-        ("Read", {"file_path": str(root / SOURCE)}),
+        ("Bash", {"command": f"cat {SOURCE}"}),
+        ("Bash", {"command": FAIL}),
+        ("Write", {"file_path": str(root / "other.py"), "content": "poll(1)\n"}),
         ("Read", {"file_path": log}),
         ("Edit", {"file_path": log, "old_string": "3 MB", "new_string": "9 MB"}),
         ("Bash", {"command": BREAK_THE_LOG}),
     ]
-    with stand_in(calls) as (address, heard):
-        allowed = ("--allowedTools", "Read,Edit,Bash")
+    with stand_in(instead or calls) as (address, heard):
+        allowed = ("--allowedTools", "Read,Edit,Write,Bash,Agent")
         run(
             program("claude"),
             "-p",
-            "Go",
+            PROMPT,
             *allowed,
             ANTHROPIC_BASE_URL=address,
             ANTHROPIC_API_KEY="none",
@@ -66,30 +70,34 @@ def claude(root):
     return heard
 
 
-def copilot(root):
+def copilot(root, instead=None):
     calls = [
-        ("view", {"path": str(root / SOURCE)}),
+        ("bash", {"command": f"cat {SOURCE}", "description": "Read"}),
+        ("bash", {"command": FAIL, "description": "Test"}),
+        ("create", {"path": str(root / "other.py"), "file_text": "poll(1)\n"}),
         ("edit", {"path": str(root / LOG_PATH), "old_str": "3 MB", "new_str": "9 MB"}),
         ("bash", {"command": BREAK_THE_LOG, "description": "Append"}),
     ]
-    with stand_in(calls) as (address, heard):
+    with stand_in(instead or calls) as (address, heard):
         provider = {"COPILOT_PROVIDER_BASE_URL": address, "COPILOT_PROVIDER_TYPE": "anthropic"}
         run(
-            *(program("copilot"), "-p", "Go", "--allow-all-tools", "--model", "claude-sonnet-4.5"),
+            program("copilot"), "-p", PROMPT, "--allow-all-tools", "--model", "claude-sonnet-4.5",
             **provider, COPILOT_PROVIDER_API_KEY="none", COPILOT_OFFLINE="true",
             COPILOT_ALLOW_ALL="true",
         )  # fmt: skip
     return heard
 
 
-def codex(root):
+def codex(root, instead=None):
     change = "@@\n-- the largest is 3 MB 🙂\n+- the largest is 9 MB\n"
     calls = [
         ("exec_command", {"cmd": f"cat {SOURCE}", "login": False}),
+        ("exec_command", {"cmd": FAIL, "login": False}),
+        ("apply_patch", POLL),
         ("apply_patch", f"*** Begin Patch\n*** Update File: {LOG_PATH}\n{change}*** End Patch\n"),
         ("exec_command", {"cmd": BREAK_THE_LOG, "login": False}),
     ]
-    with stand_in(calls) as (address, heard):
+    with stand_in(instead or calls) as (address, heard):
         (home := Path.home() / ".codex").mkdir(exist_ok=True)
         (home / "config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
@@ -105,7 +113,7 @@ def codex(root):
             "--dangerously-bypass-hook-trust",
             "-s",
             "workspace-write",
-            "Go",
+            PROMPT,
         )
     return heard
 
@@ -113,6 +121,9 @@ def codex(root):
 def assert_the_model_was_told(project, heard):
     assert "zip the exports on the fly" in heard[0]
     assert heard[-1].count("This project's memory") == 1
+    assert heard[0].count("may bear on this request") == 1
+    assert heard[-1].count("quotes an error") == 1
+    assert "brings back code" in heard[-1] and not (project.root / "other.py").exists()
     assert heard[-1].count(f"1 decision about {SOURCE}") == 1
     assert "would change or remove the committed entry" in heard[-1]
     assert "3 MB" in project.read(LOG_PATH)
@@ -165,3 +176,25 @@ def test_copilot_can_still_edit_if_our_program_is_missing(project, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(kept))
     copilot(project.root)
     assert "9 MB" in project.read(LOG_PATH)
+
+
+TASK = "Look around, helper"
+
+
+_ASKED = {"description": "Look", "prompt": TASK}
+_WAIT = ("exec_command", {"cmd": "sleep 5", "login": False})
+
+
+@pytest.mark.parametrize(
+    ("agent", "calls"),
+    [
+        (claude, [("Agent", _ASKED | {"subagent_type": "general-purpose"})]),
+        (copilot, [("task", _ASKED | {"agent_type": "general-purpose", "name": "look"})]),
+        (codex, [("multi_agent_v1.spawn_agent", {"message": TASK}), _WAIT, _WAIT]),
+    ],
+)
+def test_a_subagent_hears_the_dead_ends(project, agent, calls):
+    project.ok("setup", agent.__name__)
+    heard = agent(project.root, calls)
+    own = [each for each in heard if TASK in each and PROMPT not in each]
+    assert own and "Dead ends." in own[0] and "zip the exports" in own[0]

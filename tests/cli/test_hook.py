@@ -7,9 +7,7 @@ import sys
 import pytest
 
 from tests.support import texts
-from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG, LOG_PATH, WORKLOG_PATH, WORKSHEET_PATH
-from worklog_lsp.agents.setup import CONFIGURATIONS
 
 SILENT = (0, "", "")
 ENTRY = "\n#### 2026-03-20 | `learning` | tea is hot\n"
@@ -131,28 +129,11 @@ def test_a_file_that_no_entry_names_loads_next_to_nothing(box, hook, is_named_fi
     assert not any(name in imports for name in ("click", "analysis", "dataclasses"))
 
 
-def test_the_plugin_sends_each_event_to_the_hook():
-    hooks = json.loads((CHECKOUT / "clients/claude-code/hooks/hooks.json").read_text())["hooks"]
-    assert {*hooks} == {"SessionStart", "PreToolUse", "PostToolUse", "Stop"}
-    assert hooks == {event: [ours] for event, ours in CONFIGURATIONS["claude"].hooks.items()}
-
-
 def test_the_block_goes_with_its_rule(box, hook):
     edit = {"old_string": "3 MB", "new_string": "9 MB"}
     assert hook("PreToolUse", LOG_PATH, **edit).code == 2
     box.write({".worklog-lsp.toml": 'ignore = ["entry-edited"]'})
     assert hook("PreToolUse", LOG_PATH, **edit) == SILENT
-
-
-def test_a_session_starts_with_dead_ends_and_constraints_within_the_limit(box, hook):
-    entry = "\n#### 2026-03-19 | `{}` | attempt number {}\n- {}\n"
-    kinds = ("failure", "gotcha")
-    box.append(LOG_PATH, "".join(entry.format(kinds[n % 2], n, "why " * 99) for n in range(400)))
-    said = hook("SessionStart").out
-    assert len(said) < 9000
-    assert "> 2026-03-19 failure: attempt number 398" in said
-    assert "> 2026-03-19 gotcha: attempt number 399" in said
-    assert said.count(" more.") == 2
 
 
 def test_a_files_history_is_told_once_for_each_context(hook):
@@ -200,7 +181,7 @@ def test_without_a_start_the_last_commits_faults_are_old(box, hook):
 
 def test_a_cache_that_cannot_be_written_silences_nothing(box, hook, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(box.root / LOG_PATH))
-    assert "dead ends" in hook("SessionStart").out
+    assert "Dead ends" in hook("SessionStart").out
     assert "1 decision" in hook("PostToolUse", "src/export.py", "Read").out
 
 

@@ -1,8 +1,12 @@
 import json
+import shlex
+import shutil
 
 import pytest
 
+from tests.support.sandbox import CHECKOUT
 from tests.support.texts import BRIEF_PATH
+from tests.support.tools import posix_only
 from worklog_lsp.agents.setup import CONFIGURATIONS
 
 SETTINGS = ".claude/settings.json"
@@ -88,3 +92,43 @@ def test_settings_that_cannot_be_parsed_are_left_with_the_reason(box, text, says
 def test_the_instructions_reach_an_agent_once(box, files, written):
     box.write(files).ok("log", "init", "--agents")
     assert [name for name in ("AGENTS.md", "CLAUDE.md") if BRIEF_PATH in box.read(name)] == written
+
+
+SKILL = ".agents/skills/worklog-lsp/SKILL.md"
+
+
+def test_a_skill_that_was_edited_is_neither_overwritten_nor_removed(box):
+    box.ok("setup", "codex")
+    box.write({SKILL: box.read(SKILL).replace("\n", "\r\n")})
+    assert "edited" not in box.ok("setup", "copilot")
+    box.ok("setup", "copilot", "--remove")
+    mine = box.edit(SKILL, "push back", "speak up").read(SKILL)
+    for options in ([], ["--remove"]):
+        assert "was edited" in box.ok("setup", "codex", *options) and box.read(SKILL) == mine
+
+
+@posix_only
+def test_every_command_of_the_skill_runs(box, monkeypatch):
+    monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
+    shutil.copytree(CHECKOUT / "docs/example", box.root, dirs_exist_ok=True)
+    box.cli("check", "--fix", "--unsafe-fixes")
+    box.ok("brief")
+    box.commit()
+    box.ok("setup", "codex")
+    box.commit()
+    lines = [line for line in box.read(SKILL).splitlines() if line.startswith("worklog-lsp ")]
+    assert len(lines) > 10
+    for line in lines:
+        box.ok(*shlex.split(line)[1:])
+
+
+@pytest.mark.parametrize("agent", CONFIGURATIONS)
+def test_the_hooks_of_an_earlier_release_are_replaced_or_removed(box, agent):
+    path = CONFIGURATIONS[agent].path
+    old = (CHECKOUT / "tests/release/80625d0" / f"{agent}.json").read_text("utf-8")
+    box.ok("setup", agent)
+    fresh = json.loads(box.read(path))
+    box.write({path: old}).ok("setup", agent)
+    assert json.loads(box.read(path)) == fresh
+    box.write({path: old}).ok("setup", agent, "--remove")
+    assert not (box.root / path).exists()

@@ -17,7 +17,9 @@ def edited(event: Event, path: str, text: str) -> str | None:
         return ""
     if isinstance(whole := given.get("content", given.get("file_text")), str):
         return whole
-    for edit in given.get("edits") or [given]:
+    for edit in event.edits or [given]:
+        if event.absolute(edit.get("file_path") or path) != path:
+            continue
         old, new = (
             edit.get(f"{side}_string", edit.get(f"{side}_str", "")).replace("\r\n", "\n")
             for side in ("old", "new")

@@ -5,17 +5,21 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from worklog_lsp import analysis
+from worklog_lsp.agents.adapters import RECORDS
 from worklog_lsp.analysis import Memory, digest, shell
+from worklog_lsp.project.stamps import git_folders
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.traces import RULE
 
 _MOST_FINDINGS = 12
+
+#: What was noted at a session's start, if anything.
+Start = dict[str, Any]
 
 
 class Fault(NamedTuple):
@@ -37,76 +41,104 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
                 yield Fault(file.path, each, digest((identity, seen[identity])))
 
 
-def _files_below(folders: Iterable[str]) -> list[analysis.File]:
-    snapshot = replace(analysis.open_snapshot(), skips_git=True)
-    tops = {analysis.project_root(Path(analysis.repository_top(each) or each)) for each in folders}
-    roots = {root for top in tops for root in (top, *analysis.nested_roots(snapshot, top))}
-    return [file for root in sorted(roots) for file in analysis.files_of(snapshot.project(root))]
-
-
-def _stamp(path: Path) -> str:
-    return digest((str(path), analysis.stamp(path)))
-
-
-def _returns(folder: str, since: str | None) -> list[Fault]:
-    """The dead ends' code that is back since a commit, or since the last one."""
-    snapshot, top = analysis.open_snapshot(), _top(folder)
-    lenient = snapshot.project(top).afresh(skips_git=True)
-    snapshot.workspace.base = shell.start_of_own_work(lenient, since) if since else None
-    snapshot.workspace.base_top = snapshot.project(top).git.top
-    roots = [top, *analysis.nested_roots(snapshot, top)]
-    return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
-
-
 def _top(folder: str) -> Path:
     return analysis.project_root(Path(analysis.repository_top(folder) or folder))
 
 
-def remember_start(memory: Memory, folder: str) -> None:
-    """A session that is resumed starts anew: what happened meanwhile was not the agent's doing."""
-    files = _files_below([folder])
-    stamps = [_stamp(file.path) for file in files]
-    old = [fault.key for fault in (*faults_in(files), *_returns(folder, None))]
-    commit = shell.head_of(replace(analysis.open_snapshot(), skips_git=True).project(_top(folder)))
-    memory.put("start", {"folder": folder, "stamps": stamps, "old": old, "commit": commit})
+def _projects(snapshot: analysis.Snapshot, top: Path) -> list[analysis.Project]:
+    return [*map(snapshot.project, [top, *analysis.nested_roots(snapshot, top)])]
 
 
-def was_there_at_start(memory: Memory) -> set[str]:
-    return {*(memory.get("start") or {}).get("old", ())}
+def _stamps(project: analysis.Project) -> dict[str, str]:
+    return {str(path): str(analysis.stamp(path)) for path in analysis.paths_of(project)}
 
 
-def new_faults(memory: Memory, folder: str) -> list[Fault]:
-    """Without a record of the session's start, the last commit stands in for it."""
-    start = memory.get("start") or {}
-    folders = (start.get("folder"), os.environ.get("CLAUDE_PROJECT_DIR"), folder)
-    # A project that the agent has only wandered into has old faults of which nothing is known.
-    files = _files_below([folder := next(each for each in folders if each and os.path.isdir(each))])
-    if start:
-        stamps, old = {*start["stamps"]}, {*start["old"]}
-        changed = [file for file in files if _stamp(file.path) not in stamps]
-    else:
-        changed = [file for file in files if _differs_from_commit(file)]
-        old = {fault.key for fault in faults_in(filter(None, map(_as_committed, changed)))}
-    # A change to the LOG can make its BRIEF wrong.
-    briefs = {
-        file.path.with_name("BRIEF.md") for file in changed if start and file.kind.name == "LOG"
+def _files(project: analysis.Project, names: Iterable[str]) -> list[analysis.File]:
+    """With the LOG comes its BRIEF, which a change to the LOG can make wrong."""
+    paths = {*map(Path, names)}
+    paths |= (
+        {project.root / analysis.BRIEF_PATH} if project.root / analysis.LOG_PATH in paths else set()
+    )
+    return [file for path in sorted(paths) if (file := analysis.file_in(project, path))]
+
+
+def _uncommitted(project: analysis.Project, names: Iterable[str], commit: str | None) -> list[str]:
+    unchanged = {
+        os.path.join(project.root, *n.split("/")) for n in shell.unchanged_files(project, commit)
     }
-    paths = briefs.union(file.path for file in changed)
-    found = [*faults_in(file for file in files if file.path in paths)]
-    found += _returns(folder, start.get("commit"))
-    return [fault for fault in found if fault.key not in old and fault.finding.severity.fails]
+    return [each for each in names if each not in unchanged]
 
 
-def _differs_from_commit(file: analysis.File) -> bool:
-    old = file.source.committed()
-    return old.lines != file.document.lines if old else file.project.git.repository is not None
+def _returns(projects: list[analysis.Project], since: str | None) -> list[Fault]:
+    """The dead ends' code that is back since a commit, or since the last one."""
+    snapshot = analysis.open_snapshot(since)
+    snapshot.workspace.base_top = projects[0].git.top
+    roots = [each.root for each in projects]
+    return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
 
 
-def _as_committed(file: analysis.File) -> analysis.File | None:
-    committed = file.source.committed()
-    if committed is None or not committed.line_count:
-        return None
-    return analysis.file_in(file.project.with_drafts({file.path: committed}), file.path)
+def remember_start(snapshot: analysis.Snapshot, memory: Memory, folder: str) -> None:
+    """Only what is not committed is checked now. For the rest, git keeps what there was."""
+    projects = _projects(snapshot, top := _top(folder))
+    stamps, old = dict[str, str](), _returns(projects, None)
+    for project in projects:
+        stamps |= (own := _stamps(project))
+        old += faults_in(_files(project, _uncommitted(project, own, shell.head_of(project))))
+    keys, commit = [fault.key for fault in old], shell.head_of(projects[0])
+    memory.put("start", {"top": str(top), "stamps": stamps, "old": keys, "commit": commit})
+
+
+def _since(project: analysis.Project, start: Start) -> str | None:
+    """Without a record of the session's start, the last commit stands in for it."""
+    commit = start.get("commit")
+    return (commit and shell.start_of_own_work(project, commit)) or shell.head_of(project)
+
+
+def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
+    """Of the faults that these files had before the agent began."""
+    keys = {*start.get("old", ())}
+    for root in {file.project.root for file in files}:
+        project = files[0].project.snapshot.project(root).afresh(skips_git=True)
+        paths = [file.path for file in files if file.project.root == root]
+        then = (
+            shell.documents_at(project, since, paths) if (since := _since(project, start)) else {}
+        )
+        old = (analysis.file_in(project.with_drafts(then), path) for path in then)
+        keys.update(fault.key for fault in faults_in(filter(None, old)))
+    return keys
+
+
+def _trees(start: Start, folder: str) -> list[Path]:
+    """Where the agent began, and a worktree of that which it has entered since.
+
+    Any other project that it has wandered into has old faults of which nothing is known.
+    """
+    folders = (start.get("top"), os.environ.get("CLAUDE_PROJECT_DIR"), folder)
+    first, now = _top(next(each for each in folders if each and os.path.isdir(each))), _top(folder)
+    shared = {
+        os.path.realpath(git_folders(analysis.repository_top(str(e)) or e)[1]) for e in (first, now)
+    }
+    return [first, now] if len(shared) == 1 and now != first else [first]
+
+
+def new_faults(snapshot: analysis.Snapshot, start: Start, folder: str) -> list[Fault]:
+    found = []
+    for top in _trees(start, folder):
+        projects, files = _projects(snapshot, top), []
+        for project in projects:
+            stamps = _stamps(project)
+            if str(top) == start.get("top"):
+                changed = [name for name, now in stamps.items() if start["stamps"].get(name) != now]
+            else:
+                changed = (
+                    _uncommitted(project, stamps, _since(project, start)) if project.git.top else []
+                )
+            files += _files(project, changed)
+        now = [*faults_in(files), *_returns(projects, _since(projects[0], start))]
+        now = [fault for fault in now if fault.finding.severity.fails]
+        old = old_keys(files, start) if now else set()
+        found += [fault for fault in now if fault.key not in old]
+    return found
 
 
 def _fix_command(path: str, finding: Finding) -> str:
@@ -124,11 +156,11 @@ def _fix_command(path: str, finding: Finding) -> str:
 
 def report(faults: Sequence[Fault]) -> str:
     lines = [
-        f"{name}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
+        f"> {name}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
         f"{shorten(each.message, 350)}\n  fix: {_fix_command(name, each)}"
         for path, each, _ in faults[:_MOST_FINDINGS]
         for name in [analysis.shown(path)]
     ]
     if len(faults) > _MOST_FINDINGS:
         lines.append(f"`worklog-lsp check` shows {len(faults) - _MOST_FINDINGS} more.")
-    return "\n".join(["worklog-lsp found faults:", *lines]) if faults else ""
+    return "\n".join([f"worklog-lsp found faults. {RECORDS}", *lines]) if faults else ""

@@ -4,55 +4,85 @@ import json
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from worklog_lsp.agents.adapters import AFTER, BEFORE, START, STOP
+from worklog_lsp.agents.adapters import AFTER, BEFORE, FAILURE, PROMPT, START, STOP, SUBAGENT
+from worklog_lsp.agents.skill import configure_skill
 from worklog_lsp.analysis import Draft, Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.json_layout import with_value
 
 _SECONDS = 30
 _EDITS = "Edit|MultiEdit|Write"
-# Copilot, which reads Claude Code's hooks too, denies every edit if the command is not found.
-_IF_INSTALLED = "command -v worklog-lsp >/dev/null || exit 0; worklog-lsp hook"
+_SHELLS = "Bash|PowerShell"
+_SKILL = "skills/worklog-lsp/SKILL.md"
 
 
 class Configuration(NamedTuple):
     path: str
     hooks: dict[str, dict[str, Any]]
+    #: The command that earlier releases wrote, which is replaced.
+    earlier: str
+    skill: str = f".agents/{_SKILL}"
     version: int | None = None
     advice: str = ""
 
 
-def _grouped(command: str, edits: str, reads: str) -> dict[str, dict[str, Any]]:
-    hooks = {"hooks": [{"type": "command", "command": command, "timeout": _SECONDS}]}
-    tools = {BEFORE: {"matcher": edits}, AFTER: {"matcher": f"{edits}|{reads}"}}
-    return {event: tools.get(event, {}) | hooks for event in (START, BEFORE, AFTER, STOP)}
+def _for_sh(arguments: str) -> str:
+    return f"command -v worklog-lsp >/dev/null || exit 0; worklog-lsp {arguments}"
+
+
+def _for_powershell(arguments: str) -> str:
+    run = f"worklog-lsp {arguments}; exit $LASTEXITCODE"
+    return f"if (Get-Command worklog-lsp -ErrorAction Ignore) {{ {run} }}; exit 0"
+
+
+def _for_any_shell(arguments: str) -> str:
+    """Copilot denies every edit if a command fails, and on Windows gives it to PowerShell.
+
+    PowerShell takes the first half for a comment, from `<#` to `#>`, and sh takes the second.
+    """
+    return f"echo `# <#` >/dev/null; {_for_sh(arguments)} #> > $null; {_for_powershell(arguments)}"
+
+
+def _grouped(arguments: str, tools: dict[str, str]) -> dict[str, dict[str, Any]]:
+    hooks = {
+        "hooks": [{"type": "command", "command": _for_any_shell(arguments), "timeout": _SECONDS}]
+    }
+    matched = {event: {"matcher": names} | hooks for event, names in tools.items()}
+    return dict.fromkeys((START, SUBAGENT, PROMPT), hooks) | matched | {STOP: hooks}
 
 
 _FOR_COPILOT = {
     "type": "command",
-    "bash": f"{_IF_INSTALLED} --agent copilot",
-    "powershell": (
-        "if (Get-Command worklog-lsp -ErrorAction Ignore) { worklog-lsp hook --agent copilot }"
-    ),
+    "bash": _for_sh("hook --agent copilot"),
+    "powershell": _for_powershell("hook --agent copilot"),
     "timeoutSec": _SECONDS,
 }
-_FOR_CURSOR = {"command": "worklog-lsp hook --agent cursor", "timeout": _SECONDS}
+_FOR_CURSOR = {"command": _for_any_shell("hook --agent cursor"), "timeout": _SECONDS}
+_CURSOR_EVENTS = "sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure stop"
 CONFIGURATIONS = {
-    "claude": Configuration(".claude/settings.json", _grouped(_IF_INSTALLED, _EDITS, "Read")),
+    "claude": Configuration(
+        ".claude/settings.json",
+        _grouped("hook", {BEFORE: _EDITS, AFTER: f"{_EDITS}|Read|{_SHELLS}", FAILURE: _SHELLS}),
+        _for_sh("hook"),
+        f".claude/{_SKILL}",
+    ),
     "codex": Configuration(
         ".codex/hooks.json",
-        _grouped("worklog-lsp hook --agent codex", "apply_patch", "Bash"),
+        _grouped("hook --agent codex", {BEFORE: "apply_patch", AFTER: "apply_patch|Bash"}),
+        "worklog-lsp hook --agent codex",
         advice="Codex runs a hook only once you have trusted it, with `/hooks`.",
     ),
     "copilot": Configuration(
         ".github/hooks/worklog-lsp.json",
-        dict.fromkeys((START, BEFORE, AFTER, STOP), _FOR_COPILOT),
-        1,
+        dict.fromkeys((START, SUBAGENT, PROMPT, BEFORE, AFTER, STOP), _FOR_COPILOT),
+        _for_sh("hook --agent copilot"),
+        version=1,
     ),
     "cursor": Configuration(
         ".cursor/hooks.json",
-        dict.fromkeys(("sessionStart", "preToolUse", "postToolUse", "stop"), _FOR_CURSOR),
-        1,
+        dict.fromkeys(_CURSOR_EVENTS.split(), _FOR_CURSOR),
+        "worklog-lsp hook --agent cursor",
+        version=1,
     ),
 }
 
@@ -61,14 +91,14 @@ def _command(hook: dict[str, Any]) -> object:
     return _command(hook["hooks"][0]) if "hooks" in hook else hook.get("command", hook.get("bash"))
 
 
-def _without(command: object, hooks: list[Any]) -> list[Any]:
+def _without(commands: tuple[object, ...], hooks: list[Any]) -> list[Any]:
     """A group of hooks goes only if ours were all that it had."""
     kept = []
     for hook in hooks:
         fields = hook if isinstance(hook, dict) else {}
         if isinstance(inner := fields.get("hooks"), list) and inner:
-            kept += [fields | {"hooks": rest}] if (rest := _without(command, inner)) else []
-        elif "hooks" in fields or _command(fields) != command:
+            kept += [fields | {"hooks": rest}] if (rest := _without(commands, inner)) else []
+        elif "hooks" in fields or _command(fields) not in commands:
             kept.append(hook)
     return kept
 
@@ -91,6 +121,18 @@ def _parsed(name: str, text: str) -> dict[str, Any]:
 
 
 def configure(project: Project, configuration: Configuration, remove: bool) -> Change:
+    hooks = _configure_hooks(project, configuration, remove)
+    others = (each for each in CONFIGURATIONS.values() if each is not configuration)
+    sharing = (
+        project.readable(project.root / e.path) for e in others if e.skill == configuration.skill
+    )
+    if remove and any(each and "worklog-lsp hook" in each.document.text for each in sharing):
+        return hooks
+    skill = configure_skill(project, project.root / configuration.skill, remove)
+    return replace(hooks, files=hooks.files + skill.files, notes=hooks.notes + skill.notes)
+
+
+def _configure_hooks(project: Project, configuration: Configuration, remove: bool) -> Change:
     draft, path = Draft(project), project.root / configuration.path
     text = "\n".join(draft.source(path).document.lines) if project.exists(path) else ""
     old = _parsed(configuration.path, text)
@@ -98,7 +140,8 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
     for event, ours in configuration.hooks.items():
         present = hooks.get(event, [])
         if remove or ours not in present:
-            hooks[event] = [*_without(_command(ours), present), *([] if remove else [ours])]
+            written = _command(ours), configuration.earlier
+            hooks[event] = [*_without(written, present), *([] if remove else [ours])]
         if not hooks[event] and old.get("hooks", {}).get(event) != []:
             del hooks[event]
     if hooks == old.get("hooks", {}):

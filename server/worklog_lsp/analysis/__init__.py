@@ -13,12 +13,13 @@ from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
 from worklog_lsp.project.git_view import Background, GitPendingError
 from worklog_lsp.project.layout import (
     candidate_roots,
+    in_our_folder,
     is_root,
     repository_top,
     respelt,
     through_log_link,
 )
-from worklog_lsp.project.memory import Memory, digest, forget_old
+from worklog_lsp.project.memory import Memory, digest
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import OPEN_FILES, Project, Snapshot
 from worklog_lsp.project.stamps import stamp

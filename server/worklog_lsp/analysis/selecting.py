@@ -15,8 +15,8 @@ from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.layout import FOLDERS
 from worklog_lsp.project.snapshot import Project, Snapshot, Source
 from worklog_lsp.results import UsageError
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.escape import counted
 from worklog_lsp.workflows.discovery import (
     is_project,
     nested_roots,

@@ -115,10 +115,10 @@ def mcp(folder: str) -> None:
 
 @program.command(epilog=example("setup claude", "setup codex --remove"))
 @click.argument("agent", type=click.Choice([*CONFIGURATIONS], False))
-@click.option("--remove", is_flag=True, help="Take our hooks out again.")
+@click.option("--remove", is_flag=True, help="Take them out again.")
 @diff_option
 def setup(agent: str, remove: bool, diff: bool) -> None:
-    """Add our hooks to a coding agent's configuration in this project."""
+    """Give a coding agent our hooks and our skill, in this project."""
     project = current_project()
     # Agents look for their configuration at the top of the repository.
     top = project.snapshot.project(project.git.top or project.root)

@@ -8,8 +8,8 @@ from worklog_lsp.analysis import Project, encoding_of, shell
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.running import diff_option, example, show_diff
 from worklog_lsp.results import Change, FileChange, UsageError
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.escape import counted
 from worklog_lsp.text.merging import Merged, conflict, saved_like
 from worklog_lsp.writing import storage
 

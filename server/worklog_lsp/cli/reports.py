@@ -11,7 +11,8 @@ from worklog_lsp import __version__, analysis
 from worklog_lsp.analysis import LOG_PATH, Result, shown
 from worklog_lsp.cli.terminal import styled, write
 from worklog_lsp.results import Report, Safety, Severity
-from worklog_lsp.text.escape import as_code, counted, listed, printable, shorten, some
+from worklog_lsp.text.counting import counted
+from worklog_lsp.text.escape import as_code, listed, printable, shorten, some
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.tables import display_width
 

@@ -9,8 +9,9 @@ from lsprotocol import types
 from worklog_lsp.analysis import BRIEF_PATH, LOG_PATH
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Change, FileChange, Location, Place, Question
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.escape import counted, listed, shorten
+from worklog_lsp.text.escape import listed, shorten
 from worklog_lsp.text.secrets import without_secrets
 
 #: Sent to our own plugins once the editor has applied a change.

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from worklog_lsp.project import git_code
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import committed_name
 from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.traces import Difference, pattern_of, squeezed
 
@@ -28,8 +30,17 @@ def start_of_own_work(project: Project, commit: str) -> str | None:
     return project.git.ask(git_code.before_own_work, commit)
 
 
-def is_binary(lines: list[str]) -> bool:
-    return any("\0" in line for line in lines[:200])
+def unchanged_files(project: Project, commit: str | None) -> set[str]:
+    """The tracked files that are as they were in a commit."""
+    touched = project.git.ask(git_code.touched_files, commit) if commit else None
+    tracked = project.git.ask(Repository.tracked_files) if touched is not None else None
+    return {*(tracked or ())}.difference(touched or ())
+
+
+def documents_at(project: Project, commit: str, paths: Iterable[Path]) -> dict[Path, Document]:
+    wanted = tuple((commit, project.relative(path)) for path in paths)
+    found = project.git.ask(Repository.documents_at, wanted) or {}
+    return {project.root / name: document for (_, name), document in found.items()}
 
 
 class Changes:
@@ -98,9 +109,15 @@ class Changes:
         found = self._project.git.ask(git_code.files_with, self._start, text) if self._start else ()
         return found or ()
 
+    def committed_lines(self, names: Iterable[str]) -> list[str]:
+        texts = self._lines_at(self._start, sorted(names)) if self._start else {}
+        return [line for lines in texts.values() for line in lines]
+
     def had(self, text: str) -> bool:
         """Whether any file may have had the text at the start."""
         names = self.files_with(text)
+        # The LOG has every such text, in the bullet that names it.
+        names = tuple(each for each in names if ".worklog/" not in each)
         texts = self._lines_at(self._start, names[:_MOST_FILES_SEARCHED]) if self._start else {}
         return len(names) > _MOST_FILES_SEARCHED or any(
             pattern_of(text).search("\n".join(lines)) for lines in texts.values()

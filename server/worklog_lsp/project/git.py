@@ -17,8 +17,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from worklog_lsp.project import disk, layout
-from worklog_lsp.project.stamps import git_folders
+from worklog_lsp.project import cache, disk, layout
+from worklog_lsp.project.stamps import git_folders, stamp
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
@@ -281,12 +281,20 @@ class Repository:
 
     def renames(self) -> list[tuple[str, FileStatus]]:
         """Each with its date, oldest first. Those that are only staged come last."""
-        options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
-        oldest = self._oldest_for_renames()
-        commits = self.log(*options, revision=f"{oldest}..HEAD" if oldest else "HEAD")
-        files = [(commit.date, file) for commit in reversed(commits) for file in commit.files]
+        key, state = ("renames", str(self.root)), (self.resolve("HEAD"), self._shallow_stamp())
+        then, committed = cache.load(key) or (None, [])
+        if then != state and state[0]:
+            options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
+            oldest = self._oldest_for_renames()
+            commits = self.log(*options, revision=f"{oldest}..{state[0]}" if oldest else state[0])
+            committed = [(each.date, *file) for each in reversed(commits) for file in each.files]
+            cache.store(key, (state, committed))
+        files = [(day, FileStatus(*file)) for day, *file in committed if state[0]]
         files += [(str(date.max), file) for file in self.changes_since("HEAD")]
         return [(day, file) for day, file in files if file.letter == "R"]
+
+    def _shallow_stamp(self) -> object:
+        return stamp(Path(git_folders(self.top)[1], "shallow"))
 
     def _from_top(self, path: str) -> str:
         if self.root == self.top:

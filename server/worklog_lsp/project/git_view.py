@@ -73,7 +73,7 @@ class GitView:
         self._root = root
         self._background = background
         self._answers: dict[object, Any] = {}
-        self._state: object = None
+        self._state: list[object] | None = None
         self._watched: list[str] = []
         self._failures: list[tuple[float, GitFailedError]] = []
         self._is_optional = False
@@ -96,6 +96,18 @@ class GitView:
         self._state = [*map(stamp, self._watched)]
         self._answers, self._failures = {}, []
         return True
+
+    @property
+    def stamps(self) -> dict[str, object]:
+        return dict(zip(self._watched, self._state or (), strict=False))
+
+    @property
+    def was_asked(self) -> bool:
+        return self.repository is None or bool(self._answers)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._failures)
 
     def pinned(self, is_optional: bool) -> "GitView":
         """This view for one snapshot. If git is optional, a missing answer is None."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from hashlib import sha256
 
 TYPE_CHECKING = False
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 _KEPT_DAYS = 30
 
 
-def _home() -> str:
+def home() -> str:
     cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     return os.path.join(cache or os.path.expanduser("~/.cache"), "worklog-lsp")
 
@@ -24,7 +25,7 @@ class Memory:
     """Values by key, for one session or one project. With no name, nothing is kept."""
 
     def __init__(self, name: str) -> None:
-        self._folder = os.path.join(_home(), digest(name)) if name else ""
+        self._folder = os.path.join(home(), digest(name)) if name else ""
 
     def get(self, key: object) -> "Any":
         try:
@@ -47,12 +48,23 @@ class Memory:
         """True once, even if two configurations run the hook at the same moment."""
         return self.put(key, True, "x")
 
+    def is_first_lately(self, key: object, seconds: float) -> bool:
+        """As `is_first`, for what may well happen again after that time."""
+        turn = 0
+        while not self.is_first((key, turn)):
+            if (
+                time.time() - os.path.getmtime(os.path.join(self._folder, digest((key, turn))))
+                < seconds
+            ):
+                return False
+            turn += 1
+        return True
+
 
 def forget_old() -> None:
     import shutil
-    import time
 
-    for name in os.listdir(_home()) if os.path.isdir(_home()) else ():
-        folder = os.path.join(_home(), name)
+    for name in os.listdir(home()) if os.path.isdir(home()) else ():
+        folder = os.path.join(home(), name)
         if time.time() - os.path.getmtime(folder) > _KEPT_DAYS * 24 * 3600:
             shutil.rmtree(folder, ignore_errors=True)

@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.text.paths import folders_above
+from worklog_lsp.text.paths import folders_above, is_pattern
 
 #: By each earlier name of a file or folder: its files' present names, old names and dates.
 Moves = dict[str, dict[str, tuple[str, str]]]
@@ -60,6 +60,10 @@ def new_name(project: Project, name: str) -> str | None:
 
 def present_names(project: Project, name: str, day: str) -> dict[str, str]:
     """The present names of what had this name on that day, each with its old name."""
+    if is_pattern(name):
+        folder = next((e for e in reversed(folders_above(name)) if not is_pattern(e)), "")
+        new = new_name(project, folder) if folder else None
+        return {(new or folder) + name.removeprefix(folder): name}
     moved = moves_in(project).get(name, {})
     is_gone = bool(moved) and not project.exists(project.root / name)
     # Where the name is in use again, a later mention means the file that has it now.

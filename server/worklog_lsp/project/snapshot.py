@@ -42,6 +42,9 @@ class Snapshot:
     #: For each buffer, a number that changes with its text.
     versions: Mapping[Path, int] = field(default_factory=dict)
     reads: Reads = field(default_factory=dict)
+    #: What each tracked question has read, and the folders that were listed.
+    reads_of: dict[Key, Reads] = field(default_factory=dict)
+    listed: set[Path] = field(default_factory=set)
     #: Each file as it was first seen. A change is made from, and compared with, these very texts.
     _files: dict[Path, Content | None] = field(default_factory=dict)
     _stamps: dict[Path, Stamp] = field(default_factory=dict)
@@ -97,7 +100,18 @@ class Snapshot:
         if self.keeps_answers and not self.skips_git:
             graph.record(key, inner.reads)
             return graph.answers.setdefault(key, answer)
+        self.reads_of[key] = inner.reads
         return self._answers.setdefault(key, answer)
+
+    def stamp_of(self, path: Path) -> Stamp:
+        return self._stamps[path]
+
+    def content_if_read(self, path: Path) -> Content | None:
+        return self._files.get(path)
+
+    def note_listing(self, folder: Path) -> None:
+        self.value_of(folder)
+        self.listed.add(folder)
 
     def content(self, path: Path) -> Content | None:
         self.value_of(path)
@@ -207,7 +221,7 @@ class Project:
             return False
 
     def markdown_in(self, folder: Path) -> list[Path]:
-        self.snapshot.value_of(folder)
+        self.snapshot.note_listing(folder)
         self.snapshot.value_of(OPEN_FILES)
         unsaved = (path for path in self.snapshot.buffers if path.parent == folder)
         return sorted({*disk.markdown_in(folder), *unsaved}, key=lambda path: path.name)
@@ -216,7 +230,7 @@ class Project:
         """Links are not entered, nor hidden and vendored folders unless `also` names them."""
         queue, found = [folder], []
         for current in queue:
-            self.snapshot.value_of(current)
+            self.snapshot.note_listing(current)
             for entry in disk.list_folder(current):
                 if not entry.is_dir(follow_symlinks=False):
                     found += [current / entry.name] if entry.name.endswith(".md") else []

@@ -1,23 +1,23 @@
 """Words that any request to a programmer may have, and that so say little about its topic."""
 
 COMMON_WORDS = """
-able add allow already always another anyone anything anybody app ask attempt avoid back bad base
-behavior behaviour better big bit break bring bug build call case change check clean code come
-command commit config create current currently data default different directly doc documentation
-down drop earlier easy else end error even ever everything example exist expect fail failure
-feature few file find first fix flag function give go good handle happen help here idea implement
-improve include inside issue keep know last later leave let level like line list little long look
-lot make many maybe mean message method might module most move much name new next nice number off
-ok old option other out output own page part pass people place please point possible previously
-print problem project put quick read real really remove replace result return right run same say
-see seem set show simple simply single small someone something start stop support sure switch take
-tell test thank thing think time today try turn type update user value version want way well whole
-work write wrong versucht probiert jemals bitte machen neu
+able add allow already always another anybody anyone anything app ask attempt avoid back bad base
+behavior behaviour better between big bit bitte break bring bug build call case change check clean
+code come command commit config create current currently data default different directly doc
+documentation down drop during earlier easy else end error even ever everything example exist
+expect fail failure feature few file find first fix flag function give go good handle happen help
+here idea implement improve include inside issue jemals keep know last later leave let level like
+line list little long look lot machen make many maybe mean message method might module most move
+much name neu new next nice number off ok old option other out output own page part pass people
+place please point possible previously print probiert problem project put quick read real really
+remove replace result return right run same say see seem set show simple simply single small
+someone something start stop support sure switch take tell test thank thing think time today try
+turn type update user value version versucht want way well whenever whole without work write wrong
 """
 
 #: These say more, but one of them alone is still likely to be shared by chance.
 EVERYDAY_WORDS = """
-access accept across action address alert amount answer appear apply area argument array around
+accept access across action address alert amount answer appear apply area argument around array
 attribute automatic automatically available away begin behind block body bottom box branch button
 carry cause choose class clear click close collect column compare complete condition contain
 content context continue control convert copy count cover custom date day define delete depend

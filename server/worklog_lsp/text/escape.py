@@ -85,10 +85,6 @@ def quoted(text: str, width: int = 60) -> str:
     return f'"{shorten(text, width)}"'
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count} {noun if count == 1 else plural or noun + 's'}"
-
-
 def listed(words: list[str] | tuple[str, ...], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

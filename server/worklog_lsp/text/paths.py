@@ -1,7 +1,7 @@
 """Relative paths as an entry names them: a file, a folder or a pattern."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 _NO_CODE = (
@@ -42,7 +42,10 @@ def fits(pattern: str, name: str) -> bool:
     return any(map(_expression(pattern).fullmatch, (name, *folders_above(name))))
 
 
-def places_of(name: str, among: Collection[str]) -> list[str]:
+def places_of(
+    name: str, among: Collection[str], patterns: Iterable[str] | None = None
+) -> list[str]:
     """Those of some files, folders and patterns that cover a file."""
     found = [each for each in (name, *folders_above(name)) if each in among]
-    return found + [each for each in among if is_pattern(each) and fits(each, name)]
+    patterns = filter(is_pattern, among) if patterns is None else patterns
+    return found + [each for each in patterns if fits(each, name)]

@@ -14,7 +14,6 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 _K1, _B, _HEADLINE_TIMES = 1.2, 0.75, 3
 _COMMON, _EVERYDAY, _FRAGMENT, _IN_BODY = 0.2, 0.45, 0.6, 0.7
-_TELLING = 0.55
 _MOST_TERMS, _MOST_KIN = 60, 8
 _ACCENTS = lazy_pattern("[\u0300-\u036f]")
 _NAME = lazy_pattern(
@@ -45,7 +44,7 @@ class Match(NamedTuple):
     @property
     def is_sure(self) -> bool:
         """Enough to speak unasked."""
-        return self.shared >= 1 and self.of_headline >= 0.2
+        return self.shared >= 1.1 and self.of_headline >= 0.1
 
 
 def _without_accents(text: str) -> str:
@@ -160,8 +159,10 @@ def best_first(matches: Iterable[Match], is_failure: Sequence[bool]) -> list[Mat
     )
 
 
-def related(matches: list[Match]) -> list[Match]:
+def related(matches: list[Match], total: int) -> list[Match]:
     """None, unless one shares a telling word or half of the request. Then weaker ones count too."""
-    if not any(each.shared >= _TELLING or each.of_request >= 0.5 for each in matches):
+    # The more texts there are, the likelier it is that one shares a word by chance.
+    telling = min(0.5 + 0.25 * math.log2(max(total / 24, 1)), 0.95)
+    if not any(each.shared >= telling or each.of_request >= 0.5 for each in matches):
         return []
-    return [each for each in matches if each.shared >= _TELLING / 2 or each.of_request >= 0.5]
+    return [each for each in matches if each.shared >= telling / 2 or each.of_request >= 0.5]

@@ -56,6 +56,10 @@ def checksum(line: str) -> int:
     return crc32(squeezed(line).encode(errors="replace"))
 
 
+def is_binary(lines: list[str]) -> bool:
+    return any("\0" in line for line in lines[:200])
+
+
 def is_telling(line: str) -> bool:
     return sum(map(str.isalpha, line)) >= _FEWEST_LETTERS
 
@@ -109,8 +113,10 @@ class Difference:
         return {checksum(self.new[number]): number for number in reversed(self.suspects)}
 
     def near_suspects(self, reach: int) -> str:
-        near = {n for each in self.suspects for n in range(max(each - reach, 0), each + reach + 1)}
-        return squeezed("".join(self.new[n] for n in sorted(near) if n < len(self.new)))
+        near, stop = [], 0
+        for each in self.suspects:
+            near += self.new[max(each - reach, stop) : (stop := each + reach + 1)]
+        return squeezed("".join(near))
 
     def new_matches(self, text: str) -> list[tuple[int, int, int, int]]:
         """Only as many as the file has gained: editing a line that had the text adds none."""

@@ -28,8 +28,8 @@ def refusal_reason(before: Source, proposed: Document) -> str:
         labels = [label for old, label in _rewritten_entries(after).items() if old not in already]
         if labels:
             return (
-                f"This edit would change or remove the committed entry {labels[0]}. {LOG_PATH} is "
-                "append-only. To correct an entry, append one that supersedes it: "
+                f"This edit would change or remove the committed entry:\n> {labels[0]}\n"
+                f"{LOG_PATH} is append-only. To correct an entry, append one that supersedes it: "
                 "worklog-lsp log add TYPE HEADLINE --supersedes TEXT\n"
                 f"To remove a secret, replace just its words with {REDACTED}."
             )

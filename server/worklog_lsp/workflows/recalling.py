@@ -1,8 +1,7 @@
 """Reports from the history: a search, a listing, and what it says about some files."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -10,19 +9,18 @@ from typing import Annotated, NamedTuple
 
 from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.files import LOG_PATH
-from worklog_lsp.formats.history.model.brief import CONSTRAINTS, DEAD_ENDS, RECENT
 from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
-from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
+from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
 from worklog_lsp.formats.history.queries.review import doubts
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
-from worklog_lsp.formats.history.queries.status import layout
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import with_superprojects
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Place, RefusedError, Report, UsageError
-from worklog_lsp.text.escape import counted, quoted, some
+from worklog_lsp.text.counting import summary_of
+from worklog_lsp.text.escape import quoted, some
 from worklog_lsp.workflows.discovery import changed_files, nested_roots, with_nested
 from worklog_lsp.workflows.related import NOTHING_RELATED, as_place
 
@@ -237,22 +235,3 @@ def unfollowed(snapshot: Snapshot, paths: Sequence[Path], consequence: str) -> l
                 f"{cause}, so a rename of {some(names)} could not be followed. {consequence}"
             )
     return notes
-
-
-def summary_of(types: Iterable[str]) -> str:
-    """As in "1 dead end, 2 decisions"."""
-    nouns = {"failure": "dead end", "question": "open question", "": "other record"}
-    counts = Counter(types)
-    return ", ".join(counted(count, nouns.get(type_, type_)) for type_, count in counts.items())
-
-
-def standing_entries(project: Project) -> dict[str, list[Recalled]]:
-    """The BRIEF's dead ends and constraints, from the LOG, which a lagging BRIEF cannot hide."""
-    source = log_source(project)
-    if source is None:
-        return {}
-    log = log_of(source)
-    sections = layout(log)
-    recent = [entry for entry in sections[RECENT] if entry.type in CONSTRAINTS.types]
-    groups = {DEAD_ENDS: sections[DEAD_ENDS], CONSTRAINTS: [*recent, *sections[CONSTRAINTS]]}
-    return {each.title: [Hit(project, e).data for e in entries] for each, entries in groups.items()}

@@ -14,7 +14,7 @@ from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.operations.append import start_successor
 from worklog_lsp.formats.history.queries.dead_ends import dead_ends, entries_naming_code
-from worklog_lsp.project.changes import changes_in, is_binary
+from worklog_lsp.project.changes import changes_in
 from worklog_lsp.project.disk import FaultKind
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import ancestors
@@ -24,7 +24,15 @@ from worklog_lsp.text.comments import as_comment
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.edits import insert_lines
 from worklog_lsp.text.memo import memoized
-from worklog_lsp.text.traces import RULE, DeadEnd, Difference, Return, brought_back, returns_in
+from worklog_lsp.text.traces import (
+    RULE,
+    DeadEnd,
+    Difference,
+    Return,
+    brought_back,
+    is_binary,
+    returns_in,
+)
 
 RULES = Rules()
 

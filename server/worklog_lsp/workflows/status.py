@@ -23,7 +23,8 @@ from worklog_lsp.formats.worksheet.model import read_worksheet
 from worklog_lsp.formats.worksheet.queries import overview, summary, unanswered
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Place, Report
-from worklog_lsp.text.escape import counted, shorten
+from worklog_lsp.text.counting import counted
+from worklog_lsp.text.escape import shorten
 from worklog_lsp.workflows.discovery import with_nested
 from worklog_lsp.workflows.merge_drivers import has_drivers
 from worklog_lsp.workflows.related import as_place
@@ -93,7 +94,7 @@ def worksheet_place(source: Source) -> Place:
     return _row(source, 0, "worksheet", sheet.title or source.path.stem, summary(source), rows)
 
 
-def _history(source: Source) -> tuple[Data, Place]:
+def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     project, log = source.project, log_of(source)
     brief, behind = project.readable(project.root / BRIEF_PATH), entries_behind(project)
     if brief is None:
@@ -106,7 +107,8 @@ def _history(source: Source) -> tuple[Data, Place]:
     if (drivers := has_drivers(project)) is False:
         advice = "`worklog-lsp log init` installs them"
         rows.append(_row(source, 0, "drivers", "This clone lacks the merge drivers", advice))
-    for type_, label in {"question": "Open questions", "failure": "Dead ends"}.items():
+    groups = {"question": "Open questions"} | ({"failure": "Dead ends"} if lists_dead_ends else {})
+    for type_, label in groups.items():
         entries = (entry for entry in live if entry.type == type_)
         rows += _group(
             label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
@@ -152,7 +154,7 @@ def _included(sources: Iterable[Source | None]) -> Iterator[Source]:
     return (each for each in sources if each and not each.project.is_excluded(each.path))
 
 
-def _overview(project: Project, data: Data) -> list[Place]:
+def _overview(project: Project, data: Data, lists_dead_ends: bool) -> list[Place]:
     """It adds the same to `data`."""
     # A work log that is broken may well be an active one, while a diary is none.
     logs = [
@@ -162,7 +164,7 @@ def _overview(project: Project, data: Data) -> list[Place]:
         if each.label == "active" or has_mark(each.source.document)
     ]
     sheets = [(each, worksheet_place(each)) for each in _included(worksheet_files.sources(project))]
-    history = [_history(source)] if (source := log_source(project)) else []
+    history = [_history(source, lists_dead_ends)] if (source := log_source(project)) else []
     plans = _included(project.readable(p) for p in find_plans(project) if not doc_for(project, p))
     rows = [(each, _plan(each)) for each in plans]
     data["work_logs"] += [each for each, _ in logs if each["label"] == "active"]
@@ -178,12 +180,12 @@ def _overview(project: Project, data: Data) -> list[Place]:
 
 
 @operation("status", "status", "Show Overview")
-def status(project: Project) -> Report:
+def status(project: Project, _lists_dead_ends: bool = True) -> Report:
     """Show what is active, open, behind and ready."""
     data: Data = {"work_logs": [], "histories": [], "worksheets": [], "plans_ready": []}
     places: list[Place] = []
     for each in with_nested(project):
-        rows = _overview(each, data)
+        rows = _overview(each, data, _lists_dead_ends)
         nested = (replace(row, detail="") for row in _group(project.relative(each.root), rows))
         places += rows if each.root == project.root else nested
     data["history"] = next((h for h in data["histories"] if h["project"] == project.root), None)

@@ -134,7 +134,7 @@ def test_records_as_people_write_them(repo, name, text):
         (nygard("🤔 Proposed"), "is a draft"),
         (nygard("⌛ Superseded"), "is superseded"),
         (nygard("Parked"), 'unknown status "Parked"'),
-        (nygard("Accepted", day="03/04/2021"), "has no date"),
+        (nygard("Accepted", day="03/04/2021"), "ambiguous date"),
         ("# Notes\n\nSome.\n", "neither a status nor a decision"),
     ],
 )
@@ -172,3 +172,45 @@ def test_a_draft_supersedes_nothing_and_no_superseded_record_is_taken_alone(repo
     assert headlines(repo) == []
     repo.ok("log", "import", "adr")
     assert headlines(repo, "--state", "live") == ["Use Redis"]
+
+
+@pytest.mark.parametrize(
+    ("subject", "body", "reason"),
+    [
+        ('Revert "Pool"', ".\n\nBroke login.\n\nBug: 12", "Broke login."),
+        ('Revert "Pool" because it deadlocks often', ".", "because it deadlocks often"),
+        ("Fix the outage from pooling", ".", "Fix the outage from pooling"),
+        ('Revert "Pool"', " because it leaks memory.", "because it leaks memory."),
+        ('Revert "Pool"', ".\n\nIt fails with:\n\n    bad handle", "It fails with: bad handle"),
+    ],
+)
+def test_where_a_revert_gives_its_reason(repo, subject, body, reason):
+    commit = repo.append("a.py", "pool = 1\n").commit("Pool")
+    repo.edit("a.py", "pool = 1\n", "").commit(f"{subject}\n\nThis reverts commit {commit}{body}")
+    repo.ok("log", "import")
+    assert repo.json("log", "show", "Pool")["outcome"] == reason
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "# Use it\n\n**Date:** 2023-07-08 | **Status:** Rejected\n",
+        "# Use it\n\n| Date | Status | By |\n| --- | --- | --- |\n| 2023-07-09 | Rejected | us |\n",
+        "# [WITHDRAWN] Use it\n",
+    ],
+)
+def test_other_ways_to_say_rejected(repo, head):
+    repo.write({"adr/1-email-template.md": head + OUTCOME}).commit()
+    assert "is rejected" in repo.ok("log", "import", "adr")
+
+
+def test_dated_names_a_part_that_is_superseded_and_an_option_that_lost(repo):
+    options = "\n## Decision\n\n### Option A (rejected)\n\nLost.\n\n### Option B (chosen)\n\nWon.\n"
+    files = {
+        "adr/20230101-a.md": f"# A\n\n- Status: accepted\n{OUTCOME}",
+        "adr/20230601-b.md": f"# B\n{options}\n## Links\n\n- Supersedes [A](20230101-a.md)\n",
+        "adr/0003-c.md": nygard("Accepted\n\nPartially superseded by [B](20230601-b.md)", "C"),
+    }
+    repo.write(files).ok("log", "import", "adr")
+    assert headlines(repo, "--state", "live") == ["C", "B"]
+    assert repo.json("log", "show", "2023-06-01")["outcome"] == "Won."

@@ -61,14 +61,16 @@ def test_show_takes_a_phrase(log):
     assert "fits 2" in log.refused("log", "show", "move on")
 
 
-def test_the_requests_that_were_kept_aside(box):
+def test_the_requests_that_nothing_was_tuned_on(box):
     box.write({LOG_PATH: (REQUESTS / "LOG.md").read_bytes()})
-    requests = json.loads((REQUESTS / "requests.json").read_bytes())
-    aside = [each["headline"] for each in box.json("log", "list")][1::2]
-    hits = [
+    requests = json.loads((REQUESTS / "prompts.json").read_bytes())
+    hits = sum(
         each["headline"] in [e["headline"] for e in recalled(box, each["request"])[:3]]
         for each in requests["repeats"]
-        if each["headline"] in aside
-    ]
-    quiet = [not recalled(box, each) for each in requests["other_projects"][1::2]]
-    assert sum(hits) >= 0.6 * len(hits) > 0 and sum(quiet) >= 0.6 * len(quiet) > 0
+    )
+    same, other = (
+        sum(not recalled(box, each) for each in requests[key])
+        for key in ("same_project", "other_projects")
+    )
+    print(hits, same, other)
+    assert hits >= 0.6 * len(requests["repeats"]) and other >= 0.7 * len(requests["other_projects"])

@@ -102,3 +102,9 @@ def test_an_entry_of_tomorrow_is_superseded_or_answered_today(repo):
     )
     repo.ok("log", "add", "decision", "nightly", "--supersedes", "hourly", "--answers", "why")
     assert len(repo.json("log", "list", "--state", "live")) == 2 and repo.faults() == []
+
+
+def test_a_pattern_follows_its_folder(repo):
+    repo.ok("log", "add", "gotcha", "tea", "--file", "src/*.py")
+    repo.git("mv", "src", "lib")
+    assert len(repo.json("why", "lib/a.py")) == 2 and reasons(repo) == []

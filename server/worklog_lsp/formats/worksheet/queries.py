@@ -11,8 +11,9 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import RefusedError, UsageError
 from worklog_lsp.text import words
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.escape import counted, quoted, shorten
+from worklog_lsp.text.escape import quoted, shorten
 from worklog_lsp.text.markdown import joined, read_structure
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import normal

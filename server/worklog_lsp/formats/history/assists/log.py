@@ -24,9 +24,10 @@ from worklog_lsp.results import (
     SymbolKind,
 )
 from worklog_lsp.text.blocks import Block
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Position, Span
 from worklog_lsp.text.edits import replace_lines
-from worklog_lsp.text.escape import as_code, counted, for_hover
+from worklog_lsp.text.escape import as_code, for_hover
 from worklog_lsp.text.patterns import lazy_pattern
 
 from ...common import completing

@@ -287,16 +287,16 @@ class Log:
         links = self.superseded_by.get(entry)
         return links[0].entry if links else self.answered_by.get(entry)
 
+    def original_of(self, entry: Entry) -> Entry | None:
+        """The entry that this one only repeats, with other paths."""
+        links = self.supersessions_of(entry) if entry.text.references else []
+        old = links[0].targets[0] if links and links[0].outcome is Outcome.RESOLVED else entry
+        is_copy = entry.headline.startswith(old.headline) and old.text.bullets == entry.text.bullets
+        return old if is_copy and old.line < entry.line else None
+
     def first_day(self, entry: Entry) -> date | None:
-        """When it happened: an entry that was only pointed at other files repeats an older one."""
-        while len(links := self.supersessions_of(entry) if entry.text.references else []) == 1:
-            old = links[0].targets[0] if links[0].outcome is Outcome.RESOLVED else entry
-            is_copy = (
-                entry.headline.startswith(old.headline) and old.text.bullets == entry.text.bullets
-            )
-            if old.line >= entry.line or not is_copy:
-                break
-            entry = old
+        while original := self.original_of(entry):
+            entry = original
         return entry.day
 
     def is_promoted(self, entry: Entry) -> bool:

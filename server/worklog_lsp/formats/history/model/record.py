@@ -37,9 +37,11 @@ _DECISION = lazy_pattern(
 _SUPERSESSION = lazy_pattern(
     r"(?i)\b(?:(super[sc]eded|replaced)(?:[\s_-]by)?|super[sc]edes|replaces)\b"
 )
-_REFERENCE = lazy_pattern(
-    r"(?i)\[[^\]]*\]\(<?([^)>#\s]+)[^)]*\)|([\w.-]+\.md)\b|(?<![\w-])(?:adr[\s_#-]*)?(\d{1,5})(?![\w-])"
+_PARTLY = lazy_pattern(
+    r"(?i)\b(?:partial|part)ly (?:super[sc]ed|replac).*|\b(?:super[sc]ed|replac)\w+ in part.*"
 )
+_FILE = lazy_pattern(r"\[[^\]]*\]\(<?([^)>#\s]+)[^)]*\)|([\w.-]+\.md)\b")
+_NUMBER = lazy_pattern(r"(?i)(?<![\w-])(?:adr[\s_#-]*)?(\d{1,5})(?![\w-])")
 _LINK = lazy_pattern(r"!?\[([^\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])")
 _LONGEST_OPENING = 500
 
@@ -49,6 +51,7 @@ class Record(NamedTuple):
     #: As written, and what that means. Both are empty where the record has none.
     written_status: str
     status: Status | None
+    written_day: str
     day: date | None
     opening: list[str]
     #: File names and numbers.
@@ -60,14 +63,23 @@ def _visible_lines(document: Document) -> list[str]:
     hidden, top = read_structure(document).hidden, front_matter(document)
     shown = (n not in hidden or (top and n < top.stop) for n in range(len(document.lines)))
     lines = (line if keep else "" for line, keep in zip(document.lines, shown, strict=True))
-    return [re.sub(r"<!--.*?-->", "", line).rstrip() for line in lines]
+    # A record that is superseded only in part still holds.
+    return [_PARTLY.sub("", re.sub(r"<!--.*?-->", "", line)).rstrip() for line in lines]
 
 
 def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[str]:
     """What a field has: in the front matter, in a list above the sections, or under a heading."""
     sections = [each for each in headings[1:] if each.level > 1] or headings[1:]
     for number, line in enumerate(lines[: sections[0].line if sections else None]):
-        if field := re.match(_FIELD.format(label), line):
+        if re.match(r"\s*\|?[\s:]*-+[\s:]*\|", line) and 0 < number < len(lines) - 1:
+            titles, cells = (lines[number + step].split("|") for step in (-1, 1))
+            columns = zip(titles, cells, strict=False) if len(titles) > 4 else ()
+            yield from (c.strip() for t, c in columns if re.fullmatch(rf"(?i)\W*(?:{label})\W*", t))
+        # Several fields may share a line.
+        pieces = re.split(r" [|·•] (?=[*_]*\w[\w ]*[*_]*:)", line)
+        for field in filter(None, (re.match(_FIELD.format(label), each) for each in pieces)):
+            if line.count("|") > 3 and line.startswith("|"):
+                continue
             below = re.match(
                 r"(?:[ \t]+[-*] .*\n|- (?![\w ]+:).*\n)*",
                 "\n".join(lines[number + 1 : number + 20]) + "\n",
@@ -82,6 +94,8 @@ def _status_of(written: str) -> Status | None:
     """Its first line decides, unless a later one says that the record has ended."""
     text = _LINK.sub("", re.sub(r"~~.*?~~", "", written)).strip()
     first = text.partition("\n")[0]
+    if re.match(r"[{\[].*\|", written):
+        return None
     for status, pattern in _STATUS_WORDS.items():
         ends = status not in (Status.DRAFT, Status.ACCEPTED)
         if re.search(rf"(?i)\b(?:{pattern})", first) or (
@@ -92,8 +106,10 @@ def _status_of(written: str) -> Status | None:
 
 
 def _references(text: str) -> list[str]:
-    found = _REFERENCE.findall(re.sub(DATE_LIKE, "", text))
-    return [(link or name).rpartition("/")[2] or str(int(number)) for link, name, number in found]
+    files = [(link or name).rpartition("/")[2] for link, name in _FILE.findall(text)]
+    return files + [
+        str(int(each)) for each in _NUMBER.findall(re.sub(DATE_LIKE, "", _FILE.sub("", text)))
+    ]
 
 
 def _supersessions(texts: list[str]) -> tuple[list[str], list[str]]:
@@ -112,7 +128,16 @@ def _supersessions(texts: list[str]) -> tuple[list[str], list[str]]:
 def _opening(lines: list[str]) -> list[str]:
     """The first paragraph. One that only leads up to a list comes with the list."""
     prose = "\n".join(line for line in lines if not re.match(r"\s*[|<]|!\[", line))
-    text = next(filter(str.strip, re.split(r"(?m)^#.*", _LINK.sub(r"\1", prose))), "")
+    text, *parts = re.split(r"(?m)^#+(.*)", _LINK.sub(r"\1", prose))
+    below = dict(zip(parts[::2], parts[1::2], strict=True))
+    # Under the heading of an option, the text may be about one that lost.
+    if not text.strip() and any(
+        re.search(r"(?i)option|alternative|reject", each) for each in below
+    ):
+        below = {k: v for k, v in below.items() if re.search(r"(?i)\((?:chosen|selected)\)", k)}
+    text = re.sub(
+        r"\n\s*\n(?= {2,}[^\s*+-])", " ", next(filter(str.strip, [text, *below.values()]), "")
+    )
     blocks = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s)", text.strip())
     points = [" ".join(each.lstrip("> ").split()) for each in blocks if each.strip()]
     taken = points[:1]
@@ -121,7 +146,8 @@ def _opening(lines: list[str]) -> list[str]:
             break
         taken.append(point)
     taken = [re.sub(r"^(?:[-*+]|\d+[.)])\s+", "", each) for each in taken]
-    return [*map(_cut, taken[:6]), *(["…"] if taken[6:] else [])]
+    is_cut = taken[6:] or (taken and taken[-1].endswith(":"))
+    return [*map(_cut, taken[:6]), *(["…"] if is_cut else [])]
 
 
 def _cut(text: str) -> str:
@@ -137,6 +163,12 @@ def read_record(document: Document) -> Record:
         *_values(lines, headings, "title"),
     ]
     written = next(filter(None, _values(lines, headings, "status")), "").strip("\"' |")
+    marked = re.search(
+        r"^\W*?[\[(]([a-zA-Z ]+)[\])]|[\[(]([a-zA-Z ]+)[\])]$", titles[0] if titles else ""
+    )
+    written = written or (
+        marked[0] if marked and _status_of(marked[0].strip("[]()")) else ""
+    ).strip("[]()")
     dated = "\n".join(_values(lines, headings, "date|decided(?: on)?|decision date"))
     dated = re.sub(r"(\d{4})-([A-Za-z]{3,9})-(\d\d?)", r"\3 \2 \1", dated)
     days = [parse_loosely(each) for each in re.findall(DATE_LIKE, dated)[:1]]
@@ -161,6 +193,7 @@ def read_record(document: Document) -> Record:
         _NUMBERING.sub("", _LINK.sub(r"\1", titles[0]).strip("\"' ")) if titles else "",
         written,
         _status_of(written),
+        dated if days else "",
         days[0] if days else None,
         _opening(lines[decision.body : decision.stop]) if decision else [],
         *_supersessions([written, *stated, *linked]),

@@ -24,7 +24,8 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
-from worklog_lsp.text.escape import counted, quoted, shorten, some
+from worklog_lsp.text.counting import counted
+from worklog_lsp.text.escape import quoted, shorten, some
 from worklog_lsp.text.secrets import without_secrets
 
 
@@ -36,7 +37,9 @@ def _survey(project: Project, folder: str, takes_all: bool) -> Survey:
         return survey_reverts(project, log, takes_all)
     path = Path(project.root, folder).resolve()
     if not path.is_dir() or not project.contains(path):
-        raise RefusedError(f"{quoted(folder)} is no folder of this project")
+        raise RefusedError(
+            f"{quoted(folder)} is no folder of this project", "`--only` names a record in one"
+        )
     return survey_records(project, log, path)
 
 
@@ -74,7 +77,8 @@ def _reason_to_skip(each: Candidate, project: Project, log: Log, chosen: Survey)
 
 def _chosen(project: Project, log: Log, survey: Survey, only: Sequence[str] | None) -> Survey:
     if unknown := {*(only or ())} - {each.key for each in survey.candidates}:
-        raise RefusedError(f"{quoted(min(unknown))} is not among those that can be imported")
+        why = [f": it {r}" for r, keys in survey.left_out.items() if min(unknown) in keys]
+        raise RefusedError(f"{min(unknown)} is not among those that can be imported{''.join(why)}")
     chosen = Survey(survey.noun, [], survey.left_out)
     # Successors go first: without its own, a superseded record would seem to be in force.
     for each in reversed(survey.candidates):
@@ -100,7 +104,7 @@ def import_entries(
         Sequence[str] | None,
         About(
             "Take just this commit or record.",
-            ask="Which to import?",
+            ask="What will be imported",
             offer=_offered,
             picks_many=True,
         ),

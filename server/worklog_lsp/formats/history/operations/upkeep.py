@@ -45,7 +45,7 @@ def _unused(project: Project, headline: str) -> str:
     """Two entries of one day cannot have one headline."""
     log, headline = log_of(require_log(project)), without_secrets(headline)
     while log.named(identity_of(project.today, headline)):
-        headline += " (again)"
+        headline += " (updated)"
     return headline
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from worklog_lsp.project.git import Repository
@@ -52,7 +53,12 @@ def entries_about(project: Project, name: str) -> list[Entry]:
         found.update(entry for path in files for entry in quoted[path])
     else:
         found.update(quoted.get(name, ()))
-    newest_first = sorted(found, key=lambda entry: entry.order, reverse=True)
+    return in_order(found)
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """Failures first, and of one type the newest."""
+    newest_first = sorted(entries, key=lambda entry: entry.order, reverse=True)
     return sorted(newest_first, key=lambda e: (*_ORDER, e.type).index(e.type))
 
 

@@ -16,7 +16,10 @@ from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.escape import quoted
 
-_NO_RECORD = r"(?i)(?:^|[\W_])template$|^template|^(?:readme|_?index|toc|summary|contributing)$"
+_NO_RECORD = (
+    r"(?i)^(?:(?:adr|madr|decision|record|0+|[xn]+)[\W_])*template"
+    r"|^(?:readme|_?index|toc|summary|contributing)$"
+)
 _MOST_RENAMES = 8
 _USUAL_FOLDER = r"(?i)(?:^|/)(?:adrs?|[\w-]*decisions?(?:[_-]records?|[_-]log)?)$"
 
@@ -102,6 +105,8 @@ def _reason_to_leave(record: Record, day: str | None) -> str:
     # MADR lets a record go without a status.
     if not record.title or not (record.status or record.opening):
         return "has no title, or neither a status nor a decision"
+    if record.written_day and not record.day:
+        return f"has the ambiguous date {quoted(record.written_day)}"
     return "" if day else "has no date, and git knows none"
 
 

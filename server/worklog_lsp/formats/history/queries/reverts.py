@@ -17,26 +17,30 @@ from worklog_lsp.text.paths import is_test_or_doc
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.traces import is_telling
 
-NO_REASON = "gives no reason (`--all` takes those too)"
+NO_REASON = "gives no reason (see `--all`)"
 _MOST_PARAGRAPHS = 3
 _DAYS_LATER = (120, 365, 100_000)
 _NAMES_COMMIT = lazy_pattern(
     r"(?im)^This (?:commit )?reverts (?:commit\s+)?([0-9a-f]{7,64})\b"
     r"(?:,\s+reversing\s+changes made to\s+[0-9a-f]+)?(?:\s+\([^()]*\))?"
 )
-_QUOTES_SUBJECT = lazy_pattern(r'(?i)(?:[\w()/-]+: )?Revert:? "(.+)"(?: \(#\d+\))*\.?')
+_QUOTES_SUBJECT = lazy_pattern(r'(?i)(?:[\w()/-]+: )?Revert:? "(.+)"[^"]*')
 _BOOKKEEPING = lazy_pattern(
-    r"(?im)^(?:[\w-]+-(?:by|id|on|to):.*|\(cherry.picked from.*|Revert \".*\".*"
+    r"(?im)^(?:(?:[\w-]+-(?:by|id|on|to)|Bug|Test):.*|(?s:Original change's description:.*)"
+    r"|\(cherry.picked from.*|Revert \".*\".*"
     r"|Reverts \S*#\d+\s*|-{3,}|#? ?Conflicts:(?:\n+#?[\t ].*)*)$"
 )
 _REFERENCES = lazy_pattern(
-    r"(?i)\S*#\d+|https?://\S+|/cc|@[\w-]+|\b[0-9a-f]{7,}\b|\b(?:fix(?:e[sd])?|close[sd]?|resolves?|refs?|see|issues?|pr)\b"
+    r"(?i)\S*#\d+|https?://\S+|/cc|changelog|@[\w-]+|\b[0-9a-f]{7,}\b|\b(?:fix(?:e[sd])?|close[sd]?|resolves?|refs?|see|issues?|pr)\b"
 )
 _NO_FAILURE = lazy_pattern(
     r"(?i)\bno longer (?:needed|necessary|required)"
     r"|\bnot (?:needed|necessary|required) any ?(?:more|longer)"
 )
-_TEMPORARY = lazy_pattern(r"(?i)\btemporar|^\W*(?:tmp|temp|wip)\b")
+_DOUBT = lazy_pattern(r"(?i)\b(?:but|assumed|thought|however)\b")
+_TEMPORARY = lazy_pattern(
+    r"(?i)\btemporarily|\btemporary (?:fix|work|hack|pin)|^\W*(?:tmp|temp|wip)\b"
+)
 
 
 class _Revert(NamedTuple):
@@ -54,12 +58,15 @@ def _subject_of(commit: Message) -> str:
 
 
 def _reasons(commit: Message) -> list[str]:
-    # A sentence that goes on after the commit's hash is the writer's own, and stays whole.
-    body = re.sub(rf"{_NAMES_COMMIT.pattern}(?:\.|[ \t]*$)", "", commit.body.replace("\r", ""))
-    paragraphs = re.split(r"\n\s*\n", _BOOKKEEPING.sub("", body))
+    """A sentence that goes on after the hash stays whole, unless the rest gives the cause."""
+    ending = r"(?:\.|[ \t]*$|,? (?=because|since|as ))"
+    body = re.sub(_NAMES_COMMIT.pattern + ending, "", commit.body.replace("\r", ""))
+    subject = re.sub(
+        r"(?i)^\W*(?:[\w()/-]+: )?revert(?:.*?(?=because\b)|.*)|^Merge .*", "", commit.subject
+    )
+    paragraphs = [subject, *re.split(r"(?<![:\s])\s*\n\s*\n", _BOOKKEEPING.sub("", body))]
     found = [" ".join(re.sub(r"(?m)^[>*+-] ", "", e).split()) for e in paragraphs if e.strip()]
-    says_something = any(len(words.terms(_REFERENCES.sub("", each))) > 2 for each in found)
-    return found[:_MOST_PARAGRAPHS] if says_something else []
+    return [*found[:_MOST_PARAGRAPHS], *(["…"] if found[_MOST_PARAGRAPHS:] else [])]
 
 
 def _reverts(commits: list[Message]) -> Iterator[_Revert]:
@@ -120,9 +127,11 @@ def _reason_to_leave(revert: _Revert, takes_all: bool) -> str:
         return "reverts several commits and quotes none" if revert.undone[1:] else "undoes a revert"
     if takes_all:
         return ""
-    if _TEMPORARY.search(revert.headline) or _NO_FAILURE.search(" ".join(revert.reasons)):
-        return "ends a change that was only needed for a while (`--all` takes those too)"
-    return "" if revert.reasons else NO_REASON
+    said = " ".join(revert.reasons)
+    if _TEMPORARY.search(revert.headline) or (_NO_FAILURE.search(said) and not _DOUBT.search(said)):
+        return "ends a change that was only needed for a while (see `--all`)"
+    says_why = any(len(words.terms(_REFERENCES.sub("", each))) > 1 for each in revert.reasons)
+    return "" if says_why else NO_REASON
 
 
 def _read(repository: Repository) -> tuple[list[_Revert], dict[str, int]]:

@@ -30,7 +30,9 @@ def is_there(project: Project, name: str, day: object) -> bool:
         return True
     if is_pattern(name):
         files = project.git.ask(Repository.tracked_files)
-        return files is None or any(fits(name, each) for each in files)
+        return files is None or any(
+            fits(p, e) for p in present_names(project, name, str(day)) for e in files
+        )
     return any(project.has(project.root / each) for each in present_names(project, name, str(day)))
 
 

@@ -39,7 +39,7 @@ def recall(log: Log, text: str) -> dict[Entry, float]:
     entries = log.entries
     matches = ranking.search(ranking.build_index(map(searched_text, entries)), text)
     ranked = ranking.best_first(
-        ranking.related(matches), [entry.type == "failure" for entry in entries]
+        ranking.related(matches, len(entries)), [entry.type == "failure" for entry in entries]
     )
     return {entries[each.number]: round(each.score, 2) for each in ranked}
 
@@ -56,7 +56,8 @@ def outcome(log: Log, entry: Entry) -> str:
     """What came of an entry, in its own words, and whether it still holds."""
     successor = log.successor(entry)
     state = f"{log.state(entry)}: {successor.headline}" if successor else log.state(entry)
-    return ("; ".join(entry.text.reasons) + (f" ({state})" if state != "live" else "")).lstrip()
+    said = "; ".join(entry.text.reasons).replace(":; ", ": ")
+    return (said + (f" ({state})" if state != "live" else "")).lstrip()
 
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
@@ -120,17 +121,25 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     if len({entry.text.identity for entry in fitting}) != 1 and headline:
         phrase = re.compile(rf"(?<![a-z0-9]){re.escape(_plain(headline))}(?![a-z0-9])")
         fitting = [entry for entry in pool if phrase.search(_plain(entry.headline))] or fitting
-    if len({_plain(entry.headline) for entry in fitting}) == 1:
-        # An entry that was pointed at other files stands there twice.
-        fitting = [entry for entry in fitting if not log.successor(entry)] or fitting
+    fitting = fitting if day else [*dict.fromkeys(_last_copy(log, each) for each in fitting)]
     if len({entry.text.identity for entry in fitting}) == 1:
         return fitting[0]
     if fitting:
-        raise RefusedError(f"{quoted(text)} fits {len(fitting)} entries:{_listing(log, fitting)}")
+        raise RefusedError(
+            f"{quoted(text)} fits {len(fitting)} entries; add a word or the date:"
+            + _listing(log, fitting)
+        )
     near = [each for each in log.nearest(terms, day, _MOST_LISTED)[::-1] if each not in but]
     near = near or pool or [each for each in log.entries if each not in but]
     candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG has none"
     raise RefusedError(f"{quoted(text)} fits no {noun}{candidates}")
+
+
+def _last_copy(log: Log, entry: Entry) -> Entry:
+    """An entry that was pointed at other files stands there twice, and the later one is meant."""
+    while (later := log.successor(entry)) and log.original_of(later) is entry:
+        entry = later
+    return entry
 
 
 def _plain(text: str) -> str:

@@ -10,9 +10,10 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action, Change, Safety
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
-from worklog_lsp.text.escape import counted, quoted
+from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.secrets import REDACTED, lines_without_secrets
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Location, Related, Safety
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import delete_lines, replace_lines
-from worklog_lsp.text.escape import counted, listed, quoted
+from worklog_lsp.text.escape import listed, quoted
 from worklog_lsp.text.memo import memoized
 
 from ...common.date_rules import date_rules

@@ -7,8 +7,9 @@ from functools import partial
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import HoverTarget, Location, Symbol, SymbolKind
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Position, Span
-from worklog_lsp.text.escape import as_code, counted, for_hover, shorten
+from worklog_lsp.text.escape import as_code, for_hover, shorten
 
 from ..model import template
 from ..model.reader import read_worklog

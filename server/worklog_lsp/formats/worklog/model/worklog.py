@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import counted
 from worklog_lsp.text.markdown import Heading
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.tables import Cell, Row, Table

@@ -10,8 +10,9 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import Commit
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Action, Change, Choice, Question, RefusedError
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Edit
-from worklog_lsp.text.escape import counted, for_cell, listed, quoted, shorten
+from worklog_lsp.text.escape import for_cell, listed, quoted, shorten
 
 from ...common.fixes import MANUAL
 from .. import queries

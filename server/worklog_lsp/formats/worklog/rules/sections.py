@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from worklog_lsp.project.snapshot import Source
+from worklog_lsp.text.counting import counted
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import counted, quoted
+from worklog_lsp.text.escape import quoted
 from worklog_lsp.text.markdown import read_structure, without_code
 from worklog_lsp.text.patterns import lazy_pattern
 

@@ -1,0 +1,98 @@
+"""What the hook needs the core for. Importing it takes several times as long as all the rest."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from worklog_lsp import analysis
+from worklog_lsp.agents import faults
+from worklog_lsp.agents.adapters import RECORDS, ROOM, STOP, Event
+from worklog_lsp.agents.edits import edited
+from worklog_lsp.analysis import shell
+from worklog_lsp.project.memory import Memory, forget_old
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import printable
+from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.text.traces import DeadEnd
+
+
+def _snapshot() -> analysis.Snapshot:
+    """An agent is told what can be told, also where git fails."""
+    return replace(analysis.open_snapshot(), skips_git=True)
+
+
+def _project() -> analysis.Project:
+    return _snapshot().project(analysis.project_root(Path.cwd()))
+
+
+def _safe(text: str) -> str:
+    cut = without_secrets(text).encode(errors="replace")[:ROOM].decode(errors="ignore")
+    return "\n".join(map(printable, cut.split("\n")))
+
+
+def answer_of(key: tuple[Any, ...]) -> Any:
+    return shell.answer(_snapshot().project(Path(key[0])), key)
+
+
+def note_nested() -> list[str]:
+    roots = [str(each.root) for each in analysis.with_nested(_project())[1:]]
+    Memory(os.path.realpath(os.curdir)).put("nested", roots)
+    return roots
+
+
+def note_start(event: Event, is_repeat: bool) -> None:
+    memory = Memory(event.session)
+    if event.raw.get("source") in ("compact", "clear") and not is_repeat:
+        memory.put("compactions", (memory.get("compactions") or 0) + 1)
+    # Where a session is resumed, what happened meanwhile was not the agent's doing.
+    if event.raw.get("source") != "compact":
+        faults.remember_start(_snapshot(), memory, os.getcwd())
+    note_nested()
+    forget_old()
+
+
+def briefing() -> str:
+    project = _project()
+    places = shell.status(project, _lists_dead_ends=False).places
+    status = [f"> {'  '.join(row).rstrip()}" for row in analysis.rows(places, most=8)]
+    opening = f"This project's memory. {RECORDS}"
+    lines = shell.briefing(project, status, ROOM - len(opening))
+    return _safe("\n".join([opening, *lines])) if lines else ""
+
+
+def _files(event: Event) -> list[tuple[str, analysis.File]]:
+    snapshot = analysis.open_snapshot()
+    paths = (Path(analysis.through_log_link(each)) for each in event.paths)
+    files = (analysis.file_at(snapshot, each) for each in paths)
+    return [(path, file) for path, file in zip(event.paths, files, strict=True) if file]
+
+
+def refusal(event: Event) -> str:
+    for path, file in _files(event):
+        text = edited(event, path, "\n".join(file.document.lines))
+        if text is not None and (reason := shell.refusal_reason(file.source, Document.of(text))):
+            return _safe(reason)
+    return ""
+
+
+def returning(path: str, proposed: list[str]) -> list[DeadEnd]:
+    snapshot = analysis.open_snapshot()
+    is_ours = analysis.file_at(snapshot, Path(path)) or analysis.in_our_folder(path)
+    return [] if is_ours else shell.returning_with(snapshot, Path(path), proposed)
+
+
+def after_edit(event: Event) -> str:
+    memory, files = Memory(event.session), [file for _, file in _files(event)]
+    found = [*faults.faults_in(files)]
+    mild = {each.key for each in found if not each.finding.severity.fails}
+    old = faults.old_keys(files, memory.get("start") or {}) if mild else set()
+    told = (f for f in found if f.key not in mild or (f.key not in old and memory.is_first(f.key)))
+    return _safe(faults.report([*told]))
+
+
+def on_stop(event: Event) -> str:
+    """An append from the shell passes no other hook."""
+    memory = Memory(event.session)
+    found = faults.new_faults(_snapshot(), memory.get("start") or {}, event.folder)
+    return _safe(faults.report([each for each in found if memory.is_first((STOP, each.key))]))

@@ -1,0 +1,133 @@
+"""What the hook needs of a history, as plain data that the cache can hold. It has no secret."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from worklog_lsp.formats.common.rule import WARNING
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.log import Log
+from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.queries.by_path import in_order, named_paths
+from worklog_lsp.formats.history.queries.dead_ends import dead_ends
+from worklog_lsp.formats.history.queries.search import outcome, searched_text
+from worklog_lsp.project import cache
+from worklog_lsp.project.changes import changes_in
+from worklog_lsp.project.git import Repository
+from worklog_lsp.project.inputs import Inputs, UncacheableError
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.text import ranking
+from worklog_lsp.text.escape import printable, shorten
+from worklog_lsp.text.markdown import code_spans
+from worklog_lsp.text.memo import memoized
+from worklog_lsp.text.paths import is_pattern
+from worklog_lsp.text.secrets import secret_named, without_secrets
+from worklog_lsp.text.traces import RULE, checksum
+
+_SHORTEST_ERROR, _MOST_ENTRIES_FOR_AN_ERROR = 12, 3
+_LIKE_AN_ERROR = (
+    r"(?i:error|exception|fail|fatal|panic|denied|refused|invalid|unable|unknown|missing"
+    r"|timed? ?out|unexpected|exceeded|\bnot?\b"
+    r"|cannot|n't\b|too many)|\bE[A-Z]{5}|\bERR_|^(?:[^\s=({-]\S* ){3}"
+)
+_COMMON_ERROR = (
+    r"(?i)\W*(?:\w*(?:error|exception)|no such file or directory|permission denied"
+    r"|(?:command|file) not found|connection refused|segmentation fault|internal server error"
+    r"|(?:build|tests?) failed|exit (?:code|status) \d+|traceback \(most recent call last\)"
+    r"|[\w./-]+\.\w{1,4})\W*"
+)
+
+
+def _log(project: Project) -> Log:
+    return log_of(source) if (source := log_source(project)) else Log([])
+
+
+@memoized
+def _standing(log: Log) -> list[Entry]:
+    """The answers below name an entry by its place in this list."""
+    return in_order(entry for entry in log.entries if entry.headline and not log.successor(entry))
+
+
+def as_record(log: Log, entry: Entry) -> tuple[str, str]:
+    title = f"{log.first_day(entry) or 'undated'} {entry.type}: {entry.headline}"
+    return printable(shorten(title, 250)), printable(shorten(outcome(log, entry), 300))
+
+
+def records(project: Project) -> list[str]:
+    log = _log(project)
+    return [" — ".join(filter(None, as_record(log, entry))) for entry in _standing(log)]
+
+
+def names(project: Project) -> object:
+    """The entries by each file that they name, by each folder too, and the patterns among those."""
+    numbers = {entry: number for number, entry in enumerate(_standing(_log(project)))}
+    listed, quoted = (
+        {
+            n: [numbers[e] for e in found if e in numbers]
+            for n, found in each.items()
+            if not secret_named(n)
+        }
+        for each in named_paths(project)
+    )
+    return listed, quoted, [*filter(is_pattern, listed)]
+
+
+def index(project: Project) -> object:
+    entries = _standing(_log(project))
+    texts = ((*map(without_secrets, searched_text(entry)),) for entry in entries)
+    built = ranking.build_index((headline, body) for headline, body in texts)
+    return (*built,), [entry.type == "failure" for entry in entries]
+
+
+def _error_texts(entry: Entry) -> Iterator[str]:
+    for line in (each for each in (entry.headline, *entry.text.reasons) if "`" in each):
+        for text in (" ".join(span[2].split()) for span in code_spans(line)):
+            is_error = len(text) >= _SHORTEST_ERROR and re.search(_LIKE_AN_ERROR, text)
+            if is_error and not re.fullmatch(_COMMON_ERROR, text) and not secret_named(text):
+                yield text
+
+
+def errors(project: Project) -> list[tuple[str, int]]:
+    entries = enumerate(_standing(_log(project)))
+    found = [(text, number) for number, entry in entries for text in {*_error_texts(entry)}]
+    counts = Counter(text for text, _ in found)
+    return [each for each in found if counts[each[0]] <= _MOST_ENTRIES_FOR_AN_ERROR]
+
+
+def traces(project: Project) -> object:
+    return [*map(tuple, dead_ends(project))]
+
+
+def is_plain_case(project: Project, name: str, line: int) -> bool:
+    """Whether any of a dead end's code in this file is a fault: no commit has some to move here."""
+    dead_end = next(each for each in dead_ends(project) if each.line == line)
+    changes = changes_in(project)
+    return (
+        project.settings.fails(RULE, WARNING, name)
+        and not project.is_excluded(project.root / name)
+        and not project.git.ask(Repository.is_merging)
+        and not project.git.ask(Repository.ignored, (name,))
+        and not any(map(changes.had, dead_end.avoid))
+        and all(
+            removed.isdisjoint(map(checksum, changes.committed_lines(files)))
+            for files, removed in dead_end.patches
+        )
+    )
+
+
+_QUESTIONS: dict[str, Callable[..., Any]] = {
+    each.__name__: each for each in (records, names, index, errors, traces, is_plain_case)
+}
+
+
+def answer(project: Project, key: tuple[Any, ...]) -> Any:
+    """The key is the project's root, a function of this module by name, and its arguments."""
+    _, question, *arguments = key
+    project = project.snapshot.recording().project(project.root)
+    value, inputs = _QUESTIONS[question](project, *arguments), Inputs(project)
+    with suppress(UncacheableError):
+        states = {each: inputs.states[each] for each in inputs.all_of(project.snapshot.reads)}
+        cache.store(key, (states | inputs.of_project(project.git.was_asked), value))
+    return value
