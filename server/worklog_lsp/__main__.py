@@ -1,5 +1,6 @@
 """The program's entry point."""
 
+import gc
 import sys
 
 
@@ -9,8 +10,9 @@ def main() -> None:
     if arguments == ["hook"] or (arguments[:2] == ["hook", "--agent"] and len(arguments) == 3):
         from worklog_lsp.agents.hook import run_hook
 
-        sys.exit(run_hook(*arguments[2:]))
-    import gc
+        code = run_hook(*arguments[2:])
+        gc.freeze()
+        sys.exit(code)
 
     # Starting up makes many objects and no garbage, so looking for some would only cost time.
     gc.set_threshold(100_000, 20, 20)

@@ -119,6 +119,8 @@ class Operation:
     short: str
     #: On a terminal it asks its questions, as in an editor.
     interviews: bool
+    #: A query that can take seconds. The server runs it on a thread, with files of its own.
+    is_slow: bool = False
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -156,13 +158,19 @@ DECLARED: list[Operation] = []
 
 
 def operation(
-    cli: str, lsp: str, title: str, example: str = "", short: str = "", interviews: bool = False
+    cli: str,
+    lsp: str,
+    title: str,
+    example: str = "",
+    short: str = "",
+    interviews: bool = False,
+    is_slow: bool = False,
 ) -> Callable[[F], F]:
     """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
 
     def declare(function: F) -> F:
         DECLARED.append(
-            Operation(function, cli, f"worklog.{lsp}", title, example, short, interviews)
+            Operation(function, cli, f"worklog.{lsp}", title, example, short, interviews, is_slow)
         )
         return function
 

@@ -101,6 +101,9 @@ def codex(root, instead=None):
         (home := Path.home() / ".codex").mkdir(exist_ok=True)
         (home / "config.toml").write_text(
             'model = "gpt-5.5"\nmodel_provider = "local"\ncheck_for_update_on_startup = false\n'
+            # Its sandbox would put an empty `.git` into the temporary folder, above other tests.
+            "sandbox_workspace_write.exclude_slash_tmp = true\n"
+            "sandbox_workspace_write.exclude_tmpdir_env_var = true\n"
             "analytics.enabled = false\nfeatures.plugins = false\n"
             f'model_providers.local = {{ name = "local", base_url = "{address}/v1" }}\n'
             f'projects.{json.dumps(str(root), ensure_ascii=False)}.trust_level = "trusted"\n',

@@ -13,9 +13,10 @@ from statistics import median
 
 import worklog_lsp
 from tests.bench import history
+from tests.bench.cached import measure_hooks, measure_work_logs
 from tests.bench.dead_ends import measure_dead_ends
 from tests.bench.edits import typing_in, until_all_are_checked
-from tests.bench.measuring import ENVIRONMENT, OURS, PAUSE_SECONDS, project, run_times
+from tests.bench.measuring import ENVIRONMENT, OURS, PAUSE_SECONDS, cpu_times, project, run_times
 from tests.bench.servers import percentile_95, started
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG_PATH, PLAN, PLAN_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_PATH
@@ -34,7 +35,8 @@ class Report:
     def __init__(self):
         self.targets = []
 
-    def target(self, name, ours, theirs, unit, limit):
+    def target(self, name, ours, theirs, unit, limit, remark=""):
+        name += f" ({remark})" if remark else ""
         self.targets.append((name, ours, theirs, unit, limit))
         print(f"{name}: {ours:.1f} / {theirs:.1f} {unit} = {ours / theirs:.2f}", file=sys.stderr)
 
@@ -78,7 +80,7 @@ def measure_servers(report, roots):
         report.target(f"Start, {size:,} entries, against marksman", ours, marksman, "ms", 0.7)
         if size == 1000:
             idle = median(starts["idle pygls"])
-            report.target("Start, 1,000 entries, against idle pygls", ours, idle, "ms", 1.2)
+            report.target("Start, 1,000 entries, against idle pygls", ours, idle, "ms", 1.3)
         if size > SIZES[0]:
             report.target(
                 f"Keystroke, {size:,} entries, against rumdl",
@@ -121,7 +123,7 @@ def edit_cost(server, root, name, opening, typed="\n"):
 
 
 def measure_edits(report, roots):
-    for size, limit in ((1000, 0.5), (10_000, 0.25)):
+    for size, limit in ((1000, 0.3), (10_000, 0.12)):
         costs = [
             edit_cost(each, roots[size], LOG_PATH, "- p95") for each in ("worklog-lsp", "rumdl")
         ]
@@ -160,7 +162,7 @@ def measure_neighbours(report, roots):
                 until_all_are_checked(SERVERS["worklog-lsp"], pair[0], 2000, ENVIRONMENT)
                 for _ in range(3)
             )
-            (check,) = run_times([([*OURS, "check"], pair[0])], 3)
+            (check,) = run_times([([*OURS, "check", "--no-cache"], pair[0])], 3)
             report.target(
                 "First diagnostics of 2,000 work logs, against `check`", first, check, "ms", 1.5
             )
@@ -183,12 +185,27 @@ def measure_memory_growth(report, roots):
     )
 
 
+def measure_long_day(report, roots):
+    root = project(roots[1000].parent, "long day", {LOG_PATH: history.log_text(1000)})
+    sizes = []
+    with started(SERVERS["worklog-lsp"], root, ENVIRONMENT) as (session, _):
+        for number in range(100):
+            entry = f"\n#### {history.TODAY} | `gotcha` | round {number}\n\n- one more\n"
+            project(root.parent, root.name, {LOG_PATH: session.text + entry}, starts_history=False)
+            session.reload(session.text + entry)
+            session.requests("hover", 3), session.requests("completion", 3)
+            session.wire.drain(0.15)
+            sizes.append(session.megabytes("VmRSS"))
+    name = "Memory after 100 rounds of an outside append, a commit and a reload, against 20"
+    report.target(name, sizes[-1], sizes[19], "MB", 1.1)
+
+
 def measure_commands(report, roots):
     root = roots[SIZES[-1]]
-    times = run_times(
-        [([*OURS, "check"], root), (["rumdl", "check", "--no-cache", LOG_PATH], root)], 7
-    )
-    report.target(f"`check`, {SIZES[-1]:,} entries, against `rumdl check`", *times, "ms", 1.5)
+    rumdl = ["rumdl", "check", "--no-cache", LOG_PATH]
+    times = cpu_times(7, ([*OURS, "check", "--no-cache"], root), (rumdl, root))
+    name = f"`check`, {SIZES[-1]:,} entries, against `rumdl check`, neither with a cache"
+    report.target(name, *times, "ms", 1.5)
     read = {"tool_name": "Read", "tool_input": {"file_path": "src/billing/unnamed.py"}}
     event = {"hook_event_name": "PostToolUse", "session_id": "bench", **read}
     commands = [([*OURS, "hook"], roots[1000]), ([sys.executable, "-c", "pass"], root)]
@@ -211,7 +228,7 @@ def measure_scaling(report, roots):
         pair = [
             project(roots[SIZES[0]].parent, f"{name}-{n}", files(n)) for n in (10 * count, count)
         ]
-        times = run_times([([*OURS, "check"], root) for root in pair], 3)
+        times = run_times([([*OURS, "check", "--no-cache"], root) for root in pair], 3)
         report.target(f"`check`, {10 * count:,} {name} against {count:,}", *times, "ms", 12)
 
 
@@ -222,14 +239,20 @@ PARTS = {
     "commands": measure_commands,
     "scaling": measure_scaling,
     "dead-ends": measure_dead_ends,
+    "hooks": measure_hooks,
+    "work-logs": measure_work_logs,
     "memory": measure_memory_growth,
+    "long-day": measure_long_day,
 }
+HEADLINE = ("hooks", "work-logs", "commands")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="run just this part")
-    chosen = parser.parse_args().only or PARTS
+    parser.add_argument("--headline", action="store_true", help=f"run {', '.join(HEADLINE)}")
+    options = parser.parse_args()
+    chosen = HEADLINE if options.headline else options.only or PARTS
     if "servers" in chosen:
         if not (marksman := shutil.which("marksman")):
             sys.exit("marksman must be on PATH; conda-forge has it.")

@@ -77,7 +77,7 @@ def make_project(root, files, program, environment):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
     identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
-    commands = [[*program, "log", "init"]] * (texts.LOG_PATH in files)
+    commands = [[*program, "log", "init"]] if program and texts.LOG_PATH in files else []
     commands += [
         ["git", "init", "-q"],
         ["git", "add", "-A"],
@@ -93,3 +93,8 @@ def dead_ends(count):
         f"\n#### 2026-03-01 | `failure` | way {n}\n\n- slow\n- avoid: `slow_way_{n}(`\n\n→ src/\n"
         for n in range(count)
     )
+
+
+def closed_work_log(number):
+    text = work_log(f"w{number}").replace("status=active", "status=closed")
+    return f"docs/worklogs/w{number}.md", text.replace(" -->", " closed=2026-03-19 -->", 1)

@@ -1,6 +1,7 @@
 """What the parts of the benchmark share."""
 
 import os
+import resource
 import subprocess
 import time
 from statistics import median
@@ -13,8 +14,8 @@ ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
 PAUSE_SECONDS = 0.15
 
 
-def project(folder, name, files):
-    return history.make_project(folder / name, files, OURS, ENVIRONMENT)
+def project(folder, name, files, starts_history=True):
+    return history.make_project(folder / name, files, OURS if starts_history else None, ENVIRONMENT)
 
 
 def run_times(commands, runs, **options):
@@ -25,6 +26,20 @@ def run_times(commands, runs, **options):
         began = time.perf_counter()
         assert subprocess.run(command, cwd=root, **options).returncode in (0, 1)
         return (time.perf_counter() - began) * 1000
+
+    rounds = [[run(*each) for each in commands] for _ in range(runs)]
+    return [median(times) for times in zip(*rounds, strict=True)]
+
+
+def cpu_times(runs, *commands):
+    """The median CPU time of each. A command is its words, its folder and what gives its input."""
+
+    def run(command, root, feed=bytes):
+        given, before = feed(), resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(command, cwd=root, env=ENVIRONMENT, capture_output=True, input=given)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        assert "hook" not in command or done.stdout or done.stderr, "the hook was to speak"
+        return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
 
     rounds = [[run(*each) for each in commands] for _ in range(runs)]
     return [median(times) for times in zip(*rounds, strict=True)]

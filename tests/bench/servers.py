@@ -61,6 +61,14 @@ class Session:
         self.wire.received.clear()
         return (self.wire.arrived - began) * 1000
 
+    def reload(self, text):
+        self.version += 1
+        self.text, self.lines = text, text.split("\n")
+        document = {"uri": self.uri, "version": self.version}
+        changes = {"textDocument": document, "contentChanges": [{"text": text}]}
+        self.wire.notify("textDocument/didChange", changes)
+        self.wire.diagnostics(self.uri, lambda params: params.get("version") == self.version)
+
     def keystrokes(self, rounds, pause, lines=None):
         times = []
         for line in (lines or self.places()) * rounds:

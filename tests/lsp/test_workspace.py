@@ -1,5 +1,6 @@
 """Commands, unopened files, changes on disk, roots and settings."""
 
+import asyncio
 import os
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from tests.bench import history
 from tests.support import texts
 from tests.support.capabilities import BARE
 from tests.support.sandbox import CHECKOUT, unmarked
@@ -237,3 +239,17 @@ async def test_the_editor_and_check_agree_on_the_example_under_other_settings(
     keys = ("path", "line", "column", "code", "severity", "message")
     assert shown == [[each[key] for key in keys] for each in expected]
     assert sum(map(len, editor.client.diagnostics.values())) == len(expected)
+
+
+async def test_a_squiggle_does_not_wait_for_a_search(box, launch):
+    box.write({LOG_PATH: history.log_text(5000), WORKLOG_PATH: texts.WORKLOG})
+    editor = await launch()
+    editor.open(WORKLOG_PATH)
+    await editor.sees(WORKLOG_PATH)
+    search = asyncio.create_task(editor.command("worklog.recall", {"text": "batch size 4711"}))
+    await asyncio.sleep(0.01)
+    editor.type(WORKLOG_PATH, "slug=exports", "slug=other")
+    editor.stop_typing(WORKLOG_PATH)
+    await editor.sees(WORKLOG_PATH, "slug-mismatch")
+    assert not search.done()
+    assert "4711" in (await search)["hits"][0]["label"]

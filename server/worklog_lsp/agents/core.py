@@ -1,7 +1,9 @@
 """What the hook needs the core for. Importing it takes several times as long as all the rest."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +33,9 @@ def _safe(text: str) -> str:
     return "\n".join(map(printable, cut.split("\n")))
 
 
-def answer_of(key: tuple[Any, ...]) -> Any:
-    return shell.answer(_snapshot().project(Path(key[0])), key)
+def answerer(root: str) -> Callable[[tuple[Any, ...]], Any]:
+    """All its answers are from one reading of the LOG."""
+    return partial(shell.answer, _snapshot().project(Path(root)))
 
 
 def note_nested() -> list[str]:

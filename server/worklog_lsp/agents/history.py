@@ -21,6 +21,7 @@ class History:
         self.root = root
         self._states: cache.States = {}
         self._disk = cache.Disk()
+        self._answer: Any = None
 
     def _holds(self, states: cache.States) -> bool:
         """Each input is looked at once, so that all answers are about one text of the LOG."""
@@ -33,9 +34,11 @@ class History:
         key = (self.root, question, *arguments)
         if (kept := cache.load(key)) and self._holds(kept[0]):
             return kept[1]
-        from worklog_lsp.agents.core import answer_of
+        if self._answer is None:
+            from worklog_lsp.agents.core import answerer
 
-        return answer_of(key)
+            self._answer = answerer(self.root)
+        return self._answer(key)
 
     def name_of(self, path: str) -> str:
         name = os.path.relpath(path, self.root).replace(os.sep, "/")

@@ -1,5 +1,6 @@
 """The command `hook`."""
 
+import gc
 import json
 import os
 import sys
@@ -13,6 +14,8 @@ _BLOCK = 2
 
 def run_hook(agent: str | None = None) -> int:
     """Whatever goes wrong here is no reason to disturb the agent."""
+    # The process is short, and nearly all that it allocates lives until its end.
+    gc.disable()
     try:
         data = sys.stdin.buffer.read()
         # Cursor on Windows can send two byte order marks.

@@ -1,12 +1,14 @@
 """One run of `check` over some files and folders."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklog_lsp.analysis import selecting
 from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
 from worklog_lsp.analysis.files import File, file_in, source_at
+from worklog_lsp.analysis.kept import KeptFindings
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Finding
@@ -79,12 +81,15 @@ def run_check(
         unchecked |= selecting.apply_git_options(snapshot.project(root), selected, tracked)
         fix(snapshot.project(root).afresh(), selected)
         project = snapshot.project(root).afresh()
+        kept = KeptFindings(project, ignore)
         for path in selected:
             on_file(files, total, path)
-            if file := file_in(project, path):
-                files += 1
-                results += (Result(file, each) for each in findings(file, ignore, unchecked))
-                first_unchecked = first_unchecked or (file if unchecked else None)
+            is_ours, found = kept.check(path, unchecked)
+            files += is_ours
+            results += starmap(Result, found)
+            if unchecked and is_ours and not first_unchecked:
+                first_unchecked = file_in(project, path)
+        kept.save()
         unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
         if unchecked and not first_unchecked:
             first_unchecked = selecting.placeholder_log(project)
@@ -96,6 +101,6 @@ def run_check(
         first_unchecked = selecting.placeholder_log(
             snapshot.project(next(iter(chosen), Path.cwd()))
         )
-    if file := first_unchecked:
-        results += (Result(file, each) for each in git_failure(file, unchecked, ignore))
+    if first := first_unchecked:
+        results += (Result(first, each) for each in git_failure(first, unchecked, ignore))
     return results, files

@@ -9,7 +9,14 @@ import click
 from worklog_lsp import analysis
 from worklog_lsp.analysis import Project, require_known, shown
 from worklog_lsp.cli import reports, terminal
-from worklog_lsp.cli.running import carry_out, diff_option, example, expanded, json_option
+from worklog_lsp.cli.running import (
+    carry_out,
+    diff_option,
+    example,
+    expanded,
+    json_option,
+    no_cache_option,
+)
 from worklog_lsp.results import Change, Severity
 
 
@@ -31,6 +38,7 @@ from worklog_lsp.results import Change, Severity
     "--output-format", type=click.Choice(["text", "json", "github", "sarif"]), default="text"
 )
 @json_option
+@no_cache_option
 def check(
     patterns: tuple[str, ...],
     fix: bool,

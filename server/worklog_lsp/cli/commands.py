@@ -20,6 +20,7 @@ from worklog_lsp.cli.running import (
     expanded,
     from_root,
     json_option,
+    no_cache_option,
     perform,
 )
 from worklog_lsp.declaration import Arguments, Operation, Parameter
@@ -181,4 +182,4 @@ def command_of(operation: Operation) -> click.Command:
         help=operation.help,
         epilog=example(f"{operation.cli} {operation.example}".strip()),
     )
-    return (json_option if operation.is_query else diff_option)(command)
+    return (json_option if operation.is_query else diff_option)(no_cache_option(command))

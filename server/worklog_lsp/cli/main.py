@@ -19,7 +19,14 @@ from worklog_lsp.cli.check import check
 from worklog_lsp.cli.commands import command_of
 from worklog_lsp.cli.extras import EXTRAS
 from worklog_lsp.cli.merging import merge_driver
-from worklog_lsp.cli.running import current_project, diff_option, example, json_option, perform
+from worklog_lsp.cli.running import (
+    current_project,
+    diff_option,
+    example,
+    json_option,
+    no_cache_option,
+    perform,
+)
 from worklog_lsp.results import RefusedError, UsageError
 
 NAME = "worklog-lsp"
@@ -72,6 +79,7 @@ class _Group(click.Group):
     epilog=example("check", "status"),
 )
 @click.version_option(__version__, "--version", "-V", message="%(prog)s %(version)s")
+@no_cache_option
 def program() -> None:
     """Keep a project's work logs, history, worksheets and plans true.
 
@@ -94,6 +102,7 @@ def serve() -> None:
 
 @program.command(epilog=example("hook < event.json"))
 @click.option("--agent", type=click.Choice([*CONFIGURATIONS]), help="Default: told from the event.")
+@no_cache_option
 def hook(agent: str | None) -> int:
     """Answer a coding agent's hook event on standard input."""
     return run_hook(agent)

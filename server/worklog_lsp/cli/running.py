@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import click
 from worklog_lsp import analysis
 from worklog_lsp.analysis import Project
 from worklog_lsp.cli import terminal
+from worklog_lsp.project import cache
 from worklog_lsp.results import Change, FileChange
 from worklog_lsp.text.diff import patch_lines, whole_lines
 from worklog_lsp.text.document import Document
@@ -18,7 +20,24 @@ from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import secret_named, without_secrets
 from worklog_lsp.writing import storage
 
+
+@contextmanager
+def _without_cache() -> Iterator[None]:
+    before, os.environ[cache.VARIABLE] = os.environ.get(cache.VARIABLE, ""), "1"
+    try:
+        yield
+    finally:
+        os.environ[cache.VARIABLE] = before
+
+
 diff_option = click.option("--diff", is_flag=True, help="Show the change and write nothing.")
+no_cache_option = click.option(
+    "--no-cache",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, is_given: is_given and context.with_resource(_without_cache()),
+    help="Neither read nor write the cache.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -81,7 +81,13 @@ async def _query(session: Session, operation: Operation, given: Arguments) -> Re
 
     if given.get(operations.START) is True:
         await _change(session, _named("worklog.init"), {"uri": given.get("uri")})
-    return await session.with_git(None, compute, _QUERY_SECONDS)
+    if not operation.is_slow:
+        return await session.with_git(None, compute, _QUERY_SECONDS)
+    project, _, arguments = _read(session, session.snapshot(skips_git=True), operation, given)
+    root = project.root
+    return await session.aside(
+        lambda own: operations.report(operation, own.project(root), arguments)
+    )
 
 
 async def _answer(

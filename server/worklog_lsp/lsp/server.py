@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -140,6 +141,8 @@ async def _serve() -> NoReturn:
     server = build_server(editor)
     # The modules live as long as the process, so the collector need not look at them again.
     gc.freeze()
+    # The loop needs the interpreter many times for one keystroke, and waits this long for a thread.
+    sys.setswitchinterval(0.0002)
     # Tasks and threads that still run have nothing to save, so they are not waited for.
     os._exit(await transport.run(server.protocol, editor))
 

@@ -172,6 +172,14 @@ class Session:
         }
         return Snapshot(self.workspace, texts, skips_git, not is_fresh, {**self._versions})
 
+    async def aside(self, compute: Callable[[Snapshot], T]) -> T:
+        """On a thread, so that typing goes on. It shares nothing that a keystroke changes."""
+        texts = self.snapshot().buffers
+        snapshot = analysis.open_snapshot()
+        snapshot.buffers = {path: Document(e.lines, e.ends, e.bom) for path, e in texts.items()}
+        snapshot.workspace.serves_an_editor = True
+        return await asyncio.to_thread(compute, snapshot)
+
     def positions(self, path: Path, document: Document | None = None) -> Positions:
         document = document or self.text_of(path) or Document.of("")
         return Positions(document, self.encoding, path in self.by_path)

@@ -50,10 +50,6 @@ def _version() -> str:
     return _code[0]
 
 
-def today() -> str:
-    return os.environ.get("WORKLOG_TODAY", "") + time.strftime("%Y-%m-%d")
-
-
 def text_state(data: bytes) -> bytes:
     return sha256(data).digest()
 

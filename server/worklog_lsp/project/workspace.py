@@ -34,8 +34,9 @@ class Workspace:
         self.base_top: Path | None = None
         #: Files that count as absent, because `--tracked` leaves them out.
         self.hidden: set[Path] = set()
-        #: It serves an editor, and so must never wait for git.
+        #: It runs on the server's loop, and so must never wait for git.
         self.is_live = background is not None
+        self.serves_an_editor = self.is_live
         #: The files for which a rule was skipped, because git had not answered yet.
         self.waiting_for_git: dict[Path, None] = {}
         self.graph = ReadGraph()

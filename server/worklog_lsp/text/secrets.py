@@ -1,7 +1,7 @@
 """Recognising secrets, and covering them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -77,6 +77,8 @@ _ASSIGNED = lazy_pattern(
 )
 _LABEL_WORDS = ("key", "secret", "token", "passw", "bearer", "authorization")
 _MOST_LINES_IN_A_KEY = 200
+_MASK = re.sub(rb"[\w+/.\x80-\xff-]", b"a", bytes(range(256))).replace(b"=", b":")
+_RUN, _COLON = b"a" * 20, ord(":")
 
 
 class _Secret(NamedTuple):
@@ -139,14 +141,20 @@ def without_secrets(text: str, keep_columns: bool = False) -> str:
     return text
 
 
-@line_finder
-def _suspect_lines(lines: list[str]) -> list[int]:
-    """One search of the whole text, since most files have no secret."""
-    text, numbers, cursor = "\n".join(lines), [0], 0
+def _suspects(lines: list[str]) -> list[int]:
+    """A secret is a long run of signs, follows `:` or `=`, or is a key."""
+    masks = "\n".join(lines).encode(errors="replace").translate(_MASK).split(b"\n")
+    rough = [
+        n for n, mask in enumerate(masks) if _RUN in mask or _COLON in mask or "-----" in lines[n]
+    ]
+    text, places, cursor = "\n".join(lines[n] for n in rough), [0], 0
     for start in sorted(each.start for each in _candidates(text)):
-        numbers.append(numbers[-1] + text.count("\n", cursor, start))
+        places.append(places[-1] + text.count("\n", cursor, start))
         cursor = start
-    return sorted({*numbers[1:]})
+    return sorted({rough[each] for each in places[1:]})
+
+
+_suspect_lines = line_finder(_suspects)
 
 
 def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
@@ -162,3 +170,11 @@ def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
 
 def lines_without_secrets(lines: Sequence[str]) -> list[str]:
     return without_secrets("\n".join(lines)).split("\n") if lines else []
+
+
+def each_without_secrets(texts: Iterable[str]) -> list[str]:
+    """Many texts at once, each put on one line."""
+    lines = [" ".join(each.split()) for each in texts]
+    for number in _suspects(lines):
+        lines[number] = without_secrets(lines[number])
+    return lines

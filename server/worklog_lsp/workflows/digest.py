@@ -19,11 +19,11 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.inputs import Inputs, UncacheableError
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import ranking
-from worklog_lsp.text.escape import printable, shorten
+from worklog_lsp.text.escape import printable
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.paths import is_pattern
-from worklog_lsp.text.secrets import secret_named, without_secrets
+from worklog_lsp.text.secrets import each_without_secrets, secret_named
 from worklog_lsp.text.traces import RULE, checksum
 
 _SHORTEST_ERROR, _MOST_ENTRIES_FOR_AN_ERROR = 12, 3
@@ -50,14 +50,21 @@ def _standing(log: Log) -> list[Entry]:
     return in_order(entry for entry in log.entries if entry.headline and not log.successor(entry))
 
 
-def as_record(log: Log, entry: Entry) -> tuple[str, str]:
-    title = f"{log.first_day(entry) or 'undated'} {entry.type}: {entry.headline}"
-    return printable(shorten(title, 250)), printable(shorten(outcome(log, entry), 300))
-
-
 def records(project: Project) -> list[str]:
-    log = _log(project)
-    return [" — ".join(filter(None, as_record(log, entry))) for entry in _standing(log)]
+    entries = _standing(log := _log(project))
+    headlines = each_without_secrets(entry.headline for entry in entries)
+    outcomes = each_without_secrets(outcome(log, entry) for entry in entries)
+    return [
+        printable(
+            f"{log.first_day(e) or 'undated'} {e.type}: {_cut(headline, 250)}{_cut(said, 300)}"
+        )
+        for e, headline, result in zip(entries, headlines, outcomes, strict=True)
+        for said in [result and f" — {result}"]
+    ]
+
+
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]}…"
 
 
 def names(project: Project) -> object:
@@ -76,8 +83,8 @@ def names(project: Project) -> object:
 
 def index(project: Project) -> object:
     entries = _standing(_log(project))
-    texts = ((*map(without_secrets, searched_text(entry)),) for entry in entries)
-    built = ranking.build_index((headline, body) for headline, body in texts)
+    texts = each_without_secrets(text for entry in entries for text in searched_text(entry))
+    built = ranking.build_index(zip(texts[::2], texts[1::2], strict=True))
     return (*built,), [entry.type == "failure" for entry in entries]
 
 

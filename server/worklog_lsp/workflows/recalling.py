@@ -71,7 +71,14 @@ def _report(project: Project, hits: Sequence[Hit], if_empty: str) -> Report:
     return Report([each.data for each in hits], [each.place(project) for each in hits], if_empty)
 
 
-@operation("log recall", "recall", "Search History…", '"cache the reports"', short="recall {text}")
+@operation(
+    "log recall",
+    "recall",
+    "Search History…",
+    '"cache the reports"',
+    short="recall {text}",
+    is_slow=True,
+)
 def recall(
     project: Project,
     text: Annotated[
@@ -92,12 +99,14 @@ def recall(
         for entry, score in search(each, own).items()
     ]
     found.sort(key=lambda each: -(each[1] or math.inf))
-    found = found[: limit or (None if project.workspace.is_live else 5)]
+    found = found[: limit or (None if project.workspace.serves_an_editor else 5)]
     data = [vars(hit.data) | {"score": score} for hit, score in found]
     return Report(data, [hit.place(project) for hit, _ in found], NOTHING_RELATED)
 
 
-@operation("log list", "listEntries", "List LOG Entries", "--type failure --state live")
+@operation(
+    "log list", "listEntries", "List LOG Entries", "--type failure --state live", is_slow=True
+)
 def list_entries(
     project: Project,
     *,
@@ -143,7 +152,7 @@ def show(
     return Report(vars(hit.data) | {"text": lines}, [place], "")
 
 
-@operation("log review", "review", "Review the History", "--json")
+@operation("log review", "review", "Review the History", "--json", is_slow=True)
 def review(project: Project) -> Report:
     """List the entries that need a person's eye, each with the command that settles it."""
     found = [

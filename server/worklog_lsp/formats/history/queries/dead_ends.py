@@ -38,7 +38,9 @@ def files_of(project: Project, removal: Removal, day: object) -> list[str]:
 
 
 def _dead_end(project: Project, log: Log, entry: Entry, removed: dict[str, Removal]) -> DeadEnd:
-    listed = [each for each in entry.text.arrow_names if ":/" not in each]
+    listed = [
+        each for each in entry.text.arrow_names if ":/" not in each and not secret_named(each)
+    ]
     avoid, reverted = entry.text.code
     places, patches = named_now(project, listed, entry.day), []
     for removal in filter(None, map(removed.get, reverted)):
