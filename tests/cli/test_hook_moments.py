@@ -10,7 +10,7 @@ import pytest
 
 from tests.editors import tools
 from tests.support import texts
-from tests.support.sandbox import CHECKOUT
+from tests.support.sandbox import CHECKOUT, Sandbox
 from tests.support.texts import LOG_PATH
 from tests.support.tools import posix_only
 from worklog_lsp.agents.adapters import Event
@@ -205,3 +205,34 @@ def test_the_prompts_that_nothing_was_tuned_on(box):
     ]
     print(spoken, unasked)
     assert spoken >= 0.6 * len(prompts["repeats"]) and sum(unasked) <= 12
+
+
+def test_stop_finds_a_committed_rewrite_and_waits_after_an_abort(box, send):
+    send("SessionStart")
+    box.edit(LOG_PATH, "3 MB", "9 MB").commit()
+    assert not send("stop", status="aborted")
+    assert "entry-edited" in send("Stop")
+
+
+@pytest.mark.parametrize("start_on", ["main", "old"])
+def test_the_faults_of_a_branch_that_was_checked_out_are_old(box, send, start_on):
+    box.append(LOG_PATH, BROKEN).commit()
+    box.git("checkout", "-qb", "old")
+    box.edit(LOG_PATH, BROKEN, BROKEN.replace("tea", "milk")).commit("Milk")
+    box.git("checkout", "-q", start_on)
+    send("SessionStart")
+    box.git("checkout", "-q", "old" if start_on == "main" else "main")
+    assert not send("Stop")
+
+
+def test_stop_looks_into_a_worktree_that_the_agent_has_left(box, send, tmp_path):
+    send("SessionStart")
+    box.git("worktree", "add", "-q", tmp_path / "w")
+    Sandbox(tmp_path / "w").append(LOG_PATH, BROKEN).commit("Tea")
+    send("PostToolUse", **shell("git commit"), cwd=str(tmp_path / "w"))
+    assert "entry-type-unknown" in send("Stop")
+
+
+def test_reading_an_errors_text_or_the_history_itself_is_met_with_silence(send):
+    assert not send("PostToolUse", **shell("git diff", tool_response=ERROR))
+    assert not send("PostToolUse", **shell(f"worklog-lsp why {FILE}", tool_response=ERROR))

@@ -132,3 +132,9 @@ def test_the_hooks_of_an_earlier_release_are_replaced_or_removed(box, agent):
     assert json.loads(box.read(path)) == fresh
     box.write({path: old}).ok("setup", agent, "--remove")
     assert not (box.root / path).exists()
+
+
+def test_a_time_limit_that_the_user_has_changed_stays(box):
+    box.ok("setup", "claude")
+    box.edit(SETTINGS, '"timeout": 30', '"timeout": 90')
+    assert "Nothing to change" in box.ok("setup", "claude")

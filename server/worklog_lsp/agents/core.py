@@ -97,5 +97,6 @@ def after_edit(event: Event) -> str:
 def on_stop(event: Event) -> str:
     """An append from the shell passes no other hook."""
     memory = Memory(event.session)
-    found = faults.new_faults(_snapshot(), memory.get("start") or {}, event.folder)
+    folders = [event.folder, *(memory.get("worktrees") or ())]
+    found = faults.new_faults(_snapshot(), memory.get("start") or {}, folders)
     return _safe(faults.report([each for each in found if memory.is_first((STOP, each.key))]))

@@ -36,7 +36,9 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
         for each in analysis.findings(file):
             if each.severity.fails or each.code == shell.REPEATS_FAILURE:
                 line = file.document.lines[each.span.line].strip()
-                identity = (str(file.path), each.code, line, re.sub(r"\d+", "", each.message))
+                # These messages name the commit that they compare with, which moves.
+                said = "" if each.code == shell.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
+                identity = (str(file.path), each.code, line, said)
                 seen[identity] += 1
                 yield Fault(file.path, each, digest((identity, seen[identity])))
 
@@ -69,11 +71,16 @@ def _uncommitted(project: analysis.Project, names: Iterable[str], commit: str | 
     return [each for each in names if each not in unchanged]
 
 
+def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot:
+    """A snapshot in which what was committed since then is still new."""
+    snapshot = analysis.open_snapshot(None if commit == shell.head_of(project) else commit)
+    snapshot.workspace.base_top = project.git.top
+    return snapshot
+
+
 def _returns(projects: list[analysis.Project], since: str | None) -> list[Fault]:
     """The dead ends' code that is back since a commit, or since the last one."""
-    snapshot = analysis.open_snapshot(since)
-    snapshot.workspace.base_top = projects[0].git.top
-    roots = [each.root for each in projects]
+    snapshot, roots = _against(projects[0], since), [each.root for each in projects]
     return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
 
 
@@ -85,13 +92,18 @@ def remember_start(snapshot: analysis.Snapshot, memory: Memory, folder: str) -> 
         stamps |= (own := _stamps(project))
         old += faults_in(_files(project, _uncommitted(project, own, shell.head_of(project))))
     keys, commit = [fault.key for fault in old], shell.head_of(projects[0])
-    memory.put("start", {"top": str(top), "stamps": stamps, "old": keys, "commit": commit})
+    git = {"commit": commit, "moves": shell.moves_of_head(projects[0])}
+    memory.put("start", {"top": str(top), "stamps": stamps, "old": keys, **git})
 
 
 def _since(project: analysis.Project, start: Start) -> str | None:
     """Without a record of the session's start, the last commit stands in for it."""
-    commit = start.get("commit")
-    return (commit and shell.start_of_own_work(project, commit)) or shell.head_of(project)
+    # A worktree has its own record of moves, which is all new.
+    is_first = (
+        project.git.top == project.snapshot.project(Path(start.get("top", project.root))).git.top
+    )
+    commit, moves = start.get("commit"), start.get("moves", 0) if is_first else 0
+    return (commit and shell.start_of_own_work(project, commit, moves)) or shell.head_of(project)
 
 
 def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
@@ -108,34 +120,36 @@ def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
     return keys
 
 
-def _trees(start: Start, folder: str) -> list[Path]:
-    """Where the agent began, and a worktree of that which it has entered since.
+def _trees(start: Start, folders: Sequence[str]) -> list[Path]:
+    """Where the agent began, and the worktrees of that which it has entered since.
 
     Any other project that it has wandered into has old faults of which nothing is known.
     """
-    folders = (start.get("top"), os.environ.get("CLAUDE_PROJECT_DIR"), folder)
-    first, now = _top(next(each for each in folders if each and os.path.isdir(each))), _top(folder)
-    shared = {
-        os.path.realpath(git_folders(analysis.repository_top(str(e)) or e)[1]) for e in (first, now)
-    }
-    return [first, now] if len(shared) == 1 and now != first else [first]
+
+    def repository(top: Path) -> str:
+        return os.path.realpath(git_folders(analysis.repository_top(str(top)) or top)[1])
+
+    began = start.get("top") or os.environ.get("CLAUDE_PROJECT_DIR", "")
+    tops = [*dict.fromkeys(_top(each) for each in (began, *folders) if os.path.isdir(each))]
+    return [each for each in tops if repository(each) == repository(tops[0])]
 
 
-def new_faults(snapshot: analysis.Snapshot, start: Start, folder: str) -> list[Fault]:
+def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]) -> list[Fault]:
     found = []
-    for top in _trees(start, folder):
+    for top in _trees(start, folders):
         projects, files = _projects(snapshot, top), []
+        against = _against(projects[0], since := _since(projects[0], start))
         for project in projects:
             stamps = _stamps(project)
             if str(top) == start.get("top"):
                 changed = [name for name, now in stamps.items() if start["stamps"].get(name) != now]
             else:
-                changed = (
-                    _uncommitted(project, stamps, _since(project, start)) if project.git.top else []
-                )
-            files += _files(project, changed)
-        now = [*faults_in(files), *_returns(projects, _since(projects[0], start))]
-        now = [fault for fault in now if fault.finding.severity.fails]
+                changed = _uncommitted(project, stamps, _since(project, start))
+            if project.git.top or start:
+                files += _files(against.project(project.root).afresh(skips_git=True), changed)
+        now = [
+            f for f in (*faults_in(files), *_returns(projects, since)) if f.finding.severity.fails
+        ]
         old = old_keys(files, start) if now else set()
         found += [fault for fault in now if fault.key not in old]
     return found
@@ -144,6 +158,8 @@ def new_faults(snapshot: analysis.Snapshot, start: Start, folder: str) -> list[F
 def _fix_command(path: str, finding: Finding) -> str:
     if finding.code == shell.REPEATS_FAILURE:
         return "choose another way, or tell the user why it will work this time"
+    if finding.code == shell.ENTRY_EDITED:
+        return "put the entry's words back, and append one that supersedes it"
     if finding.code == RULE:
         return "this was tried before: take it out, or tell the user before you go on"
     if any(fix.id == shell.REGENERATE for fix in finding.fixes):

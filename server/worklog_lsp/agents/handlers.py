@@ -4,6 +4,7 @@ An agent runs this hundreds of times an hour, so each function imports only what
 """
 
 import os
+import re
 
 from worklog_lsp.agents.adapters import AFTER, BEFORE, FAILURE, PROMPT, RECORDS, START, STOP, Event
 from worklog_lsp.agents.history import History, roots_above
@@ -16,6 +17,8 @@ _ROOM_FOR_A_FILE, _MOST_FILES, _MOST_ENTRIES = 1500, 4, 3
 #: Of a longer prompt or output, only so much of each end is read.
 _PROMPT_END, _OUTPUT_END = 600, 50_000
 _REPEAT_SECONDS = 10
+#: What these print is a file's text, and no error.
+_ONLY_READS = r"(?:cd \S+ && )?(?:cat|e?grep|rg|sed|head|tail|git (?:diff|log|show|grep))\b[^;&]*$"
 
 
 def handle(event: Event) -> str:
@@ -26,7 +29,9 @@ def handle(event: Event) -> str:
         return _on_prompt(event)
     if event.name in (AFTER, FAILURE):
         return _after_tool(event)
-    if event.name == STOP and event.raw.get("stop_hook_active"):
+    if event.name == STOP and (
+        event.raw.get("stop_hook_active") or event.raw.get("status") == "aborted"
+    ):
         return ""
     from worklog_lsp.agents import core
 
@@ -132,8 +137,11 @@ def _after_tool(event: Event) -> str:
         from worklog_lsp.agents.core import after_edit
 
         said.append(after_edit(event))
-    # Whoever reads the history itself meets every text that it quotes.
-    if event.command and "worklog" not in event.command:
+    _note_worktree(event)
+    # Whoever asks or writes the history knows what it says.
+    if "worklog-lsp " in event.command:
+        return ""
+    if event.command and (event.name == FAILURE or not re.match(_ONLY_READS, event.command)):
         said.append(_known_errors(event, listener))
     files = (_history_of(path, listener) for path in map(os.path.realpath, event.paths))
     for text in filter(None, files):
@@ -144,6 +152,13 @@ def _after_tool(event: Event) -> str:
         ):
             break
     return "\n\n".join(filter(None, said))
+
+
+def _note_worktree(event: Event) -> None:
+    """The agent may have left it again when it stops."""
+    if (top := layout.repository_top(event.folder)) and os.path.isfile(f"{top}/.git"):
+        known = (memory := Memory(event.session)).get("worktrees") or []
+        memory.put("worktrees", [*dict.fromkeys([*known, top])])
 
 
 def _known_errors(event: Event, listener: _Listener) -> str:

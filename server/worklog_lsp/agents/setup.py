@@ -139,8 +139,12 @@ def _configure_hooks(project: Project, configuration: Configuration, remove: boo
     hooks = {**old.get("hooks", {})}
     for event, ours in configuration.hooks.items():
         present = hooks.get(event, [])
-        if remove or ours not in present:
-            written = _command(ours), configuration.earlier
+        written = _command(ours), configuration.earlier
+        # One of today's commands stays, with whatever time limit or tools the user has given it.
+        is_there = ours in present or (
+            written[0] != written[1] and _without(written[:1], present) != present
+        )
+        if remove or not is_there:
             hooks[event] = [*_without(written, present), *([] if remove else [ours])]
         if not hooks[event] and old.get("hooks", {}).get(event) != []:
             del hooks[event]

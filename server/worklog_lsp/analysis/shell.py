@@ -2,10 +2,16 @@
 
 from worklog_lsp.formats.history.operations.regenerate import REGENERATE
 from worklog_lsp.formats.history.queries.status import has_the_right_entries
-from worklog_lsp.project.changes import documents_at, head_of, start_of_own_work, unchanged_files
+from worklog_lsp.project.changes import (
+    documents_at,
+    head_of,
+    moves_of_head,
+    start_of_own_work,
+    unchanged_files,
+)
 from worklog_lsp.workflows.briefing import briefing
 from worklog_lsp.workflows.digest import answer
-from worklog_lsp.workflows.guard import refusal_reason
+from worklog_lsp.workflows.guard import ENTRY_EDITED, refusal_reason
 from worklog_lsp.workflows.merge_drivers import (
     CONFLICT_BEFORE_FALLBACK,
     MERGE_DRIVERS,

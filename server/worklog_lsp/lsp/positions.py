@@ -7,7 +7,8 @@ from lsprotocol import types
 
 from worklog_lsp.text.document import BOM, Document, Position, Span
 
-_CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+#: Each unit's size, and how many units of byte order mark the codec adds.
+_UNITS = {"utf-8": (1, 0), "utf-16": (2, 1), "utf-32": (4, 1)}
 
 
 class Positions(NamedTuple):
@@ -19,8 +20,8 @@ class Positions(NamedTuple):
     def _units(self, text: str) -> int:
         if text.isascii():
             return len(text)
-        codec, size = _CODECS[self.encoding]
-        return len(text.encode(codec, "surrogatepass")) // size
+        size, mark = _UNITS[self.encoding]
+        return len(text.encode(self.encoding, "surrogatepass")) // size - mark
 
     def _offset(self, line: int) -> int:
         return self._units(BOM) if line == 0 and self.counts_bom and self.document.bom else 0

@@ -26,8 +26,12 @@ def head_of(project: Project) -> str | None:
     return project.git.ask(Repository.resolve, "HEAD")
 
 
-def start_of_own_work(project: Project, commit: str) -> str | None:
-    return project.git.ask(git_code.before_own_work, commit)
+def moves_of_head(project: Project) -> int:
+    return len(project.git.ask(git_code.moves_of_head) or ())
+
+
+def start_of_own_work(project: Project, commit: str, moves_then: int) -> str | None:
+    return project.git.ask(git_code.before_own_work, commit, moves_then)
 
 
 def unchanged_files(project: Project, commit: str | None) -> set[str]:

@@ -157,11 +157,19 @@ def messages(repository: Repository) -> list[Message]:
     return [Message(commit, int(time or 0), *rest) for commit, time, *rest in rows]
 
 
-def before_own_work(repository: Repository, start: str) -> str:
-    """The newest commit since `start` that was not made in this checkout, as after a pull."""
-    made_here = repository.output("log", "-g", "-1000", "--format=%gs%x00%at %s", "HEAD", "--")
-    rows = (row.partition(b"\0") for row in made_here.splitlines())
+def moves_of_head(repository: Repository) -> list[bytes]:
+    """git's own record of how this checkout came to each commit, newest first."""
+    if repository.resolve("HEAD") is None:
+        return []
+    return repository.output("log", "-g", "--format=%gs%x00%at %s", "HEAD", "--").splitlines()
+
+
+def before_own_work(repository: Repository, start: str, moves_then: int) -> str | None:
+    """The newest commit that was not made here since `start`, as after a pull or a switch."""
+    moves = moves_of_head(repository)
+    rows = (row.partition(b"\0") for row in moves[: max(len(moves) - moves_then, 0)])
     own = {key for how, _, key in rows if how.startswith((b"commit", b"cherry", b"revert", b"am"))}
     since = repository.output("log", "--no-merges", "--format=%H %at %s", f"{start}..HEAD", "--")
     commits = (row.partition(b" ") for row in since.splitlines())
-    return next((commit.decode() for commit, _, key in commits if key not in own), start)
+    others = (commit.decode() for commit, _, key in commits if key not in own)
+    return next(others, None) or repository.merge_base(start, "HEAD")

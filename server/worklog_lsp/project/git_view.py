@@ -142,10 +142,14 @@ class GitView:
             background = self._background
             self._answers[key] = background.submit(job) if background else job()
         answer = self._answers[key]
-        if self._background:
-            answer = answer.result() if answer.done() else GitPendingError(answer)
-        if not isinstance(answer, GitFailedError | GitPendingError):
+        if self._background and not answer.done():
+            if self._is_optional:
+                return None
+            raise GitPendingError(answer)
+        answer = answer.result() if self._background else answer
+        if not isinstance(answer, GitFailedError):
             return cast("T | None", answer)
         if self._is_optional:
             return None
-        raise answer.with_traceback(None)
+        # An exception that is kept, even in a local name, keeps each frame's copy of a LOG alive.
+        raise type(answer)(str(answer))

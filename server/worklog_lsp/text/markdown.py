@@ -6,6 +6,7 @@ The parser gives only lines. All text is read from the raw lines, which it would
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from worklog_lsp.text.blocks import Block, scan_blocks
@@ -159,6 +160,7 @@ def without_code(text: str) -> str:
     return _CODE_SPAN.sub(lambda span: "_" * len(span[0]), text) if "`" in text else text
 
 
+@lru_cache(maxsize=1024)
 def heading_key(text: str) -> str:
     """A heading's words, whatever their case, punctuation and emphasis."""
     return " ".join(re.findall(r"[^\W_]+", re.sub("['’‘`]", "", text).casefold()))

@@ -1,7 +1,7 @@
 """Running markdown-it-py on a document in pieces, so that an edit parses only its own piece."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 from zlib import crc32
@@ -37,7 +37,7 @@ def parse(document: Document, lines: list[str]) -> Iterator[Parsed]:
     pieces: dict[str, list[Parsed]] = document.memo.setdefault(parse, {})
     for first, last in pairwise([0, *_cuts(lines), len(lines)]):
         text = "\n".join(lines[first:last]) + "\n"
-        pieces[text] = pieces.get(text) or earlier.get(text) or [*_parse_piece(text)]
+        pieces[text] = pieces.get(text) or earlier.get(text) or _parsed(text)
         for kind, start, stop, level, text_stop in pieces[text]:
             yield kind, first + start, first + stop, level, first + text_stop
 
@@ -50,6 +50,12 @@ def _cuts(lines: list[str]) -> list[int]:
         if number and _FRESH_START.match(line)
         if line[0] == "#" or not crc32(line.encode(errors="replace")) % _BULLETS_IN_A_PIECE
     ]
+
+
+@lru_cache(maxsize=128)
+def _parsed(text: str) -> list[Parsed]:
+    """A file shares most pieces with its committed text, and some with others of its template."""
+    return [*_parse_piece(text)]
 
 
 def _parse_piece(text: str) -> Iterator[Parsed]:

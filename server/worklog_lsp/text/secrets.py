@@ -106,7 +106,10 @@ def _is_password(user: str, password: str, host: str) -> bool:
 
 
 def _candidates(text: str) -> Iterator[_Secret]:
-    for found in _SHAPED.finditer(text) if any(map(text.__contains__, _PREFIXES)) else ():
+    has_run = _RUN in text.encode(errors="replace").translate(_MASK) or "-----" in text
+    for found in (
+        _SHAPED.finditer(text) if has_run and any(map(text.__contains__, _PREFIXES)) else ()
+    ):
         if not _is_sample(found[shape := found.lastindex or 0]):
             yield _Secret(*found.span(), _SHAPES[shape - 1][0])
     for found in _URL_PASSWORD.finditer(text) if "@" in text else ():

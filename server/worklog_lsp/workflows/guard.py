@@ -8,6 +8,8 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.secrets import REDACTED, without_secrets
 
+ENTRY_EDITED = "entry-edited"
+
 
 def _rewritten_entries(source: Source) -> dict[str, str]:
     comparison = comparison_of(source)
@@ -22,7 +24,7 @@ def refusal_reason(before: Source, proposed: Document) -> str:
     project = before.project
     after = project.with_drafts({before.path: proposed}).source(before.path)
     if after and before.relative == LOG_PATH:
-        if "entry-edited" in project.settings.ignored_in(before.relative):
+        if ENTRY_EDITED in project.settings.ignored_in(before.relative):
             return ""
         already = _rewritten_entries(before)
         labels = [label for old, label in _rewritten_entries(after).items() if old not in already]

@@ -157,6 +157,11 @@ def _terms(text: str) -> frozenset[str]:
     return frozenset(words.terms(text))
 
 
+def _is_work(commit: Commit) -> bool:
+    """git lists files by name, so those of one folder stand together."""
+    return any(not f.path.startswith(f"{FOLDER}/") for f in commit.files[:1] + commit.files[-1:])
+
+
 def _row(version: _Version, part: Part) -> Part | None:
     return read_worklog(version.document).part(part.number) if version.document else None
 
@@ -184,7 +189,7 @@ def candidates(source: Source, part: Part) -> Candidates:
     # What was committed before the part was reopened does not hold the rework.
     reopened = (age[v.commit.id] for v in earlier if _status(v, part) == template.DONE)
     commits = history.commits[: next(reopened, None)]
-    work = [c for c in commits if any(not f.path.startswith(f"{FOLDER}/") for f in c.files)]
+    work = [*filter(_is_work, commits)]
 
     slug, name = source.path.stem, _terms(part.name)
     own = {slug, *(posixpath.basename(each.path)[:-3] for each in history.versions)}

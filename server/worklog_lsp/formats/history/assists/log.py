@@ -11,7 +11,7 @@ from pathlib import Path
 
 from worklog_lsp.formats.history.operations.upkeep import upkeep_actions
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.renames import new_name
+from worklog_lsp.project.renames import moves_in, new_name
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import (
     Action,
@@ -190,23 +190,31 @@ def lenses(source: Source) -> list[Lens]:
 
 def symbols(source: Source) -> Iterator[Symbol]:
     log = log_of(source)
-    retired, other = log.maybe_retired, SymbolKind.ENTRY
+    retired, make = log.maybe_retired, tuple.__new__
     kinds = dict.fromkeys(("failure", "question"), SymbolKind.PROBLEM)
+    live = {each: (kinds.get(each, SymbolKind.ENTRY), f"{each}, live") for each in TYPES}
     for entry in log.entries:
-        type_ = entry.text.heading.type
-        state = log.state(entry) if entry in retired else "live"
-        kind, detail = kinds.get(type_, other), f"{type_}, {state}"
-        yield Symbol(entry.text.outline_name, kind, entry.span, detail, (), state != "live")
+        text = entry.text
+        if entry in retired or entry.column or text.heading.type not in live:
+            kind, state = kinds.get(entry.type, SymbolKind.ENTRY), log.state(entry)
+            detail = f"{entry.type}, {state}"
+            yield Symbol(text.outline_name, kind, entry.span, detail, (), state != "live")
+        else:
+            # An editor asks for all of these after each edit, and constructors cost twice as much.
+            (kind, detail), last = live[text.heading.type], text.length - 1
+            span = make(Span, (entry.line, 0, entry.line + last, len(text.lines[last])))
+            yield make(Symbol, (text.outline_name, kind, span, detail, (), False))
 
 
 def links(source: Source) -> Iterator[Link]:
-    project, root = source.project, str(source.project.root)
+    project, root, moves = source.project, str(source.project.root), moves_in(source.project)
 
     @cache
     def file_named(name: str) -> Path | None:
         plain = plain_path(name)
-        for each in filter(None, dict.fromkeys([name, plain, new_name(project, plain)])):
-            if os.path.isfile(path := os.path.join(root, each)):
+        moved = new_name(project, plain) if plain in moves else None
+        for each in filter(None, dict.fromkeys([name, plain, moved])):
+            if os.path.isfile(path := f"{root}/{each}"):
                 return Path(path) if project.contains(Path(path)) else None
         return None
 

@@ -22,7 +22,7 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import listed, one_line, quoted
+from worklog_lsp.text.escape import listed, one_line, quoted, some
 from worklog_lsp.text.secrets import without_secrets
 from worklog_lsp.text.traces import squeezed
 from worklog_lsp.text.words import nearest
@@ -127,6 +127,8 @@ def add_entry(
         draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
     else:
         raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
+    if not files and (named := [p.path for old in superseded for p in old.text.paths]):
+        draft.notes.append(f"The old entry named {some(named)}, and this one names no file.")
     if brief:
         regenerate(draft)
     is_fact = not twins and type_ in ("decision", "gotcha")

@@ -109,10 +109,14 @@ def regenerate_action(project: Project, drops_words: bool) -> Action:
     return Action("Regenerate BRIEF", safety, lambda: regenerate_brief(project), REGENERATE)
 
 
-@memoized
 def regenerate_fix(project: Project) -> Action:
+    return regenerate_action(project, _drops_words(project))
+
+
+@memoized
+def _drops_words(project: Project) -> bool:
     citations = citations_of(project)
     drops_claims = any(
         _why_removed(each) for each in citations if not each.entry or each.alteration
     )
-    return regenerate_action(project, drops_claims or bool(_unrecognized(project)))
+    return drops_claims or bool(_unrecognized(project))

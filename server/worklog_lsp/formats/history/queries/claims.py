@@ -12,7 +12,7 @@ from worklog_lsp.text.blocks import MAX_LINE_LENGTH
 from worklog_lsp.text.memo import memoized, memoized_latest
 from worklog_lsp.text.normalizing import normalized_text, unwrapped
 from worklog_lsp.text.redactions import is_redaction
-from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.text.secrets import secret_named, without_secrets
 
 from ..files import BRIEF_PATH
 from ..model.brief import RECENT, Claim, Section, read_brief
@@ -60,6 +60,8 @@ class Citation(NamedTuple):
 
 def is_copy(claim: Claim, entry: Entry) -> bool:
     """It is the entry's headline, with or without its reason, however it was formatted."""
+    if claim.unlabelled in (entry.headline, with_reason(entry)) and not secret_named(claim.wording):
+        return True
     originals = {
         entry.headline,
         without_secrets(entry.headline),
