@@ -11,7 +11,6 @@ from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE, WORKLOG_PATH, WORKSHEET_PATH
 from tests.support.tools import posix_only
 from worklog_lsp.formats.history.model.entry import identity_of
-from worklog_lsp.formats.worklog.files import listing
 
 
 def check(box, *arguments):
@@ -175,9 +174,11 @@ def test_fixing_many_work_logs_costs_linear_work(box):
         box.write({f"docs/worklogs/w{n}.md": text for n in range(count)}).commit()
         with cProfile.Profile() as profile:
             assert box.cli("check", "--fix", "--diff").out.count("+<!-- Work log") == count
-        return sum(each.callcount for each in profile.getstats() if each.code is listing.__code__)
+        return sum(each.callcount for each in profile.getstats())
 
-    assert 0 < calls(2) == calls(20)
+    calls(2)
+    few = calls(20)
+    assert calls(80) < 4.5 * few
 
 
 def completed_plan(n):

@@ -128,7 +128,7 @@ OPERATIONS = {
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_an_operation_leaves_every_other_line_byte_for_byte(box, name):
     arguments, named = OPERATIONS[name]
-    operation = getattr(operations, name)
+    (operation,) = (e.function for e in operations.operations() if e.function.__name__ == name)
     pieces = [each for each in strategies.PIECES[:48] if not re.search(r"\d|…", each)]
     endings = st.lists(st.sampled_from(["\n", "\r\n", "  \n", "\t\r\n"]), min_size=60, max_size=60)
 
@@ -142,7 +142,7 @@ def test_an_operation_leaves_every_other_line_byte_for_byte(box, name):
         before = [bom + first + endings[0].lstrip(" \t"), *map(str.__add__, rest, endings[1:])]
         box.write({WORKLOG_PATH: "".join(before)})
         given = {key: text if value is ... else value for key, value in arguments.items()}
-        change = operation(box.file(WORKLOG_PATH).project, None, **given)
+        change = operation(box.file(WORKLOG_PATH).project, **given)
         for each in change.files:
             box.write({WORKLOG_PATH: each.after.text})
         after = iter(re.findall(r"[^\n]*\n", box.read(WORKLOG_PATH)))

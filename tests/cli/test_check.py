@@ -168,7 +168,7 @@ def test_progress_is_shown_on_a_terminal_once_a_run_is_slow(monkeypatch):
     monkeypatch.setattr(terminal, "_PROGRESS_AFTER_SECONDS", 0)
     with open(theirs, "w") as stream, monkeypatch.context() as patch:
         patch.setattr("sys.stderr", stream)
-        with terminal.progress() as progress:
+        with terminal.progress("Looking") as progress:
             progress.text, output = "Checking 1/2", b""
             while b"1/2" not in output:
                 output += os.read(ours, 999)

@@ -63,7 +63,7 @@ def test_a_users_text_stays_text(project, text):
         (["add", "gotcha", " "], "needs a headline"),
         (
             ["add", "gotcha", "x", "--supersedes", "exports"],
-            "fits 4 entries:\n  2026-03-14 do exports",
+            "fits 4 entries; add a word or the date:\n  2026-03-14 do exports",
         ),
         (
             ["add", "gotcha", "x", "--supersedes", "2026-02-20 tea"],
@@ -174,9 +174,10 @@ class TestPromote:
 
 def test_recall_cites_the_failure_with_its_outcome(project):
     best = project.json("log", "recall", "Send a zipped archive")[0]
+    assert best.pop("score") > 0
     assert best | {"outcome": ""} == {
         "project": ".", "line": 13, "date": "2026-02-20", "type": "failure",
-        "headline": "zip the exports on the fly", "state": "live", "outcome": "",
+        "headline": "zip the exports on the fly", "state": "live", "outcome": "", "files": [],
     }  # fmt: skip
     assert "failed: the archive needs its size up front" in project.ok("log", "recall", "zip")
     assert project.json("log", "recall", "unrelated tea") == []

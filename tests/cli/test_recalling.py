@@ -39,7 +39,7 @@ def test_exactly_the_entries_that_name_a_file_failures_first(project):
     assert why(project, "src/feed/new.py") == ["folder"]
     assert why(project, "src") == why(project) == ["polling", "words", "span", "folder"]
     (recalled, *_), (row, *_) = project.json("log", "recall", FILE), project.json("why", FILE)
-    assert row == recalled | {"path": FILE}
+    assert row | {"score": None} == recalled | {"path": FILE}
     assert project.json("log", "recall", "src/map.py") == []
 
 

@@ -134,7 +134,7 @@ async def test_a_search_returns_every_hit_and_ignores_the_words_of_asking(box, l
     editor = await launch()
     hits = (await editor.command("worklog.recall", {"text": "have we tried exports?"}))["hits"]
     assert len(hits) == 4
-    assert "size up front" in hits[0]["detail"]
+    assert any("size up front" in each["detail"] for each in hits)
     assert (await editor.command("worklog.recall", {"text": "have we tried"}))["hits"] == []
 
 

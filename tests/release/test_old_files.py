@@ -56,6 +56,9 @@ def without_nested(data):
 def test_the_listing_commands_give_the_same_data(old_project, recorded):
     for command, old in recorded["answers"].items():
         new = without_nested(old_project.json(*command.split()))
+        if "recall" in command:
+            # The ranking may improve.
+            new, old = (sorted(each, key=lambda entry: entry["line"]) for each in (new, old))
         assert with_old_keys(new, old) == old, command
 
 

@@ -7,6 +7,7 @@ from worklog_lsp.project import cache
 from worklog_lsp.project.reads import Reads
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.project.stamps import stamp
+from worklog_lsp.text.secrets import secret_named
 
 
 class UncacheableError(Exception):
@@ -36,7 +37,7 @@ class Inputs:
         content = snapshot.content_if_read(key)
         kind = cache.TEXT if content or key in snapshot.listed else cache.PRESENCE
         if (kind, path) not in self.states:
-            if content and content.fault:
+            if (content and content.fault) or secret_named(path):
                 raise UncacheableError
             # Of the very text that was used, which the file may no longer have.
             text = cache.text_state(content.document.text.encode()) if content else None

@@ -1,18 +1,17 @@
 """Words that any request to a programmer may have, and that so say little about its topic."""
 
 COMMON_WORDS = """
-able add allow already always another anybody anyone anything app ask attempt avoid back bad base
-behavior behaviour better between big bit bitte break bring bug build call case change check clean
-code come command commit config create current currently data default different directly doc
-documentation down drop during earlier easy else end error even ever everything example exist
-expect fail failure feature few file find first fix flag function give go good handle happen help
-here idea implement improve include inside issue jemals keep know last later leave let level like
-line list little long look lot machen make many maybe mean message method might module most move
-much name neu new next nice number off ok old option other out output own page part pass people
-place please point possible previously print probiert problem project put quick read real really
-remove replace result return right run same say see seem set show simple simply single small
-someone something start stop support sure switch take tell test thank thing think time today try
-turn type update user value version versucht want way well whenever whole without work write wrong
+able add allow always another app ask avoid back bad base behavior behaviour better between big bit
+bitte break bring bug build call case change check clean code come command commit config create
+current currently data default different directly doc documentation down drop during easy else end
+error even everything example exist expect fail failure feature few file find first fix flag
+function give go good handle happen help here idea implement improve include inside issue keep know
+last later leave let level like line list little long look lot machen make many maybe mean message
+method might module most move much name neu new next nice number off ok old option other out output
+own page part pass people place please point possible print problem project put quick read real
+really remove replace result return right run same say see seem set show simple simply single small
+something start stop support sure switch take tell test thank thing think time today turn type
+update user value version want way well whenever whole without work write wrong
 """
 
 #: These say more, but one of them alone is still likely to be shared by chance.
@@ -32,4 +31,9 @@ response rest review row rule save schema screen script search second section se
 server service session setting share short side size skip slow sort source space split stack
 standard state status step store string style summary system table tag target task team text top
 total track unit upgrade validate variable view wait warning week window word wrap year
+"""
+
+#: In "have we tried caching before?" only one word is the topic.
+ASKING_WORDS = """
+try attempt already ever anyone anybody someone anything previously earlier versucht probiert jemals
 """

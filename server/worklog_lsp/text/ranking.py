@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from worklog_lsp.text import words
-from worklog_lsp.text.common_words import COMMON_WORDS, EVERYDAY_WORDS
+from worklog_lsp.text.common_words import ASKING_WORDS, COMMON_WORDS, EVERYDAY_WORDS
 from worklog_lsp.text.patterns import lazy_pattern
 
 _K1, _B, _HEADLINE_TIMES = 1.2, 0.75, 3
@@ -93,6 +93,7 @@ def build_index(texts: Iterable[tuple[str, str]]) -> Index:
             postings[term].append(number << 8 | (term in headline) << 7 | factor)
     common = dict.fromkeys(words.terms(EVERYDAY_WORDS), _EVERYDAY)
     common |= dict.fromkeys(words.terms(COMMON_WORDS), _COMMON)
+    common |= dict.fromkeys(words.terms(ASKING_WORDS), 0)
     weights = {
         term: _rarity(len(each), len(read)) * common.get(term, 1) for term, each in postings.items()
     }
@@ -127,11 +128,11 @@ def _kin(term: str, index: Index, vocabulary: str) -> Iterator[tuple[str, float]
 
 def search(index: Index, text: str) -> list[Match]:
     """All the texts that share a term with it, in no order."""
-    asked = [*dict.fromkeys(terms_of(text))][:_MOST_TERMS]
+    asked = [each for each in dict.fromkeys(terms_of(text)) if index.common.get(each, 1)]
     vocabulary, total = "\n".join([*index.postings, ""]), len(index.headlines)
     sums: dict[int, list[float]] = defaultdict(lambda: [0, 0, 0])
     whole = 0.0
-    for term in asked:
+    for term in asked[:_MOST_TERMS]:
         best: dict[int, tuple[float, int]] = {}
         exact = array("I", index.postings.get(term, b""))
         for each, likeness in _kin(term, index, vocabulary):
