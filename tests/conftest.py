@@ -28,6 +28,8 @@ def box(tmp_path, monkeypatch):
         "XDG_CONFIG_HOME",
         "XDG_CACHE_HOME",
         "CLAUDE_PROJECT_DIR",
+        "WORKLOG_NO_CACHE",
+        "GITHUB_STEP_SUMMARY",
     ):
         monkeypatch.delenv(name, raising=False)
     for role in ("AUTHOR", "COMMITTER"):
@@ -50,7 +52,7 @@ SLOW = (
     "tests/lsp/test_workspace", "tests/lsp/test_protocol", "neovim]", "helix]", "test_writing",
     "test_hook", "test_merge_drivers", "test_git_failures", "test_other_writers", "formatter",
     "commands_run_in_order", "no_git_program", "test_compatibility", "test_any_client",
-    "test_portability",
+    "test_portability", "test_cache",
 )  # fmt: skip
 
 

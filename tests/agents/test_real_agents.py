@@ -149,7 +149,7 @@ def test_an_agent_hears_the_history_and_cannot_rewrite_it(project, agent, config
     assert_the_model_was_told(project, agent(project.root))
 
 
-def test_the_plugin_beside_another_called_worklog(project, tmp_path):
+def test_the_plugin_beside_our_settings_and_another_called_worklog(project, tmp_path):
     command = {"type": "command", "command": "echo the other plugin speaks"}
     other = {
         ".claude-plugin/marketplace.json": {
@@ -166,6 +166,7 @@ def test_the_plugin_beside_another_called_worklog(project, tmp_path):
     ]:
         run(program("claude"), "plugin", "marketplace", "add", marketplace)
         run(program("claude"), "plugin", "install", plugin)
+    project.ok("setup", "claude")
     heard = claude(project.root)
     assert_the_model_was_told(project, heard)
     assert "the other plugin speaks" in heard[0]

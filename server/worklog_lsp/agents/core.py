@@ -11,7 +11,7 @@ from worklog_lsp import analysis
 from worklog_lsp.agents import faults
 from worklog_lsp.agents.adapters import RECORDS, ROOM, STOP, Event
 from worklog_lsp.agents.edits import edited
-from worklog_lsp.analysis import shell
+from worklog_lsp.analysis import hooks
 from worklog_lsp.project.memory import Memory, forget_old
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
@@ -35,7 +35,7 @@ def _safe(text: str) -> str:
 
 def answerer(root: str) -> Callable[[tuple[Any, ...]], Any]:
     """All its answers are from one reading of the LOG."""
-    return partial(shell.answer, _snapshot().project(Path(root)))
+    return partial(hooks.answer, _snapshot().project(Path(root)))
 
 
 def note_nested() -> list[str]:
@@ -57,10 +57,10 @@ def note_start(event: Event, is_repeat: bool) -> None:
 
 def briefing() -> str:
     project = _project()
-    places = shell.status(project, _lists_dead_ends=False).places
+    places = hooks.status(project, _lists_dead_ends=False).places
     status = [f"> {'  '.join(row).rstrip()}" for row in analysis.rows(places, most=8)]
     opening = f"This project's memory. {RECORDS}"
-    lines = shell.briefing(project, status, ROOM - len(opening))
+    lines = hooks.briefing(project, status, ROOM - len(opening))
     return _safe("\n".join([opening, *lines])) if lines else ""
 
 
@@ -74,7 +74,7 @@ def _files(event: Event) -> list[tuple[str, analysis.File]]:
 def refusal(event: Event) -> str:
     for path, file in _files(event):
         text = edited(event, path, "\n".join(file.document.lines))
-        if text is not None and (reason := shell.refusal_reason(file.source, Document.of(text))):
+        if text is not None and (reason := hooks.refusal_reason(file.source, Document.of(text))):
             return _safe(reason)
     return ""
 
@@ -82,7 +82,7 @@ def refusal(event: Event) -> str:
 def returning(path: str, proposed: list[str]) -> list[DeadEnd]:
     snapshot = analysis.open_snapshot()
     is_ours = analysis.file_at(snapshot, Path(path)) or analysis.in_our_folder(path)
-    return [] if is_ours else shell.returning_with(snapshot, Path(path), proposed)
+    return [] if is_ours else hooks.returning_with(snapshot, Path(path), proposed)
 
 
 def after_edit(event: Event) -> str:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from worklog_lsp import analysis
 from worklog_lsp.agents.adapters import RECORDS
-from worklog_lsp.analysis import Memory, digest, shell
+from worklog_lsp.analysis import Memory, digest, hooks
 from worklog_lsp.project.stamps import git_folders
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
@@ -34,10 +34,10 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
     for file in files:
         seen: Counter[object] = Counter()
         for each in analysis.findings(file):
-            if each.severity.fails or each.code == shell.REPEATS_FAILURE:
+            if each.severity.fails or each.code == hooks.REPEATS_FAILURE:
                 line = file.document.lines[each.span.line].strip()
                 # These messages name the commit that they compare with, which moves.
-                said = "" if each.code == shell.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
+                said = "" if each.code == hooks.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
                 identity = (str(file.path), each.code, line, said)
                 seen[identity] += 1
                 yield Fault(file.path, each, digest((identity, seen[identity])))
@@ -66,14 +66,14 @@ def _files(project: analysis.Project, names: Iterable[str]) -> list[analysis.Fil
 
 def _uncommitted(project: analysis.Project, names: Iterable[str], commit: str | None) -> list[str]:
     unchanged = {
-        os.path.join(project.root, *n.split("/")) for n in shell.unchanged_files(project, commit)
+        os.path.join(project.root, *n.split("/")) for n in hooks.unchanged_files(project, commit)
     }
     return [each for each in names if each not in unchanged]
 
 
 def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot:
     """A snapshot in which what was committed since then is still new."""
-    snapshot = analysis.open_snapshot(None if commit == shell.head_of(project) else commit)
+    snapshot = analysis.open_snapshot(None if commit == hooks.head_of(project) else commit)
     snapshot.workspace.base_top = project.git.top
     return snapshot
 
@@ -90,9 +90,9 @@ def remember_start(snapshot: analysis.Snapshot, memory: Memory, folder: str) -> 
     stamps, old = dict[str, str](), _returns(projects, None)
     for project in projects:
         stamps |= (own := _stamps(project))
-        old += faults_in(_files(project, _uncommitted(project, own, shell.head_of(project))))
-    keys, commit = [fault.key for fault in old], shell.head_of(projects[0])
-    git = {"commit": commit, "moves": shell.moves_of_head(projects[0])}
+        old += faults_in(_files(project, _uncommitted(project, own, hooks.head_of(project))))
+    keys, commit = [fault.key for fault in old], hooks.head_of(projects[0])
+    git = {"commit": commit, "moves": hooks.moves_of_head(projects[0])}
     memory.put("start", {"top": str(top), "stamps": stamps, "old": keys, **git})
 
 
@@ -103,7 +103,7 @@ def _since(project: analysis.Project, start: Start) -> str | None:
         project.git.top == project.snapshot.project(Path(start.get("top", project.root))).git.top
     )
     commit, moves = start.get("commit"), start.get("moves", 0) if is_first else 0
-    return (commit and shell.start_of_own_work(project, commit, moves)) or shell.head_of(project)
+    return (commit and hooks.start_of_own_work(project, commit, moves)) or hooks.head_of(project)
 
 
 def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
@@ -113,7 +113,7 @@ def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
         project = files[0].project.snapshot.project(root).afresh(skips_git=True)
         paths = [file.path for file in files if file.project.root == root]
         then = (
-            shell.documents_at(project, since, paths) if (since := _since(project, start)) else {}
+            hooks.documents_at(project, since, paths) if (since := _since(project, start)) else {}
         )
         old = (analysis.file_in(project.with_drafts(then), path) for path in then)
         keys.update(fault.key for fault in faults_in(filter(None, old)))
@@ -156,13 +156,13 @@ def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]
 
 
 def _fix_command(path: str, finding: Finding) -> str:
-    if finding.code == shell.REPEATS_FAILURE:
+    if finding.code == hooks.REPEATS_FAILURE:
         return "choose another way, or tell the user why it will work this time"
-    if finding.code == shell.ENTRY_EDITED:
+    if finding.code == hooks.ENTRY_EDITED:
         return "put the entry's words back, and append one that supersedes it"
     if finding.code == RULE:
         return "this was tried before: take it out, or tell the user before you go on"
-    if any(fix.id == shell.REGENERATE for fix in finding.fixes):
+    if any(fix.id == hooks.REGENERATE for fix in finding.fixes):
         return "worklog-lsp brief"
     flags = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}
     if finding.fix and finding.fix in flags:

@@ -39,7 +39,13 @@ class KeptFindings:
     def __init__(self, project: Project, ignore: Collection[str]) -> None:
         self._project, self._ignore, self._inputs = project, ignore, Inputs(project)
         hidden = sorted(map(str, project.workspace.hidden))
-        self._key = "check", str(project.root), sorted(ignore), hidden
+        self._key = (
+            "check",
+            str(project.root),
+            sorted(ignore),
+            hidden,
+            str(project.workspace.boundary),
+        )
         # A branch can move, and so what `--base` names is another commit each time.
         self._is_on = cache.is_on() and project.base is None
         self._has_news = False

@@ -1,8 +1,11 @@
 """`log import` quotes what a project has written down, and guesses at nothing."""
 
+import os
+
 import pytest
 
 from tests.support.texts import BRIEF_PATH, LOG_PATH
+from tests.support.tools import posix_only
 
 REASON = "Rows came out in the wrong order."
 
@@ -214,3 +217,16 @@ def test_dated_names_a_part_that_is_superseded_and_an_option_that_lost(repo):
     repo.write(files).ok("log", "import", "adr")
     assert headlines(repo, "--state", "live") == ["C", "B"]
     assert repo.json("log", "show", "2023-06-01")["outcome"] == "Won."
+
+
+@posix_only
+def test_on_a_terminal_the_user_picks(repo):
+    tried(repo, "First")
+    tried(repo, "Second", day="2020-02-02")
+    ours, theirs = os.openpty()
+    os.write(ours, b"7\n1\n")
+    done = repo.process("log", "import", capture_output=False, stdin=theirs, stdout=theirs)
+    assert done.code == 0 and b"2. 2020-02-02 Second" in os.read(ours, 9999)
+    assert headlines(repo) == ["Second"]
+    os.close(ours)
+    os.close(theirs)

@@ -57,9 +57,12 @@ def doubts(project: Project, log: Log) -> Iterator[Doubt]:
         names = [plain_path(each.file) for each in entry.text.paths if not each.annotated]
         for name in names:
             known[name] = known[name] if name in known else is_there(project, name, entry.day)
-        text = shlex.quote(entry.citation) if entry.promoted or names else ""
+        is_gone = bool(names) and not any(map(known.__getitem__, names))
+        if not is_gone and not entry.promoted:
+            continue
+        text = shlex.quote(entry.citation)
         relink = f"worklog-lsp log relink {text} --file PATH"
-        if names and not any(map(known.__getitem__, names)):
+        if is_gone:
             retire = f"worklog-lsp log retire {text} --reason TEXT"
             gone.append(
                 (
@@ -69,10 +72,10 @@ def doubts(project: Project, log: Log) -> Iterator[Doubt]:
                     ),
                 )
             )
-        elif entry.promoted and not is_in_a_rule(project, log, entry):
+        elif not is_in_a_rule(project, log, entry):
             reason = "It was promoted, and its rule is in none of the files that agents read."
             yield Doubt(entry, reason, f"worklog-lsp log demote {text}")
-        elif entry.promoted:
+        else:
             for rule in rules_of(project, log, entry):
                 globs = globs_of(rule.file.document)
                 if globs and dead_globs(project, globs) == globs:

@@ -1,0 +1,16 @@
+"""The door to what only the agents' hook needs."""
+
+from worklog_lsp.formats.history.operations.regenerate import REGENERATE
+from worklog_lsp.project.changes import (
+    documents_at,
+    head_of,
+    moves_of_head,
+    start_of_own_work,
+    unchanged_files,
+)
+from worklog_lsp.workflows.briefing import briefing
+from worklog_lsp.workflows.digest import answer
+from worklog_lsp.workflows.guard import ENTRY_EDITED, refusal_reason
+from worklog_lsp.workflows.related import REPEATS_FAILURE
+from worklog_lsp.workflows.returning import returning_with
+from worklog_lsp.workflows.status import status
