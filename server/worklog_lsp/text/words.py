@@ -75,6 +75,7 @@ def normal(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("’", "'").replace("‘", "'")
 
 
+@lru_cache(maxsize=512)
 def key(text: str) -> str:
     """Equal for texts that differ only in case, spacing and punctuation."""
     return "".join(SIGNIFICANT.findall(normal(text).casefold())) or "".join(text.split())

@@ -97,6 +97,7 @@ def plain_path(written: str) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
+@lru_cache(maxsize=512)
 def identity_of(day: date | str | None, headline: str) -> str:
     return f"{day}|{headline_key(headline)}"
 

@@ -151,16 +151,17 @@ def earlier_fingerprints(project: Project) -> set[str]:
     return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}
 
 
-def _first_log_with(repository: Repository, heading: str) -> Document | None:
+def _first_fingerprints(repository: Repository, heading: str) -> set[str]:
+    """Only these are kept: a whole old LOG for each entry that is typed in would add up."""
     commit = repository.first_commit_with(heading, LOG_PATH)
-    return log_at(repository, commit.id) if commit else None
+    chunks = split_entries(log_at(repository, commit.id)) if commit else []
+    own = (lines for _, _, lines in chunks if split_tag(lines[0])[0] == heading)
+    return {EntryText(lines).fingerprint for lines in own}
 
 
 def first_fingerprints(project: Project, entry: Entry) -> set[str]:
     """The entry as it was first committed, however long ago."""
-    first = project.git.ask(_first_log_with, split_tag(entry.lines[0])[0])
-    log = entry_cache(project.state).read(first) if first else Log([])
-    return {each.text.fingerprint for each in log.named(entry.text.identity)}
+    return project.git.ask(_first_fingerprints, split_tag(entry.lines[0])[0]) or set()
 
 
 class EarlierBrief(NamedTuple):
