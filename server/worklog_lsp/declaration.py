@@ -119,6 +119,8 @@ class Operation:
     short: str
     #: On a terminal it asks its questions, as in an editor.
     interviews: bool
+    #: Its words on an editor's command line are not enough, so the rest is asked.
+    asks_on: bool = False
     #: A query that can take seconds. The server runs it on a thread, with files of its own.
     is_slow: bool = False
 
@@ -164,13 +166,16 @@ def operation(
     example: str = "",
     short: str = "",
     interviews: bool = False,
+    asks_on: bool = False,
     is_slow: bool = False,
 ) -> Callable[[F], F]:
     """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
 
     def declare(function: F) -> F:
         DECLARED.append(
-            Operation(function, cli, f"worklog.{lsp}", title, example, short, interviews, is_slow)
+            Operation(
+                function, cli, f"worklog.{lsp}", title, example, short, interviews, asks_on, is_slow
+            )
         )
         return function
 

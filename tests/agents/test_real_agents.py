@@ -126,7 +126,7 @@ def assert_the_model_was_told(project, heard):
     assert heard[-1].count("This project's memory") == 1
     assert heard[0].count("may bear on this request") == 1
     assert heard[-1].count("quotes an error") == 1
-    assert "brings back code" in heard[-1] and not (project.root / "other.py").exists()
+    assert heard[-1].count("brings back code") == 1 and not (project.root / "other.py").exists()
     assert heard[-1].count(f"1 decision about {SOURCE}") == 1
     assert "would change or remove the committed entry" in heard[-1]
     assert "3 MB" in project.read(LOG_PATH)

@@ -135,13 +135,10 @@ def test_input_that_makes_a_parser_quadratic_costs_linear_work(box, piece):
 def test_a_long_line_of_the_brief_is_not_looked_up_at_each_of_its_colons(box):
     def lookups(count):
         box.write(texts.PROJECT).edit(BRIEF_PATH, "up front", "up front" + "\n[a]:" * count)
-        with cProfile.Profile() as profile:
-            box.cli("check")
-        return sum(
-            each.callcount for each in profile.getstats() if each.code is identity_of.__code__
-        )
+        identity_of.cache_clear()
+        box.cli("check", "--no-cache")
+        return identity_of.cache_info().hits + identity_of.cache_info().misses
 
-    lookups(1)
     assert 0 < lookups(5000) < 2 * lookups(100)
 
 

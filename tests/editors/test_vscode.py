@@ -370,7 +370,7 @@ def test_a_double_click_the_overview_a_files_history_and_a_rename(example, start
 
     code.open("src/feed.ts")
     lens = code.page.locator(
-        ".codelens-decoration a >> visible=true", has_text="1 dead end, 1 decision"
+        ".codelens-decoration a >> visible=true", has_text="2 dead ends, 1 decision"
     )
     lens.click()
     until_in("900 phones", lambda: code.texts(".quick-input-list"))

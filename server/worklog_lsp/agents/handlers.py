@@ -23,8 +23,8 @@ _ONLY_READS = r"(?:cd \S+ && )?(?:cat|e?grep|rg|sed|head|tail|git (?:diff|log|sh
 
 def handle(event: Event) -> str:
     if event.name == BEFORE:
-        denial = _denial(event) if event.is_edit else ""
-        return "Denied, as said." if denial and _is_repeat(event, "tool_use_id") else denial
+        # A repeat gets its reason too: of two denials, Claude Code shows whichever comes last.
+        return _denial(event) if event.is_edit else ""
     if event.name == PROMPT:
         return _on_prompt(event)
     if event.name in (AFTER, FAILURE):

@@ -159,7 +159,7 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     def described(*_: Any) -> list[dict[str, Any]]:
         return [
             {"command": each.lsp, "usage": each.usage, "title": each.title}
-            | {"interviews": each.interviews}
+            | {"asksOn": each.asks_on}
             | {"arguments": {p.key: p.schema for p in each.parameters}}
             for each in operations.operations()
         ]

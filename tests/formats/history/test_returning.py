@@ -255,6 +255,12 @@ def test_an_agents_edit_is_denied(repo, tool_input):
     assert not hook(repo, "PreToolUse", tool_name="any", tool_input=tool_input)
 
 
+def test_each_of_two_configurations_gives_the_reason_of_its_denial(repo):
+    call = {"tool_name": "Write", "tool_input": {"path": FILE, "content": CALL}, "tool_use_id": "7"}
+    assert "blocked us" in hook(repo, "PreToolUse", **call)
+    assert "blocked us" in hook(repo, "PreToolUse", **call)
+
+
 def test_an_agent_may_edit_beside_move_and_restore_old_code(repo):
     def write(name, text):
         return hook(

@@ -110,7 +110,7 @@ function M.run(words, bang, range)
   answers.uri, answers.anyway = vim.uri_from_fname(path), bang and operation.arguments.anyway and true or nil
   answers.selection = range and operation.arguments.selection and selected(range) or nil
   -- A bare `init` has always started a history without a question.
-  prompts.run(client, operation.command, answers, (#words == 0 and name ~= 'init') or operation.interviews)
+  prompts.run(client, operation.command, answers, (#words == 0 and name ~= 'init') or operation.asksOn)
 end
 
 function M.complete(lead, line)

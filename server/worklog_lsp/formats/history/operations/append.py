@@ -142,7 +142,7 @@ def add_entry(
 @operation(
     "log dead-end", "recordDeadEnd", "Record as a Dead End…",
     '"polling the feed" --selection "setInterval(poll" --file src/feed.ts',
-    short="dead-end {headline}", interviews=True,
+    short="dead-end {headline}", interviews=True, asks_on=True,
 )  # fmt: skip
 def record_dead_end(
     project: Project,

@@ -92,7 +92,10 @@ def _chosen(project: Project, log: Log, survey: Survey, only: Sequence[str] | No
     return chosen
 
 
-@operation("log import", "importEntries", "Import into the History…", "docs/adr", interviews=True)
+@operation(
+    "log import", "importEntries", "Import into the History…", "docs/adr",
+    interviews=True, asks_on=True,
+)  # fmt: skip
 def import_entries(
     project: Project,
     folder: Annotated[
