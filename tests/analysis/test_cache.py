@@ -64,6 +64,42 @@ def test_cached_results_are_fresh_ones_properties(repo, monkeypatch, seed):
             assert cached == answers(repo)
 
 
+@pytest.mark.parametrize(
+    "own",
+    [
+        {".config/git/ignore": ""},
+        {"rules": "", ".gitconfig": "[core]\n\texcludesFile = ~/rules # mine\n"},
+        {"my #1": "", ".config/git/config": '[core] excludesfile="~/my #1"\r\n'},
+        {"rules": "", ".gitconfig": "[include]\npath = b", "b": "[core]\nexcludesfile = ~/rules"},
+    ],
+)
+def test_the_users_own_ignore_rules_count(box, monkeypatch, own):
+    for name in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
+        monkeypatch.delenv(name, raising=False)
+    box.write({"README.md": "# Read me\n"}).commit()
+    box.write(texts.PROJECT | {Path.home() / name: text for name, text in own.items()})
+    for rule in ("", Path(WORKLOG_PATH).name, ""):
+        box.write({Path.home() / next(iter(own)): rule})
+        assert ("worklog-ignored" in box.faults()) == bool(rule)
+
+
+def test_another_git_configuration_has_results_of_its_own(box, monkeypatch, tmp_path):
+    box.write({"README.md": "# Read me\n"}).commit()
+    box.write(texts.PROJECT | {tmp_path / "other/git/ignore": Path(WORKLOG_PATH).name})
+    assert "worklog-ignored" not in box.faults()
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "other"))
+    assert "worklog-ignored" in box.faults()
+
+
+def test_a_nested_project_that_gets_its_own_repository_is_checked_again(repo):
+    repo.write({f"sub/{name}": text for name, text in texts.PROJECT.items()}).commit()
+    repo.git("rm", "--quiet", "sub/src/export.py")
+    repo.commit()
+    before = repo.cli("check", "--hints")
+    repo.git("init", "sub")
+    assert before != repo.cli("check", "--hints") == repo.cli("check", "--hints", "--no-cache")
+
+
 def test_only_what_read_a_changed_file_is_checked_again(repo, checked):
     first = repo.cli("check", "--hints")
     checked.clear()

@@ -15,7 +15,7 @@ from zlib import crc32
 
 import worklog_lsp
 from worklog_lsp.project.memory import digest, home
-from worklog_lsp.project.stamps import stamp
+from worklog_lsp.project.stamps import git_environment, stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ class Disk:
 
 
 def _path(key: object) -> str:
-    return os.path.join(home(), "results", digest(key))
+    return os.path.join(home(), "results", digest((key, git_environment())))
 
 
 def load(key: object) -> "Any":
