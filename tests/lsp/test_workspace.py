@@ -127,7 +127,7 @@ async def test_an_agents_entry_counts_before_the_open_log_is_reloaded(box, launc
     box.write({WORKLOG_PATH: WORKLOG.replace("Write CSV", "Write TSV")}).commit()
     # This shows only once the server has heard of that commit.
     box.write({WORKLOG_PATH: WORKLOG})
-    await editor.sees(WORKLOG_PATH, "decision-rewritten")
+    await editor.sees(WORKLOG_PATH, "decision-rewritten", at_least=types.DiagnosticSeverity.Warning)
     await editor.act(LOG_PATH, "zip the", "Promote to AGENTS.md")
     assert "reload" in editor.client.messages[-1].message
     await editor.command("worklog.regenerateBrief", {"uri": editor.uri(LOG_PATH)})
