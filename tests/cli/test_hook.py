@@ -13,6 +13,12 @@ SILENT = (0, "", "")
 ENTRY = "\n#### 2026-03-20 | `learning` | tea is hot\n"
 
 
+def denial_of(outcome):
+    answer = json.loads(outcome.out)["hookSpecificOutput"]
+    assert (outcome.code, answer["permissionDecision"]) == (0, "deny")
+    return answer["permissionDecisionReason"]
+
+
 @pytest.fixture
 def hook(box):
     box.write(texts.PROJECT).commit()
@@ -55,11 +61,9 @@ def test_stop_reports_once_and_only_on_changed_files(box, hook):
     assert hook("Stop") == SILENT
     box.append(LOG_PATH, ENTRY)
     outcome = hook("Stop")
-    assert (outcome.code, "entry-type-unknown" in outcome.err, "slug" in outcome.err) == (
-        2,
-        True,
-        False,
-    )
+    answer = json.loads(outcome.out)
+    assert (outcome.code, answer["decision"]) == (0, "block")
+    assert "entry-type-unknown" in answer["reason"] and "slug" not in answer["reason"]
     assert hook("Stop", event={"stop_hook_active": True}) == SILENT
 
 
@@ -85,7 +89,7 @@ def test_stop_reports_once_and_only_on_changed_files(box, hook):
 )
 def test_before_an_edit(hook, path, tool, tool_input, says):
     outcome = hook("PreToolUse", path, tool, **tool_input)
-    assert (outcome.code, says in outcome.err) == (2, True) if says else outcome == SILENT
+    assert says in denial_of(outcome) if says else outcome == SILENT
 
 
 def test_an_edit_that_undoes_an_edit_is_let_through(box, hook):
@@ -131,7 +135,7 @@ def test_a_file_that_no_entry_names_loads_next_to_nothing(box, hook, is_named_fi
 
 def test_the_block_goes_with_its_rule(box, hook):
     edit = {"old_string": "3 MB", "new_string": "9 MB"}
-    assert hook("PreToolUse", LOG_PATH, **edit).code == 2
+    assert "append-only" in denial_of(hook("PreToolUse", LOG_PATH, **edit))
     box.write({".worklog-lsp.toml": 'ignore = ["entry-edited"]'})
     assert hook("PreToolUse", LOG_PATH, **edit) == SILENT
 
@@ -169,7 +173,7 @@ def test_stop_speaks_once_of_each_new_fault_from_any_folder(box, hook, tmp_path)
     assert hook("Stop") == SILENT
     box.append(LOG_PATH, ENTRY.replace("tea", "coffee")).commit()
     elsewhere = {"cwd": str(tmp_path)}
-    assert hook("Stop", event=elsewhere).err.count("entry-type-unknown]") == 1
+    assert hook("Stop", event=elsewhere).out.count("entry-type-unknown]") == 1
     assert hook("Stop", event=elsewhere) == SILENT
 
 

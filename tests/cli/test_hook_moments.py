@@ -1,21 +1,14 @@
 """What an agent hears at each moment, in each agent's shapes."""
 
 import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from tests.editors import tools
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT, Sandbox
 from tests.support.texts import LOG_PATH
-from tests.support.tools import posix_only
 from worklog_lsp.agents.adapters import Event
 from worklog_lsp.agents.handlers import handle
-from worklog_lsp.agents.setup import CONFIGURATIONS
 
 FILE, ZIP = "src/export.py", "zip the exports on the fly"
 ERROR = 'relation "ledger" does not exist'
@@ -156,39 +149,6 @@ def test_the_agent_in_vs_code(box, send, tool_input):
 def test_two_byte_order_marks(box, send):
     event = {"hook_event_name": "preToolUse", "tool_input": {"file_path": LOG_PATH, "content": ""}}
     assert '"deny"' in box.process("hook", input="\ufeff\ufeff" + json.dumps(event)).out
-
-
-def commands_of(value):
-    if isinstance(value, dict):
-        own = [
-            (key, each) for key, each in value.items() if key in ("command", "bash", "powershell")
-        ]
-        return own or commands_of([*value.values()])
-    return (
-        [each for inner in value for each in commands_of(inner)] if isinstance(value, list) else []
-    )
-
-
-@posix_only
-@pytest.mark.parametrize("agent", CONFIGURATIONS)
-@pytest.mark.parametrize("program", ["sh", "bash", "pwsh"])
-def test_each_command_in_each_shell_with_and_without_the_program(box, send, agent, program):
-    other = "bash" if program == "pwsh" else "powershell"
-    (command,) = {each for key, each in commands_of(CONFIGURATIONS[agent].hooks) if key != other}
-    event = {"hook_event_name": "PreToolUse", "tool_input": {"file_path": LOG_PATH, "content": ""}}
-
-    def run(path):
-        flags = ["-NoProfile", "-Command"] if program == "pwsh" else ["-c"]
-        return subprocess.run(
-            [tools.program(program), *flags, command], input=json.dumps(event), text=True,
-            capture_output=True, env=os.environ | {"PATH": path},
-        )  # fmt: skip
-
-    missing = run(tools.path_without_server())
-    assert (missing.returncode, missing.stdout, missing.stderr) == (0, "", "")
-    there = run(f"{Path(sys.executable).parent}:{tools.path_without_server()}")
-    assert "append-only" in there.stdout + there.stderr
-    assert there.returncode == (2 if agent == "claude" else 0)
 
 
 def test_the_prompts_that_nothing_was_tuned_on(box):

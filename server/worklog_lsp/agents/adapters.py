@@ -33,6 +33,11 @@ def _texts_in(value: object) -> list[str]:
     return [value] if isinstance(value, str) else []
 
 
+def _own_folder() -> str:
+    """git runs the hook's command at the repository's top, and says where the agent was."""
+    return os.path.abspath(os.environ.get("GIT_PREFIX", ""))
+
+
 class Event:
     """What the handlers need of any agent's event. It raises if the event is not understood."""
 
@@ -43,7 +48,7 @@ class Event:
             raw.get("hook_event_name", SUBAGENT if "agent_name" in raw else "").lower()
         ]
         self.session = str(raw.get("session_id") or raw.get("conversation_id") or "")
-        self.folder: str = raw.get("cwd") or (raw.get("workspace_roots") or [os.getcwd()])[0]
+        self.folder: str = raw.get("cwd") or (raw.get("workspace_roots") or [_own_folder()])[0]
         given = raw.get("tool_input", raw)
         self.input: dict[str, Any] = _in_snake_case(
             {"input": given} if isinstance(given, str) else given
@@ -101,11 +106,14 @@ def agent_of(event: Event) -> str:
     return "codex" if "turn_id" in raw else "claude"
 
 
-def reply(agent: str, event: Event, text: str) -> str | None:
-    """What to print: a refusal before an edit or a stop, else context. None means exit code 2."""
+def reply(agent: str, event: Event, text: str) -> str:
+    """What to print: a refusal before an edit or a stop, else context.
+
+    A refusal is never an exit code, because PowerShell turns the 2 that would say so into 1.
+    """
     fields: dict[str, object] = {"additionalContext": text}
-    if agent == "claude" and event.name in (START, BEFORE, STOP):
-        return text if event.name == START else None
+    if agent == "claude" and event.name == START:
+        return text
     if agent == "cursor":
         denial = {"permission": "deny", "agent_message": text, "user_message": text}
         context = {"additional_context": text} | (

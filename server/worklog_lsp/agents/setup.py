@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from worklog_lsp.agents.adapters import AFTER, BEFORE, FAILURE, PROMPT, START, STOP, SUBAGENT
 from worklog_lsp.agents.skill import configure_skill
 from worklog_lsp.analysis import Draft, Project
+from worklog_lsp.analysis.hooks import hook_command, with_safe_commands
 from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.text.document import Document
 from worklog_lsp.text.json_layout import with_value
 
 _SECONDS = 30
@@ -30,22 +32,9 @@ def _for_sh(arguments: str) -> str:
     return f"command -v worklog-lsp >/dev/null || exit 0; worklog-lsp {arguments}"
 
 
-def _for_powershell(arguments: str) -> str:
-    run = f"worklog-lsp {arguments}; exit $LASTEXITCODE"
-    return f"if (Get-Command worklog-lsp -ErrorAction Ignore) {{ {run} }}; exit 0"
-
-
-def _for_any_shell(arguments: str) -> str:
-    """Copilot denies every edit if a command fails, and on Windows gives it to PowerShell.
-
-    PowerShell takes the first half for a comment, from `<#` to `#>`, and sh takes the second.
-    """
-    return f"echo `# <#` >/dev/null; {_for_sh(arguments)} #> > $null; {_for_powershell(arguments)}"
-
-
 def _grouped(arguments: str, tools: dict[str, str]) -> dict[str, dict[str, Any]]:
     hooks = {
-        "hooks": [{"type": "command", "command": _for_any_shell(arguments), "timeout": _SECONDS}]
+        "hooks": [{"type": "command", "command": hook_command(arguments), "timeout": _SECONDS}]
     }
     matched = {event: {"matcher": names} | hooks for event, names in tools.items()}
     return dict.fromkeys((START, SUBAGENT, PROMPT), hooks) | matched | {STOP: hooks}
@@ -53,11 +42,10 @@ def _grouped(arguments: str, tools: dict[str, str]) -> dict[str, dict[str, Any]]
 
 _FOR_COPILOT = {
     "type": "command",
-    "bash": _for_sh("hook --agent copilot"),
-    "powershell": _for_powershell("hook --agent copilot"),
+    **dict.fromkeys(("bash", "powershell"), hook_command("hook --agent copilot")),
     "timeoutSec": _SECONDS,
 }
-_FOR_CURSOR = {"command": _for_any_shell("hook --agent cursor"), "timeout": _SECONDS}
+_FOR_CURSOR = {"command": hook_command("hook --agent cursor"), "timeout": _SECONDS}
 _CURSOR_EVENTS = "sessionStart beforeSubmitPrompt preToolUse postToolUse postToolUseFailure stop"
 CONFIGURATIONS = {
     "claude": Configuration(
@@ -134,21 +122,21 @@ def configure(project: Project, configuration: Configuration, remove: bool) -> C
 
 def _configure_hooks(project: Project, configuration: Configuration, remove: bool) -> Change:
     draft, path = Draft(project), project.root / configuration.path
-    text = "\n".join(draft.source(path).document.lines) if project.exists(path) else ""
+    saved = draft.source(path).document if project.exists(path) else Document.of("")
+    # Replaced in its place, a command keeps the time limit and the tools that the user gave it.
+    text = "\n".join(with_safe_commands(saved).lines)
     old = _parsed(configuration.path, text)
     hooks = {**old.get("hooks", {})}
     for event, ours in configuration.hooks.items():
         present = hooks.get(event, [])
         written = _command(ours), configuration.earlier
         # One of today's commands stays, with whatever time limit or tools the user has given it.
-        is_there = ours in present or (
-            written[0] != written[1] and _without(written[:1], present) != present
-        )
+        is_there = _without(written[:1], present) != present
         if remove or not is_there:
             hooks[event] = [*_without(written, present), *([] if remove else [ours])]
         if not hooks[event] and old.get("hooks", {}).get(event) != []:
             del hooks[event]
-    if hooks == old.get("hooks", {}):
+    if hooks == old.get("hooks", {}) and text == "\n".join(saved.lines):
         return Change()
     version = {"version": configuration.version} if configuration.version else {}
     new = version | old | {"hooks": hooks}

@@ -1,7 +1,7 @@
 """What kind of file a path is, and which files a project has."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
 from worklog_lsp.project.layout import (
     ROOT_CHILDREN,
+    ancestors,
     candidate_roots,
     in_our_folder,
     is_root,
@@ -64,10 +65,17 @@ def file_in(project: Project, path: Path) -> File | None:
     return File(source, kind) if source and kind.recognises(source) else None
 
 
+def _possible_roots(path: str) -> Iterable[str]:
+    if path.endswith(".json"):
+        # An agent's configuration is at the repository's top, which need not have a history.
+        return ancestors(path)[1:3]
+    return candidate_roots(path) if path.endswith(".md") else ()
+
+
 def file_at(snapshot: Snapshot, path: Path) -> File | None:
     """None for a file that is not ours. The root comes from the file's own path."""
     absolute = respelt(str(path))
-    for root in candidate_roots(absolute) if absolute.endswith(".md") else ():
+    for root in _possible_roots(absolute):
         project = snapshot.project(Path(root))
         if file := file_in(project, project.root / os.path.relpath(absolute, root)):
             return file
@@ -112,7 +120,7 @@ def is_ours(snapshot: Snapshot, path: Path) -> bool:
             is_root(root) or not relative.startswith("docs/") or in_our_folder(absolute)
         ):
             return True
-    return any(guarding(snapshot, path))
+    return any(guarding(snapshot, path)) or (not roots and file_at(snapshot, path) is not None)
 
 
 @tracked

@@ -11,6 +11,7 @@ from worklog_lsp.project.changes import (
 from worklog_lsp.workflows.briefing import briefing
 from worklog_lsp.workflows.digest import answer
 from worklog_lsp.workflows.guard import ENTRY_EDITED, refusal_reason
+from worklog_lsp.workflows.hook_commands import hook_command, with_safe_commands
 from worklog_lsp.workflows.related import REPEATS_FAILURE
 from worklog_lsp.workflows.returning import returning_with
 from worklog_lsp.workflows.status import status
