@@ -9,7 +9,7 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 BUNDLE = HERE / "bundled"
 # pip judges markers by this machine, so what only another system or Python needs is named.
-FOR_OTHER_SYSTEMS = ["colorama", "typing-extensions"]
+FOR_OTHER_SYSTEMS = ["colorama", "filelock", "typing-extensions"]
 # PyYAML's compiled parser is optional, and pip's own records name folders of this machine.
 LEFT_OUT = [
     "bin",

@@ -1,11 +1,12 @@
 """Writing a change to disk, so that no failure and no other writer can lose a word."""
 
+import glob
 import os
 import stat
 import sys
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO
@@ -14,8 +15,10 @@ from worklog_lsp.analysis import Project
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import listed
+from worklog_lsp.writing.lock import locked
 
 _ATTEMPTS = 5
+_STAGED = ".worklog-tmp"
 
 
 class ChangedMeanwhileError(RefusedError):
@@ -23,17 +26,6 @@ class ChangedMeanwhileError(RefusedError):
 
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path} keeps changing while this command runs")
-
-
-def locked(root: Path) -> AbstractContextManager[object]:
-    """Keep this user's other commands out of a project. The lock goes with the process."""
-    import hashlib
-    import tempfile
-
-    from filelock import FileLock
-
-    name = hashlib.sha256(os.fsencode(f"{os.path.expanduser('~')}:{root}")).hexdigest()[:32]
-    return FileLock(Path(tempfile.gettempdir(), f"worklog-lsp-{name}.lock"))
 
 
 def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
@@ -46,6 +38,8 @@ def commit(project: Project, operation: Callable[[Project], Change]) -> Change:
 
 
 def _written(change: Change) -> Change:
+    for file in change.files:
+        _remove_leftovers(file.path)
     return replace(change, notes=(*change.notes, *write(change)))
 
 
@@ -106,11 +100,12 @@ def write(change: Change) -> list[str]:
 
 def overwrite(path: Path, data: bytes) -> None:
     """All or nothing, for a file that nobody else writes."""
+    temporary = _aside(path)
     try:
-        _stage(_aside(path), data, like=path)
-        os.replace(_aside(path), _real(path))
+        _stage(temporary, data, like=path)
+        os.replace(temporary, _real(path))
     finally:
-        _aside(path).unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _write_one(file: FileChange, temporary: Path | None) -> None:
@@ -135,6 +130,7 @@ def _undo(written: list[FileChange]) -> list[Path]:
     """Take back a change that could not be finished. Returns the files that stay changed."""
     left = []
     for file in reversed(written):
+        temporary = _aside(file.path)
         try:
             is_as_written = not file.is_deleted and file.path.read_bytes() == encoded(file.after)
             if file.before is None:
@@ -142,7 +138,6 @@ def _undo(written: list[FileChange]) -> list[Path]:
             elif file.append and is_as_written:
                 os.truncate(file.path, len(encoded(file.before)))
             else:
-                temporary = _aside(file.path)
                 _stage(temporary, encoded(file.before), like=file.path)
                 _replace(
                     FileChange(file.path, None if file.is_deleted else file.after, file.before),
@@ -151,12 +146,20 @@ def _undo(written: list[FileChange]) -> list[Path]:
         except (OSError, RefusedError):
             left.append(file.path)
             with suppress(OSError):
-                _aside(file.path).unlink()
+                temporary.unlink()
     return left
 
 
 def _aside(path: Path) -> Path:
-    return _real(path).with_name(f".{path.name[:200]}.worklog-tmp")
+    """A new name each time, so that no writer can put another's text in place of its own."""
+    return _real(path).with_name(f".{path.name[:200]}.{os.urandom(4).hex()}{_STAGED}")
+
+
+def _remove_leftovers(path: Path) -> None:
+    """Under the lock, any staged text of this file is from a run that was killed."""
+    for leftover in _real(path).parent.glob(f".{glob.escape(path.name[:200])}*{_STAGED}"):
+        with suppress(OSError):
+            leftover.unlink()
 
 
 def _real(path: Path) -> Path:
@@ -203,8 +206,6 @@ def _require_closed(path: Path) -> None:
 
 def _stage(temporary: Path, data: bytes, like: Path) -> None:
     temporary.parent.mkdir(parents=True, exist_ok=True)
-    # One may be left from a run that was killed.
-    temporary.unlink(missing_ok=True)
     with temporary.open("xb") as stream:
         if like.exists():
             info = like.stat()
