@@ -446,3 +446,30 @@ def test_picking_what_to_import(example, start):
     code.page.locator(".quick-input-list .monaco-list-row", has_text="Use tabs").click()
     code.page.locator(".quick-input-action", has_text="OK").click()
     assert "Use tabs" not in until_saved(example, LOG, "Use tea")
+
+
+def test_overwriting_in_a_hurry_loses_nothing(project, start):
+    def overwrite(name, mine, theirs):
+        code.press("Control+End")
+        code.page.keyboard.insert_text(mine)
+        until(lambda: Path(name).name in code.unsaved())
+        project.append(name, theirs)
+        until(lambda: code.squiggles("warning"))
+        code.press("Control+s")
+        code.page.get_by_role("button", name="Overwrite").last.click()
+
+    sheet, entry = texts.WORKSHEET_PATH, "\n#### 2026-03-20 | `gotcha` | {}\n"
+    project.write(texts.PROJECT).commit()
+    code = start(LOG)
+    until_in("superseded", lambda: code.texts(".view-line"))
+    overwrite(LOG, entry.format("my words"), entry.format("the agent's words"))
+    until_in("back in the file", code.notices)
+    until_in("the agent's words", lambda: code.texts(".view-line"))
+    assert "my words" in project.read(LOG) and "the agent's words" in project.read(LOG)
+
+    code.open(sheet)
+    until_in("open", lambda: code.texts(".codelens-decoration"))
+    overwrite(sheet, "\n- my question\n", "\n- the agent's question\n")
+    code.page.get_by_role("button", name="Put back").click()
+    until_in("the agent's question", lambda: project.read(sheet))
+    assert "my question" in project.read(sheet)

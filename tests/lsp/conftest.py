@@ -34,6 +34,14 @@ class Editor:
         #: What our own plugins are told once a change is in.
         self.outcomes = []
         client.feature("worklog/didApply")(lambda outcome: self.outcomes.append(outcome))
+        #: The messages with buttons, and the button to press.
+        self.prompts, self.button = [], None
+
+        def prompted(params):
+            self.prompts.append(params.message)
+            return self.button and types.MessageActionItem(self.button)
+
+        client.feature(types.WINDOW_SHOW_MESSAGE_REQUEST)(prompted)
         self.changes_of_ours = []
         client.feature("worklog/didChangeOurs")(lambda told: self.changes_of_ours.append(told))
         for method in ("worklog/didChangeStatus", "worklog/didChangeOnDisk"):
@@ -64,6 +72,11 @@ class Editor:
         self.versions[name] = 1
         item = types.TextDocumentItem(self.uri(name), "markdown", 1, self.texts[name])
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+
+    def close(self, name):
+        del self.texts[name], self.versions[name]
+        document = types.TextDocumentIdentifier(self.uri(name))
+        self.client.text_document_did_close(types.DidCloseTextDocumentParams(document))
 
     def _changed(self, name, text, change):
         self.texts[name] = text

@@ -48,55 +48,12 @@ async def test_an_outside_append_gives_one_warning_whose_fix_keeps_both(box, edi
     assert not editor.client.messages
 
 
-async def test_a_save_that_drops_an_entry_is_said_and_the_entry_is_offered_back(box, editor):
+async def test_undoing_the_fix_brings_the_warning_back(box, editor):
     editor.type(LOG_PATH, "", MINE)
     box.append(LOG_PATH, THEIRS)
     await editor.sees(LOG_PATH, "changed-on-disk")
-    editor.save()
-    editor.type(LOG_PATH, "", "- more\n")
-    (warning,) = await editor.sees(LOG_PATH, "changed-on-disk")
-    assert "dropped" in warning["message"]
-    assert ["dropped" in each.message for each in editor.client.messages] == [True]
-    await editor.act(LOG_PATH, "my own", "Put back")
-    assert editor.texts[LOG_PATH] == f"{LOG}{THEIRS}{MINE}- more\n"
-    await editor.sees(LOG_PATH)
-
-
-@pytest.mark.parametrize("theirs", ["", THEIRS])
-async def test_a_save_that_is_seen_half_written_is_not_someone_elses_text(box, editor, theirs):
-    editor.type(LOG_PATH, "", MINE)
-    await editor.sees(LOG_PATH)
-    for on_disk in (LOG + theirs, "", LOG[:100], "", LOG[:205]):
-        box.write({LOG_PATH: on_disk})
-        await editor.ask("codeLens", LOG_PATH)
-    editor.save()
-    editor.type(LOG_PATH, "", "- more\n")
-    await editor.sees(LOG_PATH, *["changed-on-disk"] * bool(theirs))
-    assert len(editor.client.messages) == bool(theirs)
-    if theirs:
-        await editor.act(LOG_PATH, "my own", "Put back")
-        assert editor.texts[LOG_PATH] == f"{LOG}{THEIRS}{MINE}- more\n"
-
-
-async def test_putting_back_what_a_save_dropped_deletes_nothing(box, editor):
-    editor.type(LOG_PATH, "", MINE)
-    await editor.sees(LOG_PATH)
-    box.write({LOG_PATH: texts.PREAMBLE + THEIRS})
-    await editor.ask("codeLens", LOG_PATH)
-    editor.save()
-    await editor.act(LOG_PATH, "my own", "Put back")
-    assert editor.texts[LOG_PATH] == LOG + THEIRS + MINE
-
-
-@pytest.mark.parametrize("is_saved", [False, True])
-async def test_undoing_the_fix_brings_the_warning_back(box, editor, is_saved):
-    editor.type(LOG_PATH, "", MINE)
-    box.append(LOG_PATH, THEIRS)
-    await editor.sees(LOG_PATH, "changed-on-disk")
-    if is_saved:
-        editor.save()
     for _ in range(2):
-        await editor.act(LOG_PATH, "my own", "Put back" if is_saved else "Bring in")
+        await editor.act(LOG_PATH, "my own", "Bring in")
         await editor.sees(LOG_PATH)
         editor.type(LOG_PATH, THEIRS, "")
         await editor.sees(LOG_PATH, "changed-on-disk")

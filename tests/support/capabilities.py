@@ -7,7 +7,8 @@ def _editor(encodings, workspace_edit, *, decorations):
     refresh = {"refreshSupport": decorations}
     return {
         "general": {"positionEncodings": encodings},
-        "window": {"showDocument": {"support": decorations}},
+        "window": {"showDocument": {"support": decorations}}
+        | ({"showMessage": {"messageActionItem": {}}} if decorations else {}),
         "workspace": {
             "applyEdit": True,
             "workspaceFolders": True,

@@ -19,7 +19,7 @@ from worklog_lsp.project.layout import (
     respelt,
     through_log_link,
 )
-from worklog_lsp.project.memory import Memory, digest
+from worklog_lsp.project.memory import Memory, digest, user_folder
 from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import OPEN_FILES, Project, Snapshot
 from worklog_lsp.project.stamps import stamp

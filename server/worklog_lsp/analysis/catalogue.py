@@ -61,7 +61,7 @@ def changed_on_disk(_: Source) -> Problems:
     """In an editor, someone else has changed a file in which you have unsaved typing.
 
     Saving would drop their words. Meanwhile the file is checked as if it had both changes. If a
-    save does drop them, the warning stays until they are back or the file is closed.
+    save does drop them, the warning stays until you put them back or discard them.
     Wrong: (a buffer that lacks the entry which an agent has just appended)
     Right: (the buffer with that entry and your own typing)
     Fix: Bring their changes into the buffer (manual).

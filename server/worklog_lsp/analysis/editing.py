@@ -76,8 +76,8 @@ def disk_findings(file: File, editing: Editing) -> list[Finding]:
     elif editing.restored and not editing.merged:
         wanted, title = editing.restored, "Put back what the save dropped"
         message = (
-            "Your save dropped what someone else had written to this file. It can be put back "
-            "until you close the file."
+            "A save dropped what someone else had written to this file. It is kept until you put "
+            "it back or discard it."
         )
     else:
         return []

@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
 from worklog_lsp.analysis import TIMEOUT_SECONDS, Snapshot
-from worklog_lsp.lsp import changes
+from worklog_lsp.lsp import changes, recovery
 from worklog_lsp.lsp.diagnostics import to_diagnostic
 from worklog_lsp.lsp.outcomes import conclude, outcome_of, plain_question, told
 from worklog_lsp.lsp.session import Session
@@ -47,7 +47,7 @@ def _offers(
 ) -> list[analysis.Offer]:
     """Catching up with the disk is offered first and on every line, since all else needs it."""
     buffer = session.by_path.get(file.path)
-    editing = replace(buffer.editing, has_unsaved_typing=True) if buffer else analysis.Editing()
+    editing = replace(session.editing(file.path), has_unsaved_typing=True)
     catching_up = [
         analysis.Offer(fix.id, fix, (finding,))
         for finding in analysis.disk_findings(file, editing)
@@ -134,10 +134,15 @@ def _list(
     session: Session, snapshot: Snapshot, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command]:
     file = session.file(snapshot, params.text_document.uri)
-    if file is None:
-        return []
-    span = session.positions(file.path, file.document).read_range(params.range)
     wanted = [getattr(each, "value", each) for each in params.context.only or ()]
+    settling = [
+        types.CodeAction(each.title, "quickfix", command=each) if _knows_literals(session) else each
+        for each in recovery.commands(session, params.text_document.uri, file is not None)
+        if not wanted or "quickfix" in wanted
+    ]
+    if file is None:
+        return settling
+    span = session.positions(file.path, file.document).read_range(params.range)
     actions: list[types.CodeAction | types.Command] = []
     for offer in _offers(session, file, span, only_titles=_is_lazy(session)):
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
@@ -165,7 +170,7 @@ def _list(
             except (RefusedError, UsageError):
                 continue
         actions.append(action)
-    return actions
+    return [*actions[:1], *settling, *actions[1:]]
 
 
 def _lenses(

@@ -3,12 +3,12 @@
 from collections import deque
 from pathlib import Path
 
-from worklog_lsp.analysis import Editing
 from worklog_lsp.lsp import unsaved
+from worklog_lsp.lsp.dropped import Overwrite
 from worklog_lsp.results import Finding
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document, Edit, Position
-from worklog_lsp.text.rebasing import own_lines, rebased, without_deletions
+from worklog_lsp.text.rebasing import own_lines, rebased
 
 _VERSIONS_KEPT = 200
 
@@ -20,8 +20,15 @@ def fingerprint(document: Document) -> int:
 
 class Buffer:
     def __init__(
-        self, uri: str, path: Path, version: int, document: Document, on_disk: Document | None
+        self,
+        uri: str,
+        path: Path,
+        version: int,
+        document: Document,
+        on_disk: Document | None,
+        is_our_edit: bool = False,
     ) -> None:
+        """`is_our_edit` says that the editor opened the file on disk to make a change of ours."""
         self.uri = uri
         self.path = path
         self.version = version
@@ -37,15 +44,17 @@ class Buffer:
         #: What someone else has made of the file since. The last may be our save, half written.
         self._others: list[Document] = []
         self._merged: Document | None = None
-        #: `_saved` and `_newer`, as they were when a save went over the latter.
-        self._overwritten: tuple[Document, Document] | None = None
-        #: The versions before a fix brought someone's words in, and the two texts that it used.
-        self._before_fix: tuple[set[int], Document, Document] | None = None
+        #: Between the editor's announcement of a save and its end.
+        self.is_saving = False
+        #: Since the buffer got back what a save had dropped: the versions that lacked that.
+        self.before_put_back: set[int] | None = None
+        #: The versions before a fix brought someone's words in, and the text that they began with.
+        self._before_fix: tuple[set[int], Document] | None = None
         # A save can reach the disk after the next keystrokes have reached us.
         self._versions = deque([fingerprint(document)], _VERSIONS_KEPT)
         #: What the next server would be told about this buffer. At first that is not known.
         self._remembered: int | None = 0
-        if on_disk and self._versions[0] != self._saved_print:
+        if on_disk and self._versions[0] != self._saved_print and not is_our_edit:
             self._saved = unsaved.starting_text(path, document, on_disk)
             self._saved_print = fingerprint(self._saved)
             self._others = [] if self._saved is on_disk else [on_disk]
@@ -76,48 +85,52 @@ class Buffer:
         offered, self._merged, self.findings = self._merged, None, None
         if self._newer and now in map(fingerprint, filter(None, [self._newer, offered])):
             if now != fingerprint(self._newer):
-                self._before_fix = {*self._versions}, self._saved, self._newer
+                self._before_fix = {*self._versions}, self._saved
             self._agree(self._newer)
             self.cursor = None
         elif self._before_fix and now in self._before_fix[0]:
-            self._undo_fix(*self._before_fix[1:])
+            self._undo_fix(self._before_fix[1])
         elif now == self._saved_print:
             self.cursor = None
+        if now in (self.before_put_back or ()):
+            self.before_put_back = None
         self._versions.append(now)
         self._remember()
 
-    def _undo_fix(self, saved: Document, other: Document) -> None:
+    def _undo_fix(self, saved: Document) -> None:
         self._before_fix = None
-        if self._saved is other:
-            newer = self._newer or other
-            self._agree(saved)
-            self._others = [newer]
-        else:
-            self._overwritten = saved, other
+        newer = self._newer or self._saved
+        self._agree(saved)
+        self._others = [newer]
 
     def _agree(self, on_disk: Document) -> None:
         self._saved, self._saved_print = on_disk, fingerprint(on_disk)
         self._others, self._merged = [], None
         self._remember()
 
-    def look_at(self, on_disk: Document | None) -> bool:
-        """Take note of the file as it is now. True if a save has just dropped someone's words."""
+    def look_at(self, on_disk: Document | None) -> Overwrite | None:
+        """Take note of the file as it is now, and say if a save has just gone over someone's."""
         if on_disk is None or on_disk is self._last_seen:
-            return False
+            return None
         self._last_seen, found = on_disk, fingerprint(on_disk)
         others = [each for each in self._others if not on_disk.text.startswith(each.text)]
+        overwrite = Overwrite(self._saved, others[-1]) if others else None
         if found == self._saved_print:
-            self._agree(on_disk)
-        elif found not in self._versions:
-            self._others, self._merged = [*others[-7:], on_disk], None
-        else:
+            # Unless the editor has saved a buffer with no typing, the other writer has gone back.
+            overwrite = overwrite if self.is_saving else None
+        elif found in self._versions:
             while self._versions[0] != found:
                 self._versions.popleft()
-            if others:
-                self._overwritten = self._saved, others[-1]
-            self._agree(on_disk)
-            return bool(others) and self._restored() is not None
-        return False
+        else:
+            self._others, self._merged = [*others[-7:], on_disk], None
+            return None
+        self._agree(on_disk)
+        return overwrite if overwrite and overwrite.is_missing_from(on_disk) else None
+
+    def note_put_back(self) -> None:
+        """From now on the user may reword those lines. Only an undo makes them missing again."""
+        if self.before_put_back is None:
+            self.before_put_back = {*self._versions} - {self._versions[-1]}
 
     @property
     def has_unsaved_typing(self) -> bool:
@@ -137,22 +150,6 @@ class Buffer:
             if fingerprint(self._merged) == self._versions[-1]:
                 self._agree(self._newer)
         return self._merged
-
-    def _restored(self) -> Document | None:
-        if self._overwritten:
-            saved, other = self._overwritten
-            if any(map(str.strip, {*other.lines}.difference(saved.lines, self.document.lines))):
-                return rebased(saved, self.document, without_deletions(saved, other))
-            self._before_fix = {*self._versions} - {self._versions[-1]}, saved, other
-        self._overwritten = None
-        return None
-
-    @property
-    def editing(self) -> Editing:
-        merged = self.merged
-        return Editing(
-            self.cursor, merged, bool(merged) and self.has_unsaved_typing, self._restored()
-        )
 
 
 def _end_of(edit: Edit) -> Position:

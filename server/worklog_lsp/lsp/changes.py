@@ -1,4 +1,4 @@
-"""A change as the protocol carries it. The server never writes a file itself."""
+"""A change as the protocol carries it, for the editor to apply."""
 
 import asyncio
 import time
@@ -8,10 +8,12 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from worklog_lsp.lsp.buffer import fingerprint
 from worklog_lsp.lsp.outcomes import conclude, outcome_of
 from worklog_lsp.lsp.session import Session, out_of_date
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.diff import edits_between
+from worklog_lsp.text.document import Document
 
 _REPLY_SECONDS = 60
 _ECHO_SECONDS = 1
@@ -33,6 +35,7 @@ def _text_edits(session: Session, file: FileChange) -> list[types.TextEdit]:
         raise out_of_date(file.path)
     if _awaits_echo(session, file.path):
         raise RefusedError(f"the editor is still applying the last change to {file.path.name}")
+    session.our_edits.append((fingerprint(file.before or Document.of("")), fingerprint(file.after)))
     if file.before is None or not file.before.line_count:
         # An empty range here would make Neovim add a blank line.
         whole = types.Range(types.Position(0, 0), types.Position(1, 0))

@@ -52,7 +52,7 @@ def _read(
     project, path = _project(session, snapshot, given.get("uri"))
     own = {key: value for key, value in given.items() if key not in ("uri", operations.START)}
     try:
-        arguments = operation.read(own, project.root, is_whole)
+        arguments = operation.read(own, project, project.root, is_whole)
     except UsageError as error:
         raise JsonRpcInvalidParams(str(error)) from None
     return project, path, operations.with_defaults(operation, project, path, arguments)

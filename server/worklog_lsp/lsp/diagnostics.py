@@ -38,11 +38,12 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
 
 def _findings(session: Session, file: analysis.File) -> list[Finding]:
     if buffer := session.by_path.get(file.path):
-        editing = buffer.editing
+        editing = session.editing(file.path)
         buffer.findings = analysis.own_findings(file, editing)
         return analysis.findings_in_editor(file, editing, buffer.findings)
     # That git failed is worth saying in the files at hand, and not in every other too.
-    return analysis.findings(file, unchecked={})
+    dropped = analysis.disk_findings(file, session.editing(file.path))
+    return [*dropped, *analysis.findings(file, unchecked={})]
 
 
 class _Published(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 from lsprotocol import types
 
 from worklog_lsp.analysis import follow_rename
-from worklog_lsp.lsp import changes
+from worklog_lsp.lsp import changes, unsaved
 from worklog_lsp.lsp.outcomes import conclude, outcome_of
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.results import Change, FileChange, RefusedError
@@ -39,5 +39,10 @@ def register(session: Session) -> None:
 
     @session.server.feature(types.WORKSPACE_DID_RENAME_FILES, _WORK_LOGS)
     def renamed(params: types.RenameFilesParams) -> None:
+        for each in params.files:
+            if (old := session.path_of(each.old_uri)) and (new := session.path_of(each.new_uri)):
+                # The buffer that was closed under this name had our edit, and no typing to resume.
+                unsaved.remember(old, None)
+                session.dropped.move(old, new)
         if files := [saving.pop(each.new_uri) for each in params.files if each.new_uri in saving]:
             conclude(session, {"files": files, "notes": []})

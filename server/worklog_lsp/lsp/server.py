@@ -18,6 +18,7 @@ from worklog_lsp.analysis import Background
 from worklog_lsp.lsp import actions, commands, navigation, renaming, transport
 from worklog_lsp.lsp.diagnostics import Publisher
 from worklog_lsp.lsp.protocol import Protocol, lenient_converter
+from worklog_lsp.lsp.recovery import Recovery
 from worklog_lsp.lsp.session import Session
 from worklog_lsp.lsp.watching import Watcher
 from worklog_lsp.results import UsageError
@@ -46,8 +47,10 @@ def build_server(editor: "asyncio.Future[int]") -> _Server:
     session = Session(server, analysis.open_workspace(background))
     publisher = Publisher(session)
     watcher = Watcher(session, publisher)
+    recovery = Recovery(session, publisher)
+    session.on_overwrite = recovery.follow_up
     _register_life_cycle(session, watcher, editor)
-    _register_documents(session, publisher, watcher)
+    _register_documents(session, publisher, recovery)
     navigation.register(session, watcher.roots)
     actions.register(session)
     renaming.register(session)
@@ -87,7 +90,7 @@ def _register_life_cycle(session: Session, watcher: Watcher, editor: "asyncio.Fu
         watcher.wake()
 
 
-def _register_documents(session: Session, publisher: Publisher, watcher: Watcher) -> None:
+def _register_documents(session: Session, publisher: Publisher, recovery: Recovery) -> None:
     server = session.server
 
     @server.feature("worklog/isOurs")
@@ -101,6 +104,7 @@ def _register_documents(session: Session, publisher: Publisher, watcher: Watcher
     @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
     def opened(params: types.DidOpenTextDocumentParams) -> None:
         if buffer := session.open(params.text_document):
+            recovery.follow_up(buffer.path)
             publisher.edited(buffer.path)
 
     @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
@@ -112,13 +116,13 @@ def _register_documents(session: Session, publisher: Publisher, watcher: Watcher
     @server.feature(types.TEXT_DOCUMENT_WILL_SAVE)
     def saving(params: types.WillSaveTextDocumentParams) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
-            session.look_at_disk(buffer).is_auto_saving = (
-                params.reason != types.TextDocumentSaveReason.Manual
-            )
+            session.look_at_disk(buffer).is_saving = True
+            buffer.is_auto_saving = params.reason != types.TextDocumentSaveReason.Manual
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
     def saved(params: types.DidSaveTextDocumentParams) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
+            session.finish_save(buffer)
             # Saving at each pause would otherwise flash errors on the line being typed.
             buffer.cursor = buffer.cursor if buffer.is_auto_saving else None
             buffer.is_auto_saving = False

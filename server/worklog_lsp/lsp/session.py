@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +16,7 @@ from pygls.uris import from_fs_path, to_fs_path
 from worklog_lsp import analysis
 from worklog_lsp.analysis import GitFailedError, GitPendingError, Snapshot, Workspace
 from worklog_lsp.lsp.buffer import Buffer, fingerprint
+from worklog_lsp.lsp.dropped import DroppedTexts
 from worklog_lsp.lsp.positions import Positions
 from worklog_lsp.results import Location, RefusedError
 from worklog_lsp.text.document import Document, Edit
@@ -47,6 +49,10 @@ class Session:
         self.applying = asyncio.Lock()
         #: When each file was last edited for us, and its text before that.
         self.edited_for_us: dict[Path, tuple[float, Document | None]] = {}
+        #: For our recent changes, the fingerprints of each file's text before and after.
+        self.our_edits: deque[tuple[int, int]] = deque(maxlen=100)
+        self.dropped = DroppedTexts()
+        self.on_overwrite: Callable[[Path], object] = lambda _: None
 
     def capability(self, dotted_name: str) -> Any:
         value: object = self.server.client_capabilities
@@ -93,7 +99,8 @@ class Session:
         document = Document.of(item.text)
         if on_disk and on_disk.same_as(document) and on_disk.bom == document.bom:
             document = on_disk
-        buffer = Buffer(item.uri, path, item.version, document, on_disk)
+        is_our_edit = on_disk and (fingerprint(on_disk), fingerprint(document)) in self.our_edits
+        buffer = Buffer(item.uri, path, item.version, document, on_disk, bool(is_our_edit))
         self.buffers[item.uri] = buffer
         self._register(buffer)
         return buffer
@@ -116,7 +123,9 @@ class Session:
         return buffer
 
     def close(self, uri: str) -> Buffer | None:
-        if buffer := self.buffers.pop(uri, None):
+        if buffer := self.buffers.get(uri):
+            self.look_at_disk(buffer)
+            del self.buffers[uri]
             del self.by_path[buffer.path], self._versions[buffer.path]
             self._edits += 1
             for other in self.buffers.values():
@@ -138,15 +147,41 @@ class Session:
         return buffer.document if buffer else self._on_disk(path)
 
     def look_at_disk(self, buffer: Buffer) -> Buffer:
-        if buffer.path.suffix == ".md" and buffer.look_at(self._on_disk(buffer.path)):
-            message = (
-                f"Saving {buffer.path.name} dropped what someone else had written to it. "
-                'The quick fix "Put back what the save dropped" brings it back.'
-            )
-            self.server.window_show_message(
-                types.ShowMessageParams(types.MessageType.Warning, message)
-            )
+        path = buffer.path
+        overwrite = buffer.look_at(self._on_disk(path)) if path.suffix == ".md" else None
+        if overwrite and analysis.is_ours(Snapshot(self.workspace, skips_git=True), path):
+            buffer.before_put_back = None
+            self.dropped.keep(path, overwrite)
+            self.on_overwrite(path)
         return buffer
+
+    def restored(self, path: Path) -> Document | None:
+        """The file as the user sees it with what saves have dropped, if it still lacks that."""
+        if not self.dropped.has(path) or (on_disk := self._on_disk(path)) is None:
+            return None
+        buffer = self.by_path.get(path)
+        self.dropped.forget(path, if_in=on_disk)
+        if buffer is None:
+            return self.dropped.restored(path, on_disk)
+        if buffer.before_put_back is not None:
+            return None
+        if not (restored := self.dropped.restored(path, buffer.document)):
+            buffer.note_put_back()
+        return restored
+
+    def editing(self, path: Path) -> analysis.Editing:
+        buffer, restored = self.by_path.get(path), self.restored(path)
+        if buffer is None:
+            return analysis.Editing(restored=restored)
+        has_typing = bool(buffer.merged) and buffer.has_unsaved_typing
+        return analysis.Editing(buffer.cursor, buffer.merged, has_typing, restored)
+
+    def finish_save(self, buffer: Buffer) -> None:
+        buffer.is_saving = True
+        self.look_at_disk(buffer).is_saving = False
+        if buffer.before_put_back is not None and self.is_saved(buffer.path, buffer.document):
+            self.dropped.forget(buffer.path)
+            buffer.before_put_back = None
 
     def require_current(self, path: Path) -> None:
         if (buffer := self.by_path.get(path)) and self.look_at_disk(buffer).merged:

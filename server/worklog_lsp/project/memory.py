@@ -12,9 +12,38 @@ if TYPE_CHECKING:
 _KEPT_DAYS = 30
 
 
+def user_folder(variable: str, below_home: str) -> str:
+    """Ours, in one of the user's XDG folders. A relative path would lead into the project.
+
+    platformdirs knows these places too, but importing it makes the hook a quarter slower.
+    """
+    home_folder = os.path.expanduser(os.path.join("~", below_home))
+    named = (os.environ.get(variable, ""), os.environ.get("LOCALAPPDATA", ""), home_folder)
+    return os.path.join(next(filter(os.path.isabs, named), os.devnull), "worklog-lsp")
+
+
 def home() -> str:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    return os.path.join(cache or os.path.expanduser("~/.cache"), "worklog-lsp")
+    return user_folder("XDG_CACHE_HOME", ".cache")
+
+
+def _is_usable(folder: str) -> bool:
+    try:
+        os.makedirs(folder, 0o700, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)
+
+
+def _memory_folder() -> str:
+    """A lost result is computed again, but what the hook says depends on what it remembers."""
+    if _is_usable(home()):
+        return home()
+    import tempfile
+
+    folder = os.path.join(tempfile.gettempdir(), f"worklog-lsp-{digest(home())}")
+    # In a shared temporary folder, someone else could have taken the name first.
+    is_own = _is_usable(folder) and (os.name == "nt" or os.lstat(folder).st_uid == os.getuid())
+    return folder if is_own else os.devnull
 
 
 def digest(key: object) -> str:
@@ -25,37 +54,37 @@ class Memory:
     """Values by key, for one session or one project. With no name, nothing is kept."""
 
     def __init__(self, name: str) -> None:
-        self._folder = os.path.join(home(), digest(name)) if name else ""
+        self._folder = os.path.join(_memory_folder() if name else os.devnull, digest(name))
+
+    def _path(self, key: object) -> str:
+        return os.path.join(self._folder, digest(key))
 
     def get(self, key: object) -> "Any":
         try:
-            with open(os.path.join(self._folder, digest(key)), "rb") as file:
-                return json.load(file) if self._folder else None
+            with open(self._path(key), "rb") as file:
+                return json.load(file)
         except (OSError, ValueError):
             return None
 
     def put(self, key: object, value: object, mode: str = "w") -> bool:
-        """False only if `mode` is "x" and the key is there already."""
+        """Returns whether it was stored. With the mode "x", a key that is there already is not."""
         try:
             os.makedirs(self._folder, 0o700, exist_ok=True)
-            with open(os.path.join(self._folder, digest(key)), mode) as file:
+            with open(self._path(key), mode) as file:
                 file.write(json.dumps(value))
-        except OSError as error:
-            return not isinstance(error, FileExistsError)
+        except OSError:
+            return False
         return True
 
     def is_first(self, key: object) -> bool:
         """True once, even if two configurations run the hook at the same moment."""
-        return self.put(key, True, "x")
+        return self.put(key, True, "x") or not os.path.exists(self._path(key))
 
     def is_first_lately(self, key: object, seconds: float) -> bool:
         """As `is_first`, for what may well happen again after that time."""
         turn = 0
         while not self.is_first((key, turn)):
-            if (
-                time.time() - os.path.getmtime(os.path.join(self._folder, digest((key, turn))))
-                < seconds
-            ):
+            if time.time() - os.path.getmtime(self._path((key, turn))) < seconds:
                 return False
             turn += 1
         return True
@@ -64,7 +93,8 @@ class Memory:
 def forget_old() -> None:
     import shutil
 
-    for name in os.listdir(home()) if os.path.isdir(home()) else ():
-        folder = os.path.join(home(), name)
+    parent = _memory_folder()
+    for name in os.listdir(parent) if os.path.isdir(parent) else ():
+        folder = os.path.join(parent, name)
         if time.time() - os.path.getmtime(folder) > _KEPT_DAYS * 24 * 3600:
             shutil.rmtree(folder, ignore_errors=True)
