@@ -33,7 +33,7 @@ def test_a_work_log_from_new_to_close(box):
         assert box.faults() == [], step
         commits.append(
             box.write({"code.py": str(step)}).commit(
-                f"Step {len(commits)}, for part 1 of exports" if "done" in step else "Work"
+                "exports: part 1" if "done" in step else "Work"
             )
         )
         assert box.faults() == [], step

@@ -38,12 +38,11 @@ def hashes(box):
     "message",
     [
         "exports: part 2",
-        "Finish Part #2 of Exports",
-        "Stream\n\nThis is exports, part 2.",
-        "exports-part-2",
+        "Exports: Part #2, the writer",
+        "exports: part 2\n\nThis prepares part 3.",
     ],
 )
-def test_a_message_that_names_the_slug_and_the_part_is_certain(repo, message):
+def test_a_subject_that_begins_with_the_slug_and_the_part_is_certain(repo, message):
     repo.write({"other.py": ""}).commit("Something else")
     commit = finish_part(repo, message)
     assert (repo.findings(WORKLOG_PATH)[-1].code, repo.findings(WORKLOG_PATH)[-1].fix) == (
@@ -61,7 +60,9 @@ def test_a_message_that_names_the_slug_and_the_part_is_certain(repo, message):
     [
         "Stream rows", "Finish part 2", "exports: the writer", "csv-exports: part 2",
         "exports: part 3 needs part 2", "exports: parts 2 and 3", "finder: part 2, for exports",
-        'Revert "exports: part 2"',
+        'Revert "exports: part 2"', "exports: build the index, ready for part 2",
+        "Finish Part #2 of Exports", "Stream\n\nexports: part 2", "exports: part 2 and 3",
+        "exports: part 2, part 3", "exports: part 2-3", "fixup! exports: part 2",
     ],
 )  # fmt: skip
 def test_any_other_candidate_is_only_offered(repo, message):
@@ -85,6 +86,24 @@ def test_the_commit_of_another_part_or_work_log_is_not_offered(repo, message):
     repo.ok("part", "set", "2", "done", "--slug", "exports")
     repo.write({"writer.py": ""}).commit(message)
     assert (offered(repo), cell(repo)) == ([], "")
+
+
+@pytest.mark.parametrize("way", ["command", "by hand", "by hand, committed"])
+def test_a_reopened_part_does_not_get_its_old_hash_again(repo, way):
+    first = finish_part(repo, "exports: part 2")
+    repo.ok("update")
+    assert cell(repo) == first
+    if way == "command":
+        repo.ok("part", "set", "2", "in-progress")
+        repo.ok("part", "set", "2", "done")
+    else:
+        repo.commit()
+        repo.edit(WORKLOG_PATH, first, "")
+    if way.endswith("committed"):
+        repo.commit()
+    repo.ok("update")
+    repo.ok("check", "--fix")
+    assert cell(repo) == ""
 
 
 def test_a_number_that_was_another_parts_is_not_certain(repo):
@@ -215,7 +234,7 @@ def test_other_kinds_of_repository(box, kind, monkeypatch):
     monkeypatch.chdir(other.root)
     other.ok("part", "set", "2", "done")
     other.write({"writer.py": ""})
-    commit = (box if kind == "subfolder" else other).commit("Finish exports, part 2")
+    commit = (box if kind == "subfolder" else other).commit("exports: part 2")
     other.ok("update")
     assert cell(other) == commit
     assert ("commit-unreachable" in other.codes(WORKLOG_PATH)) == (kind != "shallow")
@@ -260,7 +279,7 @@ def test_no_program_that_the_repository_names_is_run(box):
         ["worksheet", "changes"],
     ):
         assert box.cli(*command).code < 2
-    assert box.process("hook", input='{"hook_event_name": "Stop"}').code == 2
+    assert '"block"' in box.process("hook", input='{"hook_event_name": "Stop"}').out
     assert not marker.exists()
     box.git("status")
     assert marker.exists(), "git itself would have run it"

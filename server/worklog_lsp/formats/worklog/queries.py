@@ -1,6 +1,6 @@
 """What git knows of a work log: its earlier texts, and which commit may hold a finished part.
 
-A wrong hash is worse than none, so only a commit's own message makes it certain.
+A wrong hash is worse than none, so only a subject that begins `slug: part N` makes it certain.
 """
 
 import posixpath
@@ -208,25 +208,39 @@ def candidates(source: Source, part: Part) -> Candidates:
 
     found = {commit: signs(commit) for commit in work}
     likely = sorted((c for c in work if any(found[c])), key=found.__getitem__, reverse=True)
-    naming = [_message(each) for each in likely if found[each][0]]
-    # A message that names another part or work log too does not say which of them it finishes.
-    certain = len(history.commits) < MOST_COMMITS and [
-        (each.words & (foreign | {slug}), each.parts) for each in naming
-    ] == [(frozenset([slug]), frozenset([part.id]))]
-    certain = certain and _can_finish(source, part, likely[0])
+    certain = _certain_commit(source, part, history)
+    if certain in likely:
+        likely.sort(key=lambda commit: commit != certain)
     others = sorted(
         (each for each in work if not any(found[each])),
         key=lambda each: (-len(name & _terms(each.subject)), each.date != part.text("Since")),
     )
-    return Candidates(likely, others, certain)
+    return Candidates(likely, others, certain in likely)
 
 
-def _can_finish(source: Source, part: Part, commit: Commit) -> bool:
-    """A revert finishes nothing, and before a merge the number may have been another part's."""
+def _certain_commit(source: Source, part: Part, history: _History) -> Commit | None:
+    """The one commit whose subject begins with the slug and this part alone, if it is unused."""
+    opening = re.compile(
+        rf"(?i)(?<![\w-]){re.escape(source.path.stem)}:\s*part\s+#?{part.number}\b"
+        r"(?![.–-]\d|\s*(?:[,&+/]|and|to)\s*(?:part\s*)?#?\d)"
+    )
+    # A revert or a fix-up quotes the subject further along, and puts its commit in doubt.
+    naming = [each for each in history.commits if opening.search(each.subject) and _is_work(each)]
+    if (
+        len(naming) != 1
+        or not opening.match(naming[0].subject)
+        or len(history.commits) >= MOST_COMMITS
+    ):
+        return None
+    commit = naming[0]
+    # A reopened part has had this hash, also if someone has deleted it since.
+    texts = [source.document, *(version.document for version in history.versions)]
+    if any(commit.id[:7] in document.text.lower() for document in texts if document):
+        return None
+    # Before a merge, the number may have been another part's.
     document = source.project.git.ask(Repository.document_at, commit.id, source.relative)
     then = read_worklog(document).part(part.number) if document else None
-    is_same = then is None or words.key(then.name) == words.key(part.name)
-    return is_same and not commit.subject.lower().startswith("revert")
+    return commit if then is None or words.key(then.name) == words.key(part.name) else None
 
 
 def status_day(source: Source, part: Part) -> str:

@@ -292,7 +292,7 @@ def commit_missing(source: Source) -> Problems:
     The hash leads a later reader from the part to its changes.
     Wrong: (a done part with an empty `Commit` cell, after its work was committed)
     Right: | 1 | Reader | done | 2026-03-09 | 1a2b3c4 | |
-    Fix: Fill it in (safe if just one commit's message names the slug and the part's number;
+    Fix: Fill it in (safe if just one commit's subject begins with `slug: part N`;
         unsafe for any other lone candidate; else manual).
     """
     log = read_worklog(source.document)
