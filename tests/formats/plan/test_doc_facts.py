@@ -1,11 +1,15 @@
 """A plan's doc says only what git shows, and keeps what a person has written."""
 
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from tests.support.sandbox import CHECKOUT
 from tests.support.texts import DOC_PATH, PLAN, PLAN_PATH
 from tests.support.tools import node_file
+from worklog_lsp.formats.plan.model.generated_text import passages_in, record
 
 END = "<!-- generated:end -->"
 SENTENCE = "Mind the proxy's time-out."
@@ -114,3 +118,67 @@ def test_a_staged_move_keeps_the_plans_age_and_an_open_step_is_marked(box):
     box.git("mv", PLAN_PATH, "docs/plans/later.md")
     box.ok("plan", "document")
     assert "- Poll\n- Add metrics _(Not ticked in the plan.)_" in box.read("docs/later.md")
+
+
+DESIGN = """
+## Design
+
+We wait when `requests > 100`, or x > 3. See [the quota](https://old.example.com/q).
+
+```sh
+rm build/*
+```
+
+That is all.
+"""
+SMALL_EDITS = [
+    ("requests > 100", "requests < 100"),
+    ("x > 3", "x < 3"),
+    ("old.example", "new.example"),
+    ("build/*", "build/"),
+    ("That is all.", "That is all?"),
+    ("That is all.", "That is ALL."),
+    ("That is all.\n", ""),
+]
+
+
+def as_of_0_3_0(text):
+    """With the shorter checksums of that release."""
+    start, end = (
+        text.index("-->", text.index("generated:start")) + 3,
+        text.index("<!-- generated:c"),
+    )
+    sums = [passage.old_checksum for passage in passages_in(text[start:end].split("\n"))]
+    return text[:end] + "\n".join(record(sums)) + text[text.index("-->", end) + 3 :]
+
+
+@pytest.mark.parametrize("written_by", [str, as_of_0_3_0])
+@pytest.mark.parametrize(("old", "new"), SMALL_EDITS)
+def test_a_refresh_undoes_no_small_edit_unasked(repo, written_by, old, new):
+    repo.append(PLAN_PATH, DESIGN).ok("plan", "document")
+    generated = repo.read(DOC_PATH)
+    repo.write({DOC_PATH: written_by(generated)}).edit(DOC_PATH, old, new)
+    assert "would undo" in repo.refused("plan", "document")
+    repo.ok("plan", "document", "--edits", "discard")
+    assert repo.read(DOC_PATH) == generated
+
+
+@pytest.mark.parametrize(("old", "new"), SMALL_EDITS)
+def test_the_same_edit_in_the_plan_reaches_the_doc(repo, old, new):
+    repo.append(PLAN_PATH, DESIGN).ok("plan", "document")
+    repo.edit(PLAN_PATH, old, new).ok("plan", "document")
+    assert old not in repo.read(DOC_PATH)
+
+
+def test_a_doc_as_0_3_0_wrote_it_refreshes(box):
+    released = CHECKOUT / "tests/release/0f2cbc8/plan-doc.txt"
+    box.write({PLAN_PATH: PLAN + DESIGN, DOC_PATH: released.read_bytes()})
+    box.edit(PLAN_PATH, "takes hours", "takes days").ok("plan", "document")
+    assert "takes days" in box.read(DOC_PATH)
+
+
+@pytest.mark.parametrize("formatter", [["mdformat", "--number"], ["rumdl", "fmt", "--no-cache"]])
+def test_other_formatters_make_no_edit(repo, formatter):
+    repo.append(PLAN_PATH, DESIGN).ok("plan", "document")
+    subprocess.run([Path(sys.executable).with_name(formatter[0]), *formatter[1:], DOC_PATH])
+    repo.edit(PLAN_PATH, "takes hours", "takes days").ok("plan", "document")

@@ -23,7 +23,7 @@ from .model.generated_doc import (
     plan_links,
     read_generated,
 )
-from .model.generated_text import checksums, record_lines
+from .model.generated_text import Passage, record_lines
 from .model.plan import COMPLETED, read_fields, read_status
 from .operations.write_doc import document_action, is_ready
 from .queries import git_facts
@@ -191,8 +191,9 @@ def documented_file_missing(source: Source) -> Problems:
 
 def _with_checksum(document: Document, line: int, edits: list[Edit]) -> list[Edit]:
     """A generated row that we correct is still a generated one."""
-    old, new = (checksums([each.lines[line]])[0] for each in (document, document.apply(edits)))
+    old, new = (Passage(line, [each.lines[line]]) for each in (document, document.apply(edits)))
     for number in record_lines(document):
-        if (start := document.lines[number].find(old)) >= 0:
-            return [*edits, Edit(Span.on(number, start, start + len(old)), new)]
+        for found in re.finditer(r"\w+", document.lines[number]):
+            if found[0] == old.checksum_like(found[0]):
+                return [*edits, Edit(Span.on(number, *found.span()), new.checksum_like(found[0]))]
     return edits

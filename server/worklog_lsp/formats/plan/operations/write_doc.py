@@ -20,7 +20,7 @@ from worklog_lsp.text.secrets import lines_without_secrets
 from ...common.fixes import MANUAL
 from .. import files
 from ..model.generated_doc import linked_path, read_markers
-from ..model.generated_text import checksums, passages, record_lines
+from ..model.generated_text import hand_edits, record_lines
 from ..model.plan import read_plan, read_status
 from ..queries import git_facts
 from ..queries.completion import completed_on, is_completed
@@ -154,12 +154,12 @@ def write_doc(source: Source, target: Path, overwrite: bool = False, edits: str 
 def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: str) -> None:
     """`edits` says what becomes of a person's words between the markers: `keep` or `discard`."""
     document, (start, end) = doc.document, _markers_to_refresh(doc, plan)
-    recorded = record_lines(document)
-    known = {*checksums(lines), *" ".join(document.lines[n] for n in recorded).split()}
-    theirs = [each for each in passages(document, start + 1, end) if each.checksum not in known]
-    if theirs and recorded and edits not in _EDITS:
-        rows = [f"line {each.line + 1}: {quoted(joined(each.lines), 100)}" for each in theirs]
-        reason = f"{doc.relative} has text between its markers that a refresh would remove"
+    theirs, deleted, is_reordered = hand_edits(document, start + 1, end, lines)
+    rows = [f"line {each.line + 1}: {quoted(joined(each.lines), 100)}" for each in theirs]
+    rows += [f"deleted: {quoted(joined(each.lines), 100)}" for each in deleted]
+    rows += ["its passages are in another order"] if is_reordered else []
+    if rows and record_lines(document) and edits not in _EDITS:
+        reason = f"{doc.relative} has edits between its markers that a refresh would undo"
         same = {
             "plan": str(plan.path),
             "slug": doc.path.stem if doc.path != _target(plan, "") else "",
@@ -167,7 +167,10 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
         choices = [
             Choice(text, same | {"edits": way}, "; ".join(rows)) for way, text in _EDITS.items()
         ]
-        advice = "`--edits keep` moves it below the end marker, and `--edits discard` overwrites it"
+        advice = (
+            "`--edits keep` moves what was written below the end marker, and `--edits discard` "
+            "overwrites it; either way, the generated text comes back whole"
+        )
         reason += f" ({shorten('; '.join(rows), 1000)})"
         raise RefusedError(reason, advice, Question(f"{doc.relative} was edited by hand", choices))
     kept = [line for each in theirs for line in ("", *each.lines)] if edits == "keep" else []
@@ -178,6 +181,7 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
     )
     verb = "Moved below the end marker" if kept else "Removed"
     draft.notes += [f"{verb}: {joined(each.lines)}" for each in theirs]
+    draft.notes += [f"Written again: {joined(each.lines)}" for each in deleted]
 
 
 def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:
