@@ -26,7 +26,17 @@ from worklog_lsp.text.escape import shorten
 TIMEOUT_SECONDS = 10
 OLDEST_VERSION = (2, 28)
 
-_CONFIG = ("core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "color.ui=false")
+#: Each setting that changes the output of a command of ours, or starts a program, at its default.
+_CONFIG = """
+color.ui=false color.diff=false color.grep=false
+core.abbrev=auto core.bigFileThreshold=512m core.fsmonitor=false core.quotePath=true
+diff.algorithm=myers diff.ignoreSubmodules=none diff.orderFile=/dev/null diff.relative=false
+diff.renameLimit=1000 diff.renames=true
+grep.column=false grep.fullName=false grep.lineNumber=false grep.patternType=basic
+i18n.logOutputEncoding=UTF-8
+log.diffMerges=separate log.follow=false log.showRoot=true log.showSignature=false
+submodule.recurse=false
+""".split()
 _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",
@@ -36,7 +46,8 @@ _ENVIRONMENT = {
 # A git hook inherits these. They are about the hook's own repository, index and arguments.
 _INHERITED = """DIR WORK_TREE COMMON_DIR INDEX_FILE OBJECT_DIRECTORY PREFIX NAMESPACE CONFIG
 DIFF_OPTS LITERAL_PATHSPECS GLOB_PATHSPECS NOGLOB_PATHSPECS ICASE_PATHSPECS""".split()
-_LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--encoding=UTF-8")
+# Without `--text`, the attribute `-diff` would hide a file's lines from a search.
+_LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--text")
 _BATCH = ("cat-file", "--batch", "--follow-symlinks")
 _FIELDS = "--format=%x01%H%x00%h%x00%cs%x00%as%x00%P%x00%an%x00%s%x00%b%x00"
 _MOST_COMMITS_FOR_RENAMES = 10_000

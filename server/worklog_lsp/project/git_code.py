@@ -3,17 +3,15 @@
 Names are relative to the project's root, and files outside it are left out.
 """
 
-import codecs
 import io
 import os
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklog_lsp.project import disk
 from worklog_lsp.project.git import GitFailedError, Repository
-from worklog_lsp.text.traces import squeezed
+from worklog_lsp.text.traces import Difference, is_binary, squeezed
 
 _DIFF = ("--relative", "--no-textconv", "--no-ext-diff", "--ignore-submodules")
 _FILE_MODES = ("100644", "100755")
@@ -73,7 +71,7 @@ def files_with(repository: Repository, revision: str, text: str) -> tuple[str, .
     """Those that have all the words of a text, at a revision."""
     words = re.findall(r"\w+", text)[:20] or text.split()[:1]
     wanted = [each for word in words for each in ("-e", word)]
-    options = ("-z", "-l", "-I", "-F", "--all-match", "--no-textconv", "--no-full-name")
+    options = ("-z", "-l", "--text", "-F", "--all-match", "--no-textconv")
     output = repository.output("grep", *options, *wanted, revision, "--", worst=1)
     return tuple(name.removeprefix(f"{revision}:") for name in _fields(output))
 
@@ -96,45 +94,55 @@ class Removal(NamedTuple):
     lines: dict[str, list[str]]
 
 
+class ChangedFile(NamedTuple):
+    name: str
+    #: Its blobs. Each is empty where there was no such file, or a link.
+    before: str
+    after: str
+
+
+def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedFile]]:
+    """By each full id. A merge counts against its first parent. No file's text is needed."""
+    listing = ("rev-list", "--no-walk=unsorted", "--parents", "--stdin")
+    feed = "".join(f"{commit}\n" for commit in commits).encode()
+    rows = repository.output(*listing, feed=feed).splitlines() if commits else []
+    pairs = b"".join(b" ".join(row.split()[:2]) + b"\n" for row in rows)
+    command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", *_DIFF)
+    fields = iter(_fields(repository.output(*command, feed=pairs)) if pairs else ())
+    found: dict[str, list[ChangedFile]] = {}
+    files: list[ChangedFile] = []
+    for field in fields:
+        if not field.startswith(":"):
+            files = found.setdefault(field, [])
+            continue
+        old_mode, new_mode, old, new, _ = field.removeprefix(":").split()
+        before, after = old * (old_mode in _FILE_MODES), new * (new_mode in _FILE_MODES)
+        files.append(ChangedFile(next(fields), before, after))
+    return found
+
+
 def removals(repository: Repository, hashes: tuple[str, ...]) -> dict[str, Removal]:
-    """For a merge, against its first parent. A commit that this clone lacks is left out."""
+    """A commit that this clone lacks is left out."""
     ids = commits_named(repository, hashes) if hashes else {}
-    options = ("--no-walk=unsorted", "--stdin", "--format=%x00%H", "--first-parent", "-m", "-M")
-    form = ("-p", "-U0", "--src-prefix=a/", "--dst-prefix=b/", *_DIFF)
-    feed = "".join(f"{each}\n" for each in {*ids.values()}).encode()
-    output = repository.output("log", *options, *form, feed=feed) if ids else b""
-    records = (each.split(b"\n") for each in (b"\n" + output).split(b"\n\0")[1:])
-    found = {rows[0].decode(): _removal(rows[1:]) for rows in records}
-    return {each: found.get(commit, Removal([], {})) for each, commit in ids.items()}
+    changed = changed_files(repository, [*ids.values()])
+    return {name: _removal(repository, changed[commit]) for name, commit in ids.items()}
 
 
-def _name(written: bytes) -> str:
-    """From a `---` or `+++` line, where git quotes odd names as C does."""
-    name = written[4:].rstrip(b"\t")
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return "" if name == b"/dev/null" else os.fsdecode(name[2:])
-
-
-def _removal(patch: Sequence[bytes]) -> Removal:
-    removed: dict[str, list[str]] = {}
-    added: Counter[str] = Counter()
-    name, in_header = "", False
-    for row in patch:
-        if row.startswith((b"diff ", b"@@")):
-            in_header = row.startswith(b"diff ")
-            removed.update({} if in_header or name in removed else {name: []})
-        elif in_header:
-            name = (row.startswith((b"--- ", b"+++ ")) and _name(row)) or name
-        elif row.startswith(b"+"):
-            added[squeezed(row[1:].decode(errors="replace"))] += 1
-        elif row.startswith(b"-"):
-            removed[name].append(row[1:].decode(errors="replace"))
-    kept = {
-        file: [line for line in lines if squeezed(line) not in added]
-        for file, lines in removed.items()
+def _removal(repository: Repository, files: list[ChangedFile]) -> Removal:
+    blobs = (blob for file in files for blob in (file.before, file.after) if blob)
+    texts = lines_of(repository, (*blobs,))
+    differences = {
+        file.name: Difference(texts.get(file.before, []), texts.get(file.after, []))
+        for file in files
     }
-    return Removal([*removed], kept)
+    added = {line for difference in differences.values() for line in difference.gained}
+    kept = {
+        name: [line for line in difference.old if squeezed(line) in lost]
+        for name, difference in differences.items()
+        for lost in [difference.lost.keys() - added]
+        if not is_binary(difference.old)
+    }
+    return Removal([*differences], kept)
 
 
 class Message(NamedTuple):
@@ -151,7 +159,7 @@ def messages(repository: Repository) -> list[Message]:
     if repository.resolve("HEAD") is None:
         return []
     form = "--format=%H%x00%ct%x00%as%x00%s%x00%b"
-    output = repository.output("log", "-z", "--encoding=UTF-8", form, "HEAD", "--")
+    output = repository.output("log", "-z", form, "HEAD", "--")
     fields = output.decode(errors="replace").split("\0")
     rows = zip(*[iter(fields)] * 5, strict=False)
     return [Message(commit, int(time or 0), *rest) for commit, time, *rest in rows]
