@@ -14,9 +14,9 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin
 
+from worklog_lsp.project.arguments import as_date, as_json, as_list, as_path, from_root, names_in
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Report, UsageError
-from worklog_lsp.text.dates import possible_dates
 from worklog_lsp.text.escape import listed
 
 F = TypeVar("F", bound=Callable[..., Change | Report])
@@ -81,19 +81,33 @@ class Parameter:
         described = {"description": text} if text else {}
         return ({"type": "array", "items": one} if self.is_list else one) | described
 
-    def read(self, value: object, folder: Path) -> object:
-        """From JSON. A single value stands for a list of one."""
-        values = value if self.is_list and isinstance(value, list) else [value]
+    def read(self, value: object, project: Project, folder: Path) -> object:
+        """From JSON or a command line. `folder` is the one from which paths were given."""
+        values = as_list(value) if self.is_list else [value]
         found = [self._read_one(each, folder) for each in values]
+        if self.about.may_be_path and self.is_list:
+            return (*(name for text in found for name in names_in(project, folder, str(text))),)
+        if self.about.may_be_path and (not self.about.takes_words or {*str(value)} & {*"./\\"}):
+            return from_root(project, folder, str(value))
         return tuple(found) if self.is_list else found[0]
 
-    def _read_one(self, value: Any, folder: Path) -> object:
+    def _read_one(self, value: object, folder: Path) -> object:
+        if self.kind in _JSON_TYPES and isinstance(value, str):
+            value = as_json(value.removeprefix("#"))
         if type(value) is not (self.kind if self.kind in _JSON_TYPES else str):
             raise UsageError(f"The argument `{self.key}` has the wrong type.")
-        if self.kind is date and len(days := possible_dates(str(value))) != 1:
-            problem = f"could mean {listed([*map(str, days)], 'or')}" if days else "is not a date"
-            raise UsageError(f"{value!r} {problem}; write it as YYYY-MM-DD")
-        return days[0] if self.kind is date else folder / str(value) if self.kind is Path else value
+        if not isinstance(value, str):
+            return value
+        if self.kind is date:
+            return as_date(value)
+        if self.kind is Path:
+            return as_path(folder, value)
+        if value.lower() in self.about.choices:
+            return value.lower()
+        # Nothing else looks at the values of a filter, and a wrong one would just find nothing.
+        if self.is_list and self.about.choices:
+            raise UsageError(f"{value!r} is not {listed([*self.about.choices], 'or')}.")
+        return value
 
 
 def _parameter(declared: inspect.Parameter) -> Parameter:
@@ -144,7 +158,9 @@ class Operation:
         places = (f"{{{p.key}}}" if p.needs_words else f"[{p.key}]" for p in words)
         return self.short or " ".join([self.cli.replace(" ", "-"), *places])
 
-    def read(self, given: Arguments, folder: Path, is_whole: bool = True) -> Arguments:
+    def read(
+        self, given: Arguments, project: Project, folder: Path, is_whole: bool = True
+    ) -> Arguments:
         """The function's arguments, from a JSON object. Null stands for the default."""
         known = {each.key: each for each in self.parameters}
         if unknown := given.keys() - known.keys():
@@ -153,7 +169,7 @@ class Operation:
             if each.is_required and given.get(each.key) is None:
                 raise UsageError(f"The argument `{each.key}` is missing.")
         present = ((known[key], value) for key, value in given.items() if value is not None)
-        return {each.name: each.read(value, folder) for each, value in present}
+        return {each.name: each.read(value, project, folder) for each, value in present}
 
 
 DECLARED: list[Operation] = []

@@ -61,7 +61,7 @@ async def test_tools_write_read_and_refuse(box, monkeypatch):
         assert "entry-edited" in [each["code"] for each in (await call("check"))["result"]]
         before = box.snapshot()
         assert "has no part 9" in await call("part_set", number=9, status="done")
-        assert "wrong type" in await call("part_set", number="2", status="done")
+        assert "wrong type" in await call("part_set", number="two", status="done")
         assert "`text` is missing" in await call("item_add")
         assert "no tool" in await call("log_burn")
         assert box.snapshot() == before
@@ -93,3 +93,29 @@ async def test_nothing_outside_the_project_is_read_or_written(box):
 def test_without_the_extra_the_command_says_how_to_install_it(box, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
     assert ".[mcp]" in box.refused("mcp", code=2)
+
+
+async def test_arguments_mean_the_same_however_an_agent_writes_them(box):
+    box.write(texts.PROJECT | {"a.py": "", "b.py": "", f"api/{LOG_PATH}": "", "api/c.py": ""})
+    box.commit()
+    spellings = [
+        ([str(box.root / "a.py"), str(box.root / "new.py")], ["a.py", "new.py"]),
+        ('["a.py", "b.py"]', ["a.py", "b.py"]),
+        (['["a.py"]'], ["a.py"]),
+        ("a.py, b.py", ["a.py", "b.py"]),
+        ([(box.root / "a.py").as_uri()], ["a.py"]),
+        (["./src/../a.py", "src\\export.py"], ["a.py", "src/export.py"]),
+    ]
+    async with client() as agent:
+
+        async def files_of(headline, **arguments):
+            await agent.call_tool("log_add", {"type": "Failure", "headline": headline} | arguments)
+            return box.json("log", "show", headline)["files"]
+
+        for number, (given, meant) in enumerate(spellings):
+            assert await files_of(f"attempt {number}", files=given) == meant
+        assert await files_of("nested", files=["api/c.py"], project="api") == ["c.py"]
+        await files_of("reasons", bullets='["one", "two"]', brief="false")
+        assert box.json("log", "show", "reasons")["outcome"] == "one; two"
+        assert "reasons" not in box.read(texts.BRIEF_PATH)
+        assert (await agent.call_tool("log_list", {"types": ["failures"]})).is_error

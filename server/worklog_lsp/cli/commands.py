@@ -1,6 +1,5 @@
 """A declared operation or query as a command: its arguments, its questions and its output."""
 
-import os
 import sys
 from collections.abc import Callable
 from datetime import date
@@ -18,7 +17,6 @@ from worklog_lsp.cli.running import (
     diff_option,
     example,
     expanded,
-    from_root,
     json_option,
     no_cache_option,
     perform,
@@ -64,7 +62,7 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
     )
 
 
-def _given(operation: Operation, project: Project, values: Arguments) -> Arguments:
+def _given(operation: Operation, values: Arguments) -> Arguments:
     """As the other faces would give them."""
     given = {}
     for each in (each for each in operation.parameters if values[each.name] not in (None, ())):
@@ -73,10 +71,6 @@ def _given(operation: Operation, project: Project, values: Arguments) -> Argumen
             value = " ".join(value)
         if each.kind is Path:
             value = [str(path.absolute()) for path in expanded(v.replace("\\", "/") for v in value)]
-        elif each.is_list:
-            value = [from_root(project, v) if each.about.may_be_path else v for v in value]
-        elif each.about.may_be_path and (not each.about.takes_words or {*value} & {*"./\\"}):
-            value = from_root(project, value)
         elif each.needs_words and not each.is_required and not value.strip():
             raise click.UsageError(f"{each.name.upper()} is empty.")
         given[each.key] = value
@@ -116,7 +110,7 @@ def _ask(question: Question) -> Arguments:
 
 def _interview(operation: Operation, project: Project, given: Arguments) -> None:
     while True:
-        answers = operation.read(given, project.root, is_whole=False)
+        answers = operation.read(given, project, Path.cwd(), is_whole=False)
         operations.check_answers(operation, project, answers)
         with terminal.progress(operation.title):
             question = next(operations.questions(operation, project, None, answers), None)
@@ -136,12 +130,12 @@ def _change(operation: Operation, arguments: Arguments, project: Project) -> Cha
 def run_change(operation: Operation, diff: bool, **values: Any) -> None:
     """On a terminal, a refusal that has a question asks it."""
     project = current_project()
-    given = _given(operation, project, values)
+    given = _given(operation, values)
     if operation.interviews and _is_interactive():
         _interview(operation, project, given)
     while True:
         start = {operations.START: given.pop(operations.START, False)}
-        arguments = operation.read(given, project.root) | start
+        arguments = operation.read(given, project, Path.cwd()) | start
         try:
             return perform(project, partial(_change, operation, arguments), diff)
         except RefusedError as refusal:
@@ -153,7 +147,7 @@ def run_change(operation: Operation, diff: bool, **values: Any) -> None:
 
 def report_of(operation: Operation, values: Arguments) -> Report:
     project = current_project()
-    arguments = operation.read(_given(operation, project, values), Path(os.curdir))
+    arguments = operation.read(_given(operation, values), project, Path.cwd())
     with terminal.progress(operation.title):
         report = operations.report(operation, project, arguments)
     for note in report.notes:

@@ -50,13 +50,6 @@ def current_project() -> Project:
     return analysis.checked(analysis.open_snapshot().project(analysis.project_root(Path.cwd())))
 
 
-def from_root(project: Project, given: str) -> str:
-    """A path that exists from the current folder, as seen from the root."""
-    path = Path(os.path.realpath(Path(given).absolute().parent), Path(given).name)
-    is_here = os.path.lexists(path) and path.is_relative_to(project.root)
-    return project.relative(path) + ("/" if given.endswith("/") else "") if is_here else given
-
-
 def expanded(paths: Iterable[str]) -> list[Path]:
     """Windows shells leave a pattern to the program. One that fits nothing stays as it is."""
     found = (

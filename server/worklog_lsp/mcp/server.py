@@ -51,19 +51,24 @@ def _tool(name: str, operation: Operation) -> types.Tool:
     )
 
 
+def _require_inside(root: Path, path: Path) -> None:
+    if not path.resolve().is_relative_to(root):
+        raise RefusedError(f"{path} is outside the project")
+
+
 def _run(root: Path, operation: Operation, given: Arguments) -> dict[str, object]:
     snapshot, folder = analysis.open_snapshot(), root / str(given.pop("project", None) or "")
-    arguments = operation.read(given, folder)
-    for each in operation.parameters:
-        if each.needs_words and not str(arguments.get(each.name, "")).strip():
-            raise UsageError(f"The argument `{each.key}` is missing or empty.")
-    for path in [folder, *arguments.get("paths", ())]:
-        if not path.resolve().is_relative_to(root):
-            raise RefusedError(f"{path} is outside the project")
+    _require_inside(root, folder)
     if not analysis.is_root(str(folder)) and folder != root:
         raise RefusedError(f"{folder} is no project")
     snapshot.workspace.boundary = root
     project = analysis.checked(snapshot.project(folder))
+    arguments = operation.read(given, project, folder)
+    for each in operation.parameters:
+        if each.needs_words and not str(arguments.get(each.name, "")).strip():
+            raise UsageError(f"The argument `{each.key}` is missing or empty.")
+    for path in arguments.get("paths", ()):
+        _require_inside(root, path)
     if operation.is_query:
         report = operations.report(operation, project, arguments)
         return {"result": report.data, "notes": report.notes}
