@@ -60,6 +60,10 @@ _SHAPED = lazy_pattern(
     re.ASCII | re.MULTILINE,
 )
 _URL_PASSWORD = lazy_pattern(r"://([^\s:/@]{0,200}+):(?!\d+/)([^\s`\"']{4,200})@([\w.-]+)")
+_LOGIN = lazy_pattern(
+    r"""\bcurl\b[^\n]{0,300}?\s(?:-[a-zA-Z]{0,6}u\s*+|--user[\s=]++)["']?([^\s:"']++):([^\s`"']{4,})"""
+    r"""|\bauth\s*+=\s*+[\w.]*+\(\s*+["']([^"'\n]*+)["'],\s*+["']([^"'\n]{4,})["']"""
+)
 _STAND_IN = lazy_pattern(
     r"[$<{%*\[(].*|.*[>}*…]|.*\.\.\.|[A-Z_]+|(?i:[a-z_-]*"
     r"(?:pass|pwd|secret|token|change|example|test|dummy|xxx|postgres|admin|root|guest)"
@@ -115,6 +119,10 @@ def _candidates(text: str) -> Iterator[_Secret]:
     for found in _URL_PASSWORD.finditer(text) if "@" in text else ():
         if _is_password(*found.groups()):
             yield _Secret(*found.span(2), "a password")
+    for found in _LOGIN.finditer(text) if "curl" in text or "auth" in text else ():
+        password = found.lastindex or 0
+        if _is_password(found[password - 1], found[password], "localhost"):
+            yield _Secret(*found.span(password), "a password")
     has_label = any(map(text.lower().__contains__, _LABEL_WORDS))
     for found in chain(_LABELLED.finditer(text), _ASSIGNED.finditer(text)) if has_label else ():
         if _is_random(found[1]) and not _is_sample(found[1]):

@@ -16,7 +16,8 @@ RULE = "dead-end-returns"
 FEWEST_LINES, _FEWEST_LETTERS = 3, 12
 _IGNORE = rf"(?i)worklog-ignore\s*:.*\b{RULE}\b"
 
-_EITHER = {"'": "['\"]", '"': "['\"]", ";": ";?"}
+_ANY_VALUE = "[redacted]"
+_EITHER = {"'": "['\"]", '"': "['\"]", ";": ";?", _ANY_VALUE: r"[^\n]{1,200}?"}
 
 
 class DeadEnd(NamedTuple):
@@ -71,7 +72,9 @@ def is_enough(found: int, total: int) -> bool:
 @lru_cache(maxsize=1024)
 def pattern_of(text: str) -> re.Pattern[str]:
     """The text however it is formatted, and not inside a longer name."""
-    tokens = re.findall(r"([\w$]+)|(\S)", re.sub(r",\s*(?=[)\]}])", "", text).strip("; ") or text)
+    tokens = re.findall(
+        r"([\w$]+)|(\[redacted]|\S)", re.sub(r",\s*(?=[)\]}])", "", text).strip("; ") or text
+    )
     pieces = []
     for index, (word, sign) in enumerate(tokens):
         gap = "" if not index else r"\s+" if word and tokens[index - 1][0] else r"\s*"
@@ -160,7 +163,9 @@ def returns_in(
         return any(squeezed(line) in each for each in lost_lines(text))
 
     for dead_end, text in avoided:
-        for span in own.new_matches(text) if squeezed(text) in nearby else ():
+        for span in (
+            own.new_matches(text) if squeezed(text.partition(_ANY_VALUE)[0]) in nearby else ()
+        ):
             if not own.is_ignored(span[0]) and not is_moved(own.new[span[0]], text):
                 yield Return(dead_end, span)
     for dead_end in dead_ends:

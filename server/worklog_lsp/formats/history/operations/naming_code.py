@@ -11,7 +11,9 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
+from worklog_lsp.text.credentials import without_credentials
 from worklog_lsp.text.escape import as_code, quoted, without_escapes
+from worklog_lsp.text.secrets import REDACTED
 from worklog_lsp.text.traces import FEWEST_LINES, DeadEnd, pattern_of
 
 _COMMON = 5
@@ -19,8 +21,13 @@ _MOST_FILES_COUNTED = 200
 
 
 def avoid_bullet(draft: Draft, texts: Sequence[str], files: Sequence[str]) -> str:
-    texts = [draft.fit(" ".join(without_escapes(each).split()), str) for each in texts]
-    if not all(re.search(r"\w", each) for each in texts):
+    given = [" ".join(without_escapes(text).split()) for text in texts]
+    texts = [draft.fit(without_credentials(text), str) for text in given]
+    if texts != given:
+        draft.notes.append(
+            f"Wrote {REDACTED} for what may be a password. It stands for any value in its place."
+        )
+    if not all(re.search(r"\w", text.replace(REDACTED, "")) for text in texts):
         raise RefusedError("the code to avoid needs a name or a number in it")
     covered = DeadEnd(0, "", frozenset(map(plain_path, files)) or None, (*texts,), ())
     for text in texts:
