@@ -99,4 +99,6 @@ def on_stop(event: Event) -> str:
     memory = Memory(event.session)
     folders = [event.folder, *(memory.get("worktrees") or ())]
     found = faults.new_faults(_snapshot(), memory.get("start") or {}, folders)
-    return _safe(faults.report([each for each in found if memory.is_first((STOP, each.key))]))
+    # A fault that cannot be noted as told would hold the agent back on every turn.
+    untold = [fault for fault in found if memory.put((STOP, fault.key), True, "x")]
+    return _safe(faults.report(untold if event.session else found))
