@@ -27,6 +27,7 @@ def box(tmp_path, monkeypatch):
         "FORCE_COLOR",
         "XDG_CONFIG_HOME",
         "XDG_CACHE_HOME",
+        "XDG_STATE_HOME",
         "CLAUDE_PROJECT_DIR",
         "WORKLOG_NO_CACHE",
         "GITHUB_STEP_SUMMARY",

@@ -73,8 +73,8 @@ add its `arguments` to the command's, and ask its `followUp`. A question that `r
 until the answer is empty, and gives a list. `value` is the answer to fill in at first. With
 `picksMany`, any number of choices is picked, and `argument` gets the list of their values.
 
-`worklog.runAction` and `worklog.concludeAction` carry the server's own data from a lens
-or a code action. A client passes their arguments on unchanged.
+`worklog.runAction`, `worklog.concludeAction` and `worklog.settleDroppedText` carry the server's own
+data from a lens or a code action. A client passes their arguments on unchanged.
 
 The request `worklog/isOurs`, with `{uri}`, says whether the server wants that file. A client that
 has asked is sent `worklog/didChangeOurs` when the answers for source files may have changed. For an

@@ -7,7 +7,8 @@ import yaml
 from tests.support import texts
 from tests.support.texts import BRIEF, BRIEF_PATH, LOG, LOG_PATH, PREAMBLE
 
-RULE = "Keep to: exports are streamed in pages of 500 rows (2026-03-14)"
+MARK = "<!-- worklog-entry:2026-03-14:772717 -->"
+RULE = f"Keep to: exports are streamed in pages of 500 rows (2026-03-14) {MARK}"
 
 
 @pytest.fixture
@@ -137,7 +138,7 @@ class TestPromote:
         os.symlink("CLAUDE.md", project.write({"CLAUDE.md": "# A\n"}).root / "AGENTS.md")
         project.ok("log", "promote", "streamed", "--rule", "Stream it.")
         assert (project.root / "AGENTS.md").is_symlink()
-        assert project.read("CLAUDE.md").endswith("- Stream it. (2026-03-14)\n")
+        assert project.read("CLAUDE.md").endswith(f"- Stream it. (2026-03-14) {MARK}\n")
 
     @pytest.mark.parametrize(
         "paths", ['\n  - "src/**/*.{py,ts}"', " **/*.py, docs/*", ' ["src/*"]']

@@ -23,6 +23,8 @@ TODAY = "2026-03-20"
 CHECKOUT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, "-m", "worklog_lsp"]
 CURSOR = "‸"
+#: Nearly every test LOG has an old entry, and many tag one by hand.
+_ABOUT_PROMOTION = ("promotion-candidate", "promoted-rule-missing")
 HAS_GIT = shutil.which("git") is not None
 
 
@@ -135,7 +137,7 @@ class Sandbox:
 
     def findings(self, name):
         found = analysis.findings(self.file(name))
-        return [each for each in found if each.code != "promotion-candidate"]
+        return [each for each in found if each.code not in _ABOUT_PROMOTION]
 
     def codes(self, name):
         return [each.code for each in self.findings(name)]

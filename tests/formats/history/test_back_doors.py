@@ -119,7 +119,7 @@ def test_a_log_behind_a_link(box, link):
     assert box.faults() == box.faults("--tracked") == []
     edit = {"file_path": "notes/LOG.md", "old_string": "3 MB", "new_string": "9 MB"}
     event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit}
-    assert box.process("hook", input=json.dumps(event)).code == 2
+    assert '"deny"' in box.process("hook", input=json.dumps(event)).out
     assert box.edit("notes/LOG.md", "3 MB", "9 MB").faults() == ["entry-edited"]
 
 

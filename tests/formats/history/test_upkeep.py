@@ -49,8 +49,8 @@ def test_relinking_keeps_the_words_the_guard_and_the_day_on_which_it_was_tried(r
 
 def test_a_rule_that_is_gone_and_one_in_other_words(repo):
     repo.ok("log", "promote", "matching")
-    assert reasons(repo.write({"AGENTS.md": "- Never match on text.\n"})) == []
-    assert "none of the files" in reasons(repo.write({"AGENTS.md": ""}))[0]
+    assert reasons(repo.edit("AGENTS.md", "matching on the text", "never, ever")) == []
+    assert "no rule" in reasons(repo.write({"AGENTS.md": ""}))[0]
     repo.ok(*shlex.split(repo.json("log", "review")[0]["command"])[1:])
     assert reasons(repo) == []
 

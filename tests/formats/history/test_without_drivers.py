@@ -87,7 +87,7 @@ def test_a_heading_alone_gets_no_mark_and_no_command_shows_one(repo):
     shown = (
         repo.ok("log", "show", "cold tea") + repo.ok("why", "src") + repo.hover(LOG_PATH, "cold")
     )
-    assert "entry:" not in shown + repo.read(".claude/skills/cold-tea/SKILL.md")
+    assert "<!-- entry:" not in shown + repo.read(".claude/skills/cold-tea/SKILL.md")
 
 
 def test_a_formatter_may_move_the_marks(repo):

@@ -15,7 +15,7 @@ from .assists import log as log_assists
 from .files import BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
 from .operations.migrate import has_old_layout
 from .queries.moved_log import was_deleted
-from .rules import append_only, brief, entries, maintenance, supersedes
+from .rules import append_only, brief, entries, maintenance, promotions, supersedes
 
 
 def _finder(name: str) -> Callable[[Project], list[Path]]:
@@ -51,7 +51,14 @@ LOG = FileKind(
     owns=lambda _, relative: relative == LOG_PATH,
     find=_find_log,
     may_be_absent=_is_known_deleted,
-    rules=[*entries.RULES, *supersedes.RULES, *append_only.RULES, *maintenance.RULES, *code.RULES],
+    rules=[
+        *entries.RULES,
+        *supersedes.RULES,
+        *append_only.RULES,
+        *maintenance.RULES,
+        *promotions.RULES,
+        *code.RULES,
+    ],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,
     completions=log_assists.completions,

@@ -145,6 +145,10 @@ class Log:
         return [entry for entry in self._having("failure") if entry not in retired]
 
     @property
+    def tagged_as_promoted(self) -> list[Entry]:
+        return self._having("promoted")
+
+    @property
     def naming_code(self) -> list[Entry]:
         """Those that still hold, which a promoted one does."""
         return [entry for entry in self._having("naming code") if not self.successor(entry)]

@@ -16,7 +16,14 @@ from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.edits import append_block, insert_lines
 from worklog_lsp.text.markdown import without_code
 
-from ..files import AGENTS_PATH, ATTRIBUTES_PATH, BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
+from ..files import (
+    AGENTS_PATH,
+    ATTRIBUTES_PATH,
+    BRIEF_PATH,
+    CLAUDE_PATHS,
+    LEGACY_LOG_PATH,
+    LOG_PATH,
+)
 from ..queries.moved_log import require_untracked
 from .regenerate import regenerate
 
@@ -33,7 +40,6 @@ PREAMBLE = (
     "",
     "---",
 )
-_CLAUDE_PATHS = ("CLAUDE.md", ".claude/CLAUDE.md")
 _UNION = "LOG.md merge=union"
 _FOR_AGENTS = """\
 ## Project history
@@ -95,7 +101,7 @@ def _with_imports(project: Project, path: Path) -> list[Path]:
 def _tell_agents(draft: Draft) -> None:
     """Each agent reads one of the two files, and must find the instructions there just once."""
     project = draft.project
-    claudes = (name for name in _CLAUDE_PATHS if project.exists(project.root / name))
+    claudes = (name for name in CLAUDE_PATHS if project.exists(project.root / name))
     names = [AGENTS_PATH, *islice(claudes, 1)]
     reached = (_with_imports(project, resolve_link(project, name)) for name in names)
     # The file that the other imports goes first.

@@ -16,7 +16,7 @@ from worklog_lsp.project.renames import new_name
 from worklog_lsp.project.settings import matches
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, RefusedError, Safety
-from worklog_lsp.text.document import Edit, Span
+from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import as_code, for_bullet, listed, quoted
 from worklog_lsp.text.lists import extend_list
@@ -29,7 +29,16 @@ from ..model.entry import Entry
 from ..model.heading import PROMOTED
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from ..queries.promoted import OPENINGS, default_rule, rules_of
+from ..queries.promoted import (
+    OPENINGS,
+    RULE_MARK,
+    RuleText,
+    StandingRule,
+    default_rule,
+    is_as_generated,
+    rule_mark,
+    rules_of,
+)
 from ..queries.search import find_entry, naming
 from .init import resolve_link
 from .regenerate import regenerate
@@ -41,7 +50,7 @@ def _show(draft: Draft, path: Path, rule: str) -> None:
     lines = draft.source(path).document.lines
     number = next(n for n, line in enumerate(lines) if rule in line)
     start = lines[number].index(rule)
-    # The date stays, since it ties the rule to its entry.
+    # The date and the comment stay, since they tie the rule to its entry.
     draft.leave_to_user(path, Span.on(number, start, start + rule.rindex(" (")))
 
 
@@ -142,30 +151,52 @@ def refusal_reason(log: Log, entry: Entry) -> str:
     return ""
 
 
+def with_mark(document: Document, text: RuleText, mark: str) -> Edit:
+    """The edit that makes a rule name an entry, in place of any that it names now."""
+    for number in range(text.line, text.stop):
+        for old in RULE_MARK.finditer(document.lines[number]):
+            if old[2] == text.checksum:
+                return Edit(Span.on(number, *old.span()), mark)
+    return Edit(Span.at(*document.line_span(text.stop - 1).end), f" {mark}")
+
+
+def link_rule(draft: Draft, rule: StandingRule, entry: Entry) -> None:
+    mark, path = rule_mark(entry.day, entry.headline), rule.file.path
+    draft.edit(path, [with_mark(draft.source(path).document, rule.text, mark)])
+
+
+def _link_older_rules(draft: Draft, log: Log, entry: Entry) -> None:
+    """A rule that is known only by its date would be in doubt once that date has a second."""
+    rivals = [other for other in log.tagged_as_promoted if other.day == entry.day]
+    links = [(rule, other) for other in rivals for rule in rules_of(draft.project, other)]
+    for rule, other in links:
+        if not rule.text.checksum and not is_as_generated(rule.text, other):
+            link_rule(draft, rule, other)
+
+
 def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Change:
     source = require_log(project)
     log = log_of(source)
     if reason := refusal_reason(log, entry):
         raise RefusedError(f"{entry.label} cannot be promoted: {reason}")
     draft = Draft(project)
-    if log.is_promoted(entry):
-        draft.notes.append(f"{entry.label} is promoted already, so no rule was added.")
+    # The rule comes before the tag: a run that is cut short can then be repeated.
+    if old := next(iter(rules_of(project, entry)), None):
+        draft.notes.append(
+            f"{old.file.relative} has this rule already, on line {old.text.line + 1}."
+        )
+        draft.show(old.file.path, old.text.line)
     else:
-        # The rule comes before the tag: a run that is cut short can then be repeated.
-        if old := next(rules_of(project, log, entry), None):
-            draft.notes.append(
-                f"{old.file.relative} has this rule already, on line {old.line + 1}."
-            )
-            draft.show(old.file.path, old.line)
-        else:
-            wording = draft.fit(rule, for_bullet)
-            text = f"{wording} ({entry.day})" if wording else default_rule(entry)
-            PROMOTION_TARGETS[target][1](draft, entry, text)
-        if draft.reveal:
-            consequence = "other clones get neither rule nor BRIEF line without `git add -f`"
-            draft.warn_if_ignored(draft.reveal.path, consequence)
-        draft.edit(source.path, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
+        _link_older_rules(draft, log, entry)
+        wording = draft.fit(rule, for_bullet)
+        text = f"{wording} ({entry.day})" if wording else default_rule(entry)
+        PROMOTION_TARGETS[target][1](draft, entry, f"{text} {rule_mark(entry.day, entry.headline)}")
+    if draft.reveal and not (old and log.is_promoted(entry)):
+        consequence = "other clones get neither rule nor BRIEF line without `git add -f`"
+        draft.warn_if_ignored(draft.reveal.path, consequence)
         draft.summary = f"Promoted {entry.label}."
+    if not log.is_promoted(entry):
+        draft.edit(source.path, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
     regenerate(draft)
     return draft.change()
 

@@ -7,51 +7,54 @@ from typing import Annotated
 
 from worklog_lsp.declaration import operation
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, FileChange, RefusedError, Safety
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import delete_lines
 from worklog_lsp.text.markdown import front_matter
 from worklog_lsp.text.rebasing import own_lines
 
-from ..files import AGENTS_PATH
 from ..model.entry import Entry
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from ..queries.promoted import default_rule, rules_of
+from ..queries.promoted import StandingRule, default_rule, is_as_generated, rules_of
 from ..queries.search import find_entry, naming
 from .promote import skill_lines
 from .regenerate import regenerate
 
 
-def _holds_nothing_else(source: Source, entry: Entry) -> bool:
+def _holds_nothing_else(rule: StandingRule, entry: Entry) -> bool:
     """Whether the file is one that the promotion made, and that nobody has added to."""
-    document, rule = source.document, default_rule(entry)
-    if source.path.name == "SKILL.md":
-        return own_lines(document) == skill_lines(entry, source.path.parent.name, rule)
-    scope = front_matter(document)
-    body = [*filter(str.strip, document.lines[scope.stop if scope else 0 :])]
-    return source.path.name != AGENTS_PATH and body == [f"- {rule}"]
+    file, text = rule
+    lines, scope = own_lines(file.document), front_matter(file.document)
+    if file.path.name == "SKILL.md":
+        written = [*lines[: text.line], text.words, *lines[text.stop :]]
+        return written == skill_lines(entry, file.path.parent.name, default_rule(entry))
+    others = [*lines[scope.stop if scope else 0 : text.line], *lines[text.stop :]]
+    return file.relative.startswith(".claude/rules/") and not any(map(str.strip, others))
 
 
 def take_back(project: Project, entry: Entry) -> Change:
     """A rule that someone has reworded is theirs, so it is shown and not deleted."""
     draft, source, deleted = Draft(project), require_log(project), []
-    rules = [*rules_of(project, log_of(source), entry)]
+    rules = rules_of(project, entry)
     if not rules and not log_of(source).is_promoted(entry):
         raise RefusedError(f"{entry.label} is not promoted")
-    for file, line, is_as_written in reversed(rules):
-        if _holds_nothing_else(file, entry):
-            deleted.append(FileChange(file.path, file.document, Document.of(""), is_deleted=True))
-        elif is_as_written:
-            draft.edit(file.path, [delete_lines(draft.source(file.path).document, line, line + 1)])
-        else:
+    if not rules:
+        draft.notes.append("No rule names this entry, so none was removed.")
+    for rule in reversed(rules):
+        file, text = rule
+        if not is_as_generated(text, entry):
             draft.notes.append(
-                f"Its rule, on line {line + 1} of {file.relative}, has a person's wording, so it "
-                "is yours to delete."
+                f"Its rule, on {rule.place}, has a person's wording, so it is yours to delete."
             )
-            draft.show(file.path, line)
+            draft.show(file.path, text.line)
+        elif _holds_nothing_else(rule, entry):
+            deleted.append(FileChange(file.path, file.document, Document.of(""), is_deleted=True))
+        else:
+            document = draft.source(file.path).document
+            draft.edit(file.path, [delete_lines(document, text.line, text.stop)])
     for twin in log_of(source).named(entry.text.identity):
         if twin.promoted:
             heading = twin.text.lines[0].rstrip()
@@ -74,6 +77,6 @@ def demote(
 
 
 def take_back_actions(project: Project, log: Log, entry: Entry) -> Iterator[Action]:
-    if log.is_promoted(entry) or any(rules_of(project, log, entry)):
+    if log.is_promoted(entry) or rules_of(project, entry):
         build = partial(take_back, project, entry)
         yield Action("Take back the promotion", Safety.MANUAL, build, f"take-back:{entry.line}")

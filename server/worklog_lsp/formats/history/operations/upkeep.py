@@ -12,10 +12,10 @@ from worklog_lsp.formats.history.model.heading import format_heading, split_tag
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.operations.composing import append_entries, as_bullet, entry_lines
-from worklog_lsp.formats.history.operations.promote import as_glob, as_yaml
+from worklog_lsp.formats.history.operations.promote import as_glob, as_yaml, with_mark
 from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.formats.history.operations.take_back import take_back
-from worklog_lsp.formats.history.queries.promoted import globs_of, rules_of
+from worklog_lsp.formats.history.queries.promoted import globs_of, rule_mark, rules_of
 from worklog_lsp.formats.history.queries.review import dead_globs, is_there
 from worklog_lsp.formats.history.queries.search import find_entry, naming
 from worklog_lsp.project.draft import Draft
@@ -49,13 +49,15 @@ def _unused(project: Project, headline: str) -> str:
     return headline
 
 
-def _move_rule(draft: Draft, entry: Entry, files: Sequence[str]) -> None:
+def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) -> None:
     """The rule goes on as the new entry's, and applies to the new files."""
     project, log = draft.project, require_log(draft.project)
-    for file, line, _ in rules_of(project, log_of(log), entry):
-        document = draft.source(file.path).document
-        text = document.lines[line].replace(f"({entry.day})", f"({project.today})")
-        edits = [replace_lines(document, line, line + 1, [text])]
+    for file, text in reversed(rules_of(project, entry)):
+        mark = with_mark(draft.source(file.path).document, text, rule_mark(project.today, headline))
+        document = draft.edit(file.path, [mark])
+        lines = document.lines[text.line : text.stop]
+        redated = [line.replace(f"({entry.day})", f"({project.today})") for line in lines]
+        edits = [replace_lines(document, text.line, text.stop, redated)]
         if (block := front_matter(document)) and (dead := dead_globs(project, globs_of(document))):
             globs = [*(e for e in globs_of(document) if e not in dead), *map(as_glob, files)]
             start = next(n for n in range(*block) if document.lines[n].startswith("paths"))
@@ -69,9 +71,9 @@ def _move_rule(draft: Draft, entry: Entry, files: Sequence[str]) -> None:
 
 def _relinked(project: Project, entry: Entry, files: Sequence[str], awaits: bool = False) -> Change:
     draft, path = Draft(project), require_log(project).path
-    if entry.promoted:
-        _move_rule(draft, entry, files)
     headline = _unused(project, entry.headline)
+    if entry.promoted:
+        _move_rule(draft, entry, headline, files)
     heading = format_heading(project.today, entry.type, headline, entry.promoted)
     body = "\n".join(lines_without_secrets(entry.text.own_lines))
     lines = entry_lines(heading, (), [entry.citation], files, [body] if body else ())

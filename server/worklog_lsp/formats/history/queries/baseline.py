@@ -144,11 +144,16 @@ def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
     return [*dict.fromkeys(text for text in texts if text not in now)]
 
 
+def earlier_texts(project: Project) -> list[EntryText]:
+    """The entries that read otherwise a few commits ago, as they read then."""
+    cache = entry_cache(project.state)
+    return [cache[text] for text in project.git.ask(_earlier_texts) or ()]
+
+
 @memoized
 def earlier_fingerprints(project: Project) -> set[str]:
-    """Entries as they read a few commits ago. Going back to such a text undoes an edit."""
-    cache = entry_cache(project.state)
-    return {cache[text].fingerprint for text in project.git.ask(_earlier_texts) or ()}
+    """Going back to such a text undoes an edit."""
+    return {text.fingerprint for text in earlier_texts(project)}
 
 
 def _first_fingerprints(repository: Repository, heading: str) -> set[str]:

@@ -26,6 +26,7 @@ from .baseline import (
     Committed,
     base_baseline,
     earlier_fingerprints,
+    earlier_texts,
     first_fingerprints,
     head_baseline,
 )
@@ -127,6 +128,14 @@ def _redacts(now: Entry, old: Entry) -> bool:
         covered.fingerprint == now.text.fingerprint
         or any(is_redaction(lines(each), lines(now.text)) for each in (old.text, covered))
     )
+
+
+def before_redaction(source: Source, entry: Entry) -> list[EntryText]:
+    """The entry as recent commits have it, with words that have been redacted since."""
+    head = source.project.git.ask(head_baseline)
+    committed = head.entries(entry_cache(source.project.state)) if head else {}
+    olds = (text for text in [*committed, *earlier_texts(source.project)] if text.day == entry.day)
+    return [text for text in olds if _redacts(entry, Entry(text, 0, 0))]
 
 
 @memoized

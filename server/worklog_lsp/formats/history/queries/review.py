@@ -7,7 +7,7 @@ from typing import NamedTuple
 from worklog_lsp.formats.history.model.entry import Entry, plain_path
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.queries.by_path import unfollowed_names
-from worklog_lsp.formats.history.queries.promoted import globs_of, is_in_a_rule, rules_of
+from worklog_lsp.formats.history.queries.promoted import globs_of, rules_of
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import present_names
 from worklog_lsp.project.settings import matches
@@ -72,11 +72,11 @@ def doubts(project: Project, log: Log) -> Iterator[Doubt]:
                     ),
                 )
             )
-        elif not is_in_a_rule(project, log, entry):
-            reason = "It was promoted, and its rule is in none of the files that agents read."
+        elif not rules_of(project, entry):
+            reason = "It was promoted, and no rule in the files that agents read names it."
             yield Doubt(entry, reason, f"worklog-lsp log demote {text}")
         else:
-            for rule in rules_of(project, log, entry):
+            for rule in rules_of(project, entry):
                 globs = globs_of(rule.file.document)
                 if globs and dead_globs(project, globs) == globs:
                     yield Doubt(
