@@ -10,6 +10,8 @@ from tests.support.texts import LOG, LOG_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_
 from worklog_lsp import analysis
 from worklog_lsp.text.document import Document, Edit, Span
 
+RULE_MARK = "<!-- worklog-entry:2026-02-20:0a942f -->"
+
 
 def alarms(box, name, document, cursor, workspace=None):
     """The errors and warnings on the cursor's line."""
@@ -110,7 +112,7 @@ def test_an_edit_of_a_committed_entry_is_reported_at_once_unless_it_may_be_a_red
         (WORKSHEET_PATH, "Write the pages", "Drop this", "- 2026-03-20 Typed: Write the pages"),
         (LOG_PATH, "zip the", "Supersede", "#### 2026-03-20 | `decision` | Typed"),
         (LOG_PATH, "header row", "Answer this", "#### 2026-03-20 | `decision` | Typed"),
-        (LOG_PATH, "zip the", "Promote to AGENTS.md", "- Typed (2026-02-20)"),
+        (LOG_PATH, "zip the", "Promote to AGENTS.md", f"- Typed (2026-02-20) {RULE_MARK}"),
     ],
 )
 def test_just_typing_after_an_insertion_gives_a_right_line(box, name, at, title, line):

@@ -4,7 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.editors.tools import CHECKOUT, LOG, RELAY, documented, program, until_in, until_saved
+from tests.editors.tools import (
+    CHECKOUT,
+    LOG,
+    RELAY,
+    RELAY_DATE,
+    documented,
+    program,
+    until_in,
+    until_saved,
+)
 
 pytestmark = pytest.mark.xdist_group("editors")
 
@@ -55,5 +64,5 @@ def test_a_diagnostic_a_hover_and_promote(example, tmux):
     tmux("send-keys", "Enter")
     see(f"{RELAY} [promoted]")
     tmux("send-keys", ":wa", "Enter")
-    assert until_saved(example, "AGENTS.md", RELAY).endswith("(2026-10-05)\n")
+    assert until_saved(example, "AGENTS.md", RELAY).endswith(f"{RELAY_DATE}\n")
     until_saved(example, LOG, f"{RELAY} [promoted]")

@@ -17,6 +17,7 @@ from tests.editors.tools import (
     MISNAMED,
     REFUND_ENTRY,
     RELAY,
+    RELAY_DATE,
     absent,
     documented,
     in_windows_style,
@@ -102,7 +103,7 @@ def test_the_slug_fix_close_and_promote_save_the_right_bytes(example, nvim, is_w
     nvim.command("wall")
     assert example.read(LOG) == replaced(before[LOG], RELAY, f"{RELAY} [promoted]")
     assert agents.startswith(before["AGENTS.md"])
-    assert agents.endswith("(2026-10-05)\r\n" if is_windows_style else "(2026-10-05)\n")
+    assert agents.endswith(RELAY_DATE + ("\r\n" if is_windows_style else "\n"))
     assert agents.count("\r\n") == (agents.count("\n") if is_windows_style else 0)
 
 
@@ -478,3 +479,14 @@ def test_picking_what_to_import(example, start):
     for title in ("adr", "[x] 2026-01-05 Use tabs", "Go on"):
         nvim.choose(title)
     assert "Use tabs" not in until_saved(example, LOG, "Use tea")
+
+
+def test_an_entry_that_arrives_just_before_a_forced_save_and_quit_is_not_lost(example, nvim):
+    nvim.open(LOG)
+    until(nvim.codes)
+    nvim.lua("vim.fn.append('$', {'', '#### 2026-10-20 | `gotcha` | my words'})")
+    theirs = "{'', '#### 2026-10-20 | `gotcha` | their words'}"
+    quitting = f"vim.fn.writefile({theirs}, vim.fn.expand('%'), 'a'); vim.cmd('wq!')"
+    nvim.lua(f"vim.defer_fn(function() {quitting} end, 500)")
+    nvim.press("y")
+    until(lambda: "my words" in example.read(LOG) and "their words" in example.read(LOG))

@@ -22,6 +22,7 @@ from tests.editors.tools import (
     MISNAMED,
     REFUND_ENTRY,
     RELAY,
+    RELAY_DATE,
     in_windows_style,
     on_a_topic_branch,
     path_without_server,
@@ -112,7 +113,7 @@ def test_the_slug_fix_close_and_promote_save_the_right_bytes(example, start):
     code.go_to(LOG, RELAY)
     code.act("Promote to AGENTS.md")
     code.wait_for_tab("AGENTS.md")
-    rule = f"- Keep to: departures → {RELAY} (2026-10-05)\r\n"
+    rule = f"- Keep to: departures → {RELAY} {RELAY_DATE}\r\n"
     assert until_saved(example, "AGENTS.md", RELAY) == before["AGENTS.md"] + rule
     promoted = replaced(before[LOG], RELAY, f"{RELAY} [promoted]")
     assert until_saved(example, LOG, f"{RELAY} [promoted]") == promoted

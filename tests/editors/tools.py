@@ -73,6 +73,8 @@ def in_windows_style(project, *names):
 
 WORKSHEET = ".worksheets/ws-1792400000000-5f3a9c1e-empty-cache.md"
 MINE = f"#### {EXAMPLE_TODAY} | `gotcha` | my own words"
+#: How the rule of that entry ends.
+RELAY_DATE = "(2026-10-05) <!-- worklog-entry:2026-10-05:f99a9d -->"
 #: A file of the example, a place in it, an action there, and its line once "Typed" is typed.
 INSERTIONS = [
     (MISNAMED, "## Decisions", "Add a decision", f"### {EXAMPLE_TODAY} Typed"),
@@ -83,7 +85,7 @@ INSERTIONS = [
     (MISNAMED, "## Parts", "Add a part", "| Typed"),
     (WORKSHEET, "## Todos", "Add a todo", "- [ ] Typed"),
     (LOG, "guessing delays", "Supersede this entry", "`decision` | Typed"),
-    (LOG, RELAY, "Promote to AGENTS.md", "- Typed (2026-10-05)"),
+    (LOG, RELAY, "Promote to AGENTS.md", f"- Typed {RELAY_DATE}"),
 ]
 
 

@@ -3,7 +3,6 @@
 import asyncio
 
 import pytest
-from lsprotocol import types
 
 from tests.support import texts
 from tests.support.texts import DOC_PATH, LOG, LOG_PATH, WORKLOG_PATH
@@ -50,10 +49,7 @@ async def test_saving_a_buffer_with_no_typing_drops_nothing_either(box, editor):
     editor.open(LOG_PATH)
     await editor.sees(LOG_PATH)
     box.append(LOG_PATH, THEIRS)
-    document = types.TextDocumentIdentifier(editor.uri(LOG_PATH))
-    reason = types.TextDocumentSaveReason.Manual
-    editor.client.text_document_will_save(types.WillSaveTextDocumentParams(document, reason))
-    await settled(editor)
+    await editor.ask("willSaveWaitUntil", LOG_PATH, reason=1)
     editor.save()
     await settled(editor)
     assert box.read(LOG_PATH) == LOG + THEIRS

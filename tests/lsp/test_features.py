@@ -223,7 +223,8 @@ async def test_promote_is_one_change_that_the_server_does_not_write(editor):
     action = await editor.act(LOG_PATH, "zip the", "Promote to AGENTS.md")
     assert (
         editor.texts["AGENTS.md"]
-        == "## Hard nos\n\n- Do not retry: zip the exports on the fly (2026-02-20)\n"
+        == "## Hard nos\n\n- Do not retry: zip the exports on the fly (2026-02-20) "
+        "<!-- worklog-entry:2026-02-20:0a942f -->\n"
     )
     assert editor.texts[LOG_PATH] == LOG.replace("the fly", "the fly [promoted]").replace(
         "\n", "\r\n"

@@ -45,7 +45,7 @@ async def test_a_work_log_from_new_to_close(box, launch):
         await editor.act(WORKLOG_PATH, needle, title)
         editor.save()
         assert box.faults() == [], title
-        subject = f"exports: {title}" if "done" in title else "Work"
+        subject = "exports: part 1" if "done" in title else "Work"
         commits.append(box.write({"code.py": title}).commit(subject))
     assert "status=closed" in box.read(WORKLOG_PATH)
     assert f"| 1 | Reader | done | 2026-03-20 | {commits[-2]} | |" in box.read(WORKLOG_PATH)

@@ -102,6 +102,7 @@ async def test_arguments_mean_the_same_however_an_agent_writes_them(box):
         ([str(box.root / "a.py"), str(box.root / "new.py")], ["a.py", "new.py"]),
         ('["a.py", "b.py"]', ["a.py", "b.py"]),
         (['["a.py"]'], ["a.py"]),
+        ("['a.py', 'b.py']", ["a.py", "b.py"]),
         ("a.py, b.py", ["a.py", "b.py"]),
         ([(box.root / "a.py").as_uri()], ["a.py"]),
         (["./src/../a.py", "src\\export.py"], ["a.py", "src/export.py"]),

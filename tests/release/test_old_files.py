@@ -109,7 +109,7 @@ def test_a_new_rule_joins_the_promoted_ones(old_project, target, name):
     box, before = old_project, old_project.read(name)
     box.ok("log", "add", "gotcha", "holidays use Sunday times", "--file", "src/timetable.ts")
     box.ok("log", "promote", "holidays", "--to", target, "--rule", "Look up holidays.")
-    assert box.read(name) == before + "- Look up holidays. (2026-03-20)\n"
+    assert box.read(name).startswith(before + "- Look up holidays. (2026-03-20) <!-- worklog-entry")
     assert box.faults() == []
 
 

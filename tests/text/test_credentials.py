@@ -24,6 +24,11 @@ from worklog_lsp.text.secrets import secret_named
         "sshpass -p {} ssh host",
         "PGPASSWORD={} psql",
         "password: {}",
+        "<password>{}</password>",
+        "echo {} | docker login -u bob --password-stdin",
+        "zip -P {} a.zip f",
+        'DriverManager.getConnection(url, "scott", "{}")',
+        'password: str = "{}"',
     ],
 )
 @pytest.mark.parametrize("password", ["Xk3-made-Up9", "plum-boat-tide"])
@@ -42,6 +47,12 @@ def test_a_password_in_selected_code_is_not_stored(box, code, password):
         "token = refresh(token)",
         'fetch("https://example.com/v2/Feed")',
         "use_auth=True",
+        'fetch(url, {credentials: "include"})',
+        'password = request.form["password"]',
+        "docker run -u 1000:1000 image",
+        'getpass.getpass("Password: ")',
+        'token_type="bearer"',
+        'psycopg2.connect(host="db", password=password)',
     ],
 )
 def test_code_without_one_stays_as_it_is(code):
@@ -51,7 +62,7 @@ def test_code_without_one_stays_as_it_is(code):
 def test_the_covered_code_still_guards(box):
     box.write({texts.LOG_PATH: texts.PREAMBLE, "a.py": ""}).commit()
     box.ok("log", "add", "failure", "basic auth", "--avoid", 'get(url, auth=("admin", "plum"))')
-    box.write({"a.py": "get(url)\nget(url, auth=('bob', 'other'))\n"})
+    box.write({"a.py": "get(url)\nget(url, auth=('admin', 'other'))\n"})
     assert [each["line"] for each in box.json("check", "a.py")] == [2]
 
 

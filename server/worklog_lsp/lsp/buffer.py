@@ -83,6 +83,8 @@ class Buffer:
     def finish_edit(self, version: int) -> None:
         self.version, now = version, fingerprint(self.document)
         offered, self._merged, self.findings = self._merged, None, None
+        # A save that was cancelled announces no end.
+        self.is_saving = False
         if self._newer and now in map(fingerprint, filter(None, [self._newer, offered])):
             if now != fingerprint(self._newer):
                 self._before_fix = {*self._versions}, self._saved

@@ -113,10 +113,17 @@ def _register_documents(session: Session, publisher: Publisher, recovery: Recove
         if buffer := session.change(document.uri, document.version, params.content_changes):
             publisher.edited(buffer.path)
 
+    @server.feature(types.TEXT_DOCUMENT_WILL_SAVE_WAIT_UNTIL)
+    def before_saving(params: types.WillSaveTextDocumentParams) -> list[types.TextEdit]:
+        """The editor waits for this answer, so the file is seen before the save goes over it."""
+        if buffer := session.buffers.get(params.text_document.uri):
+            session.look_at_disk(buffer).is_saving = True
+        return []
+
     @server.feature(types.TEXT_DOCUMENT_WILL_SAVE)
     def saving(params: types.WillSaveTextDocumentParams) -> None:
         if buffer := session.buffers.get(params.text_document.uri):
-            session.look_at_disk(buffer).is_saving = True
+            session.look_at_disk(buffer)
             buffer.is_auto_saving = params.reason != types.TextDocumentSaveReason.Manual
 
     @server.feature(types.TEXT_DOCUMENT_DID_SAVE)

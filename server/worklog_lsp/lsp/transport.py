@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from typing import BinaryIO
 
 from worklog_lsp.lsp.protocol import Protocol
 
-_WATCH_SECONDS = 1
+_WATCH_SECONDS, _LAST_SECONDS = 1, 0.1
 
 
 class _Writer:
@@ -83,6 +84,9 @@ async def run(protocol: Protocol, editor: "asyncio.Future[int]") -> int:
     """Serve until the client says `exit` or goes away, and return the exit code."""
     loop, reader, closed = asyncio.get_running_loop(), asyncio.StreamReader(), asyncio.Event()
     protocol.set_writer(_Writer(open(os.dup(1), "wb"), closed.set))  # noqa: SIM115
+    if os.name == "posix":
+        # Neovim sends this right after `:wq`. What has arrived by then is still handled.
+        loop.add_signal_handler(signal.SIGTERM, loop.call_later, _LAST_SECONDS, closed.set)
     # Nothing else may write between two messages.
     sys.stdout = sys.stderr
     threading.Thread(target=_feed, args=(loop, reader), daemon=True).start()

@@ -67,6 +67,6 @@ def names_in(project: Project, folder: Path, text: str) -> list[str]:
         return [name]
     if (decoded := as_list(text)) != [text]:
         return [from_root(project, folder, str(item)) for item in decoded]
-    pieces = [from_root(project, folder, piece.strip()) for piece in text.split(",")]
+    pieces = [from_root(project, folder, piece.strip(" []'\"")) for piece in text.split(",")]
     are_files = all(piece and os.path.lexists(project.root / piece) for piece in pieces)
     return pieces if are_files else [name]

@@ -76,7 +76,7 @@ def hook_command_unsafe(source: Source) -> Problems:
     for span, command in _unsafe_commands(source.document):
         edits = _replacement(span, command)
         advice = (
-            "Run `worklog-lsp setup` for this agent again, or `worklog-lsp check --fix`."
+            "`worklog-lsp check --fix` replaces it."
             if edits
             else f"Someone has altered it, so rewrite it by hand as: {hook_command('hook')}"
         )

@@ -119,7 +119,7 @@ def test_two_commits_that_name_the_part_are_a_choice_with_the_best_first(repo):
     titled = repo.write({"b.py": ""}).commit("Add the writer")
     second = repo.write({"c.py": ""}).commit('Revert "exports: part 2"')
     other = finish_part(repo, "Tidy")
-    assert hashes(repo) == [second, first, titled, other]
+    assert hashes(repo) == [first, second, titled, other]
     repo.ok("check", "--fix", "--unsafe-fixes")
     assert cell(repo) == ""
 

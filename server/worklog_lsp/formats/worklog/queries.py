@@ -204,7 +204,9 @@ def candidates(source: Source, part: Part) -> Candidates:
         is_free = not is_anothers and (at == done or not commit.id.startswith(cited))
         is_titled = bool(name) and name <= _terms(commit.subject)
         weaker = (is_numbered, is_titled, done <= at <= began)
-        return is_ours and is_numbered, *(is_free and each for each in weaker)
+        is_opening = commit.subject.lower().startswith(f"{slug}:")
+        named = is_ours and is_numbered
+        return named and is_opening, named, *(is_free and each for each in weaker)
 
     found = {commit: signs(commit) for commit in work}
     likely = sorted((c for c in work if any(found[c])), key=found.__getitem__, reverse=True)

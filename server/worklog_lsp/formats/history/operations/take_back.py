@@ -11,6 +11,7 @@ from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, FileChange, RefusedError, Safety
 from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import delete_lines
+from worklog_lsp.text.escape import listed
 from worklog_lsp.text.markdown import front_matter
 from worklog_lsp.text.rebasing import own_lines
 
@@ -18,7 +19,7 @@ from ..model.entry import Entry
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import log_of, require_log
-from ..queries.promoted import StandingRule, default_rule, is_as_generated, rules_of
+from ..queries.promoted import StandingRule, default_rule, is_as_generated, rules_of, unowned_rules
 from ..queries.search import find_entry, naming
 from .promote import skill_lines
 from .regenerate import regenerate
@@ -42,7 +43,9 @@ def take_back(project: Project, entry: Entry) -> Change:
     if not rules and not log_of(source).is_promoted(entry):
         raise RefusedError(f"{entry.label} is not promoted")
     if not rules:
-        draft.notes.append("No rule names this entry, so none was removed.")
+        dated = [rule.place for rule in unowned_rules(project) if rule.text.day == entry.day]
+        advice = f" Look at {listed(dated)}, with the same date." if dated else ""
+        draft.notes.append(f"No rule names this entry, so none was removed.{advice}")
     for rule in reversed(rules):
         file, text = rule
         if not is_as_generated(text, entry):

@@ -95,8 +95,9 @@ def _places(rule: StandingRule, wanted: set[str]) -> list[Span]:
 
 
 def _is_in_the_name(rule: StandingRule, wanted: set[str]) -> bool:
-    """The file that a promotion creates is named after the headline."""
+    """The file or the skill that a promotion creates is named after the headline."""
     name = rule.file.relative.removeprefix(".claude/").partition("/")[2].removesuffix(".md")
+    name += "".join(line for line in rule.file.document.lines[:5] if line.startswith("name:"))
     slugs = filter(None, map(words.slugify, wanted))
     return any(re.search(rf"\b{slug}\b", name) for slug in slugs)
 
@@ -104,7 +105,8 @@ def _is_in_the_name(rule: StandingRule, wanted: set[str]) -> bool:
 def _redacting(project: Project, rule: StandingRule, entry: Entry, places: list[Span]) -> Change:
     draft = Draft(project)
     draft.edit(rule.file.path, [Edit(span, REDACTED) for span in places])
-    link_rule(draft, rule, entry)
+    if rule in rules_of(project, entry):
+        link_rule(draft, rule, entry)
     return draft.change()
 
 
@@ -121,7 +123,8 @@ def promoted_rule_unredacted(source: Source) -> Problems:
     """
     project = source.project
     for entry in (each for each in log_of(source).tagged_as_promoted if each.text.redactions):
-        for rule in rules_of(project, entry):
+        own = rules_of(project, entry)
+        for rule in own or [r for r in unowned_rules(project) if r.text.day == entry.day]:
             redacted = _redacted_words(source, entry, rule)
             related = [Related(rule.file.at_line(rule.text.line), "The rule")]
             is_older = rule.text.checksum != checksum_of(entry.day, entry.headline)
@@ -131,9 +134,11 @@ def promoted_rule_unredacted(source: Source) -> Problems:
                 fixes = [Action("Redact them in the rule too", UNSAFE, fix)]
                 yield Problem(entry.headline_span, message, fixes, related)
             elif _is_in_the_name(rule, redacted):
-                message = "The name of its rule's file has words that are redacted here. Rename it."
+                message = (
+                    "Its rule's file, folder or skill is named with redacted words. Rename it."
+                )
                 yield Problem(entry.headline_span, message, (), related)
-            elif is_older and not redacted and not REDACTION.search(rule.text.words):
+            elif own and is_older and not redacted and not REDACTION.search(rule.text.words):
                 message = f"Its rule, on {rule.place}, may have words that are redacted here."
                 fixes = [Action("The rule has none of those words", MANUAL, fix)]
                 yield Problem(entry.headline_span, message, fixes, related, INFORMATION)
