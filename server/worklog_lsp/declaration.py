@@ -40,6 +40,8 @@ class About:
     offer: Callable[[Project, Arguments], Mapping[Any, str]] | None = None
     #: Any number of those is picked, and at first all are.
     picks_many: bool = False
+    #: A terminal asks its question too, although the command asks no other.
+    is_asked_in_a_shell: bool = False
     #: It refuses a wrong answer. This runs as the user types, so it has to be cheap.
     check: Callable[[Project, str], object] | None = None
     #: Its value for the file that the user is in. If there is a question, it is only suggested.

@@ -16,7 +16,6 @@ from worklog_lsp.project.memory import Memory, forget_old
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.secrets import without_secrets
-from worklog_lsp.text.traces import DeadEnd
 
 
 def _snapshot() -> analysis.Snapshot:
@@ -33,7 +32,7 @@ def _safe(text: str) -> str:
     return "\n".join(map(printable, cut.split("\n")))
 
 
-def answerer(root: str) -> Callable[[tuple[Any, ...]], Any]:
+def answerer(root: str) -> Callable[[str], Any]:
     """All its answers are from one reading of the LOG."""
     return partial(hooks.answer, _snapshot().project(Path(root)))
 
@@ -79,10 +78,24 @@ def refusal(event: Event) -> str:
     return ""
 
 
-def returning(path: str, proposed: list[str]) -> list[DeadEnd]:
-    snapshot = analysis.open_snapshot()
-    is_ours = analysis.file_at(snapshot, Path(path)) or analysis.in_our_folder(path)
-    return [] if is_ours else hooks.returning_with(snapshot, Path(path), proposed)
+def returning(outcomes: list[dict[str, str]]) -> str:
+    """Why an edit that leaves these texts is denied, if it is."""
+    snapshot, messages = analysis.open_snapshot(), []
+    for texts in outcomes:
+        proposed = {
+            Path(path): Document.of(text)
+            for path, text in texts.items()
+            if not (analysis.in_our_folder(path) or analysis.file_at(snapshot, Path(path)))
+        }
+        messages += [found.message for found in hooks.brought_back(snapshot, proposed)]
+    lines = [
+        f"This edit brings back code that was tried before. {RECORDS}",
+        *(f"> {message}" for message in [*dict.fromkeys(messages)][:5]),
+        "Tell the user this before you go on. If they want it all the same, supersede the entry: "
+        "worklog-lsp log add decision HEADLINE -m REASON --supersedes TEXT",
+        "If you are only moving old code, take it out of its old place first.",
+    ]
+    return _safe("\n".join(lines)) if messages else ""
 
 
 def after_edit(event: Event) -> str:

@@ -1,57 +1,65 @@
-"""Denying an edit that brings a dead end's code back."""
+"""Ruling out, from the cache, that an edit brings a dead end's code back.
+
+That is all that the cache may say. Any other edit goes to the judge, which costs the core's import.
+"""
 
 import os
-from functools import cache
 
-from worklog_lsp.agents.adapters import RECORDS, Event
-from worklog_lsp.agents.edits import edited
+from worklog_lsp.agents.adapters import Event
+from worklog_lsp.agents.edits import outcomes
 from worklog_lsp.agents.history import History
-from worklog_lsp.project import layout
-from worklog_lsp.text.traces import DeadEnd, Difference, brought_back, is_binary, returns_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from worklog_lsp.dead_ends.matching import FIRST_BYTES, IGNORE, Code, FileChange, Guard, is_binary
+from worklog_lsp.dead_ends.samples import Sample
 
 _MOST_BYTES = 20 << 20
 
 
-def _lines(path: str) -> list[str]:
+def _text_of(path: str) -> str:
     if not os.path.isfile(path):
-        return []
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_MOST_BYTES).split("\n")
-
-
-def denial(event: Event, path: str, history: History, traces: "list[Any]") -> str:
-    """It takes all code for new, and asks the core where git or the settings may know better."""
-    name = history.name_of(real := os.path.realpath(path))
-    dead_ends = [each for each in map(DeadEnd._make, traces) if each.covers(name)]
-    before = _lines(real) if dead_ends else []
-    if not dead_ends or (text := edited(event, path, "\n".join(before))) is None:
         return ""
+    with open(path, "rb") as file:
+        if is_binary(start := file.read(FIRST_BYTES)):
+            return ""
+        text = (start + file.read(_MOST_BYTES)).decode("utf-8-sig", "replace")
+    return text.replace("\r\n", "\n")
 
-    @cache
-    def whole(other: str) -> Difference:
-        return Difference([], _lines(os.path.join(history.root, other)))
 
-    after = Difference([], text.replace("\r\n", "\n").split("\n"))
-    found = brought_back(
-        returns_in(name, dead_ends, whole, lambda _: ()),
-        returns_in(
-            name, dead_ends, lambda each: after if each == name else whole(each), lambda _: ()
-        ),
-    )
-    is_plain = not layout.could_be_ours(real) and not is_binary(after.new)
-    if found and not (is_plain and all(history.ask("is_plain_case", name, e.line) for e in found)):
-        from worklog_lsp.agents.core import returning
+def _may_return(history: History, path: str, texts: dict[str, str]) -> bool:
+    def code_of(name: str) -> Code:
+        own = os.path.normpath(os.path.join(history.root, name))
+        return Code(name, (texts[own] if own in texts else _text_of(own)).split("\n"))
 
-        found = returning(real, after.new)
-    lines = [
-        f"This edit brings back code that was tried before. {RECORDS}",
-        *(f"> {''.join(filter(str.isprintable, each.message))}" for each in found[:5]),
-        "Tell the user this before you go on. If they want it all the same, supersede the entry: "
-        "worklog-lsp log add decision HEADLINE -m REASON --supersedes TEXT",
-        "If you are only moving old code, take it out of its old place first.",
-    ]
-    return "\n".join(lines) if found else ""
+    name = history.name_of(path)
+    file = FileChange(Code(name, _text_of(path).split("\n")), Code(name, texts[path].split("\n")))
+    ends_an_exception = file.before.text.count(IGNORE) > file.after.text.count(IGNORE)
+    for number, (avoid, plain_samples) in enumerate(history.ask("guarded_code")):
+        samples = [*map(Sample._make, plain_samples)]
+        needs_the_judge = ends_an_exception or any(map(file.new_statements, avoid))
+        gained = [sample for sample in samples if file.new_triples(sample)]
+        if not (needs_the_judge or gained):
+            continue
+        guard = Guard(0, history.ask("guarded_places")[number], avoid, (*samples,))
+        if not guard.covers(name):
+            continue
+        together = [file.after, *map(code_of, guard.counted_with(name) - {name})] if gained else []
+        if needs_the_judge or any(
+            sample.is_there({triple for code in together for triple in code.triples(sample)})
+            for sample in gained
+        ):
+            return True
+    return False
+
+
+def denial(event: Event, histories: list[History]) -> str:
+    proposed = outcomes(event, _text_of)
+    if not any(
+        _may_return(history, path, texts)
+        for texts in proposed
+        for history in histories
+        for path in texts
+        if path.startswith(os.path.join(history.root, ""))
+    ):
+        return ""
+    from worklog_lsp.agents.core import returning
+
+    return returning(proposed)

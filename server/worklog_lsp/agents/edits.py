@@ -1,8 +1,10 @@
 """The text that an agent's edit would leave, found as its own tools find what to replace."""
 
+import os
 import re
+from collections.abc import Callable
 
-from worklog_lsp.agents.adapters import PATCHED_FILE, Event
+from worklog_lsp.agents.adapters import MOVED_TO, PATCHED_FILE, Event
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN_SIGNS = _STRAIGHT_QUOTES | dict.fromkeys(map(ord, "‐‑‒–—―−"), ord("-")) | {0xA0: ord(" ")}
@@ -24,6 +26,10 @@ def edited(event: Event, path: str, text: str) -> str | None:
             edit.get(f"{side}_string", edit.get(f"{side}_str", "")).replace("\r\n", "\n")
             for side in ("old", "new")
         )
+        if not old and not text:
+            # This is how an Edit creates a file.
+            text = new
+            continue
         if old not in text:
             start = text.translate(_STRAIGHT_QUOTES).find(old.translate(_STRAIGHT_QUOTES))
             old = text[start : start + len(old)] if start >= 0 else ""
@@ -33,19 +39,42 @@ def edited(event: Event, path: str, text: str) -> str | None:
     return text
 
 
-def _patched(event: Event, path: str, text: str) -> str | None:
+def _sections(event: Event) -> list[tuple[str, str, str]]:
+    """Of a patch: what it does to each file, the file, and the lines below that."""
     _, *pieces = PATCHED_FILE.split(event.patch.replace("\r\n", "\n").partition("*** End Patch")[0])
+    return [*zip(pieces[::3], map(event.absolute, pieces[1::3]), pieces[2::3], strict=True)]
+
+
+def _patched(event: Event, path: str, text: str) -> str | None:
     result: str | None = text
-    for action, name, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        if event.absolute(name) != path or result is None:
+    for action, name, body in _sections(event):
+        if name != path or result is None:
             continue
         if action == "Add":
             result = "".join(line[1:] + "\n" for line in body.strip("\n").split("\n"))
-        elif action == "Delete" or body.lstrip().startswith("*** Move to:"):
+        elif action == "Delete" or MOVED_TO.search(body):
             result = ""
         else:
             result = _updated(result.split("\n"), body)
     return result
+
+
+def outcomes(event: Event, text_of: Callable[[str], str]) -> list[dict[str, str]]:
+    """The texts that the edit leaves, by each file's real path.
+
+    An entry follows a rename once git has it, so a patch that moves files has a second outcome,
+    in which they keep their names.
+    """
+    texts = {path: edited(event, path, text_of(path)) for path in event.paths}
+    unmoved = dict(texts)
+    for _, path, body in _sections(event):
+        if target := MOVED_TO.search(body):
+            text = _updated(text_of(path).split("\n"), body[target.end() :])
+            texts[event.absolute(target[1])] = unmoved[path] = text
+    return [
+        {os.path.realpath(path): text for path, text in outcome.items() if text is not None}
+        for outcome in ([texts] if unmoved == texts else [texts, unmoved])
+    ]
 
 
 def _updated(lines: list[str], body: str) -> str | None:

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from worklog_lsp import analysis
 from worklog_lsp.agents.adapters import RECORDS
 from worklog_lsp.analysis import Memory, digest, hooks
+from worklog_lsp.dead_ends.matching import RULE
 from worklog_lsp.project.stamps import git_folders
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
-from worklog_lsp.text.traces import RULE
 
 _MOST_FINDINGS = 12
 

@@ -60,13 +60,11 @@ def _denial(event: Event) -> str:
 
         if reason := refusal(event):
             return reason
-    for path in event.paths:
-        for history in map(History, roots_above(os.path.realpath(path))):
-            if traces := history.ask("traces"):
-                from worklog_lsp.agents.dead_ends import denial
+    roots = {root for path in event.paths for root in roots_above(os.path.realpath(path))}
+    if histories := [each for each in map(History, sorted(roots)) if each.ask("guarded_code")]:
+        from worklog_lsp.agents.dead_ends import denial
 
-                if reason := denial(event, path, history, traces):
-                    return reason
+        return denial(event, histories)
     return ""
 
 

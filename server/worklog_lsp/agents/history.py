@@ -22,23 +22,31 @@ class History:
         self._states: cache.States = {}
         self._disk = cache.Disk()
         self._answer: Any = None
+        self._known: dict[str, Any] = {}
 
     def _holds(self, states: cache.States) -> bool:
         """Each input is looked at once, so that all answers are about one text of the LOG."""
-        for key in states.keys() - self._states.keys():
-            self._states[key] = self._disk.state(*key)
-        return all(self._states[key] == then for key, then in states.items())
+        for key, then in states.items():
+            if key not in self._states:
+                self._states[key] = self._disk.state(key)
+            if self._states[key] != then:
+                return False
+        return True
 
-    def ask(self, question: str, *arguments: object) -> "Any":
+    def ask(self, question: str) -> "Any":
         """`workflows/digest.py` has the questions."""
-        key = (self.root, question, *arguments)
-        if (kept := cache.load(key)) and self._holds(kept[0]):
+        if question not in self._known:
+            self._known[question] = self._look_up(question)
+        return self._known[question]
+
+    def _look_up(self, question: str) -> "Any":
+        if (kept := cache.load((self.root, question))) and self._holds(kept[0]):
             return kept[1]
         if self._answer is None:
             from worklog_lsp.agents.core import answerer
 
             self._answer = answerer(self.root)
-        return self._answer(key)
+        return self._answer(question)
 
     def name_of(self, path: str) -> str:
         name = os.path.relpath(path, self.root).replace(os.sep, "/")

@@ -9,7 +9,8 @@ from worklog_lsp.formats.worklog.operations.lifecycle import follow_rename
 from worklog_lsp.project.clock import validate_today
 from worklog_lsp.project.disk import encoding_of
 from worklog_lsp.project.draft import Draft
-from worklog_lsp.project.git import TIMEOUT_SECONDS, GitFailedError
+from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.git_command import TIMEOUT_SECONDS
 from worklog_lsp.project.git_view import Background, GitPendingError
 from worklog_lsp.project.layout import (
     candidate_roots,

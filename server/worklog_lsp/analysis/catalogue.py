@@ -1,5 +1,6 @@
 """Every rule, by its code."""
 
+from worklog_lsp.dead_ends.rules import SOURCE
 from worklog_lsp.formats.common.file_rules import RULES as FILE_RULES
 from worklog_lsp.formats.common.file_rules import limit_exceeded
 from worklog_lsp.formats.common.fixes import UNSAFE, replace_fix
@@ -9,7 +10,6 @@ from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.words import nearest
 from worklog_lsp.workflows import KINDS
-from worklog_lsp.workflows.returning import SOURCE
 
 _OWN_RULES = Rules()
 

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.analysis.catalogue import RULES
+from worklog_lsp.dead_ends.changes import is_text_file
+from worklog_lsp.dead_ends.guards import guards
+from worklog_lsp.dead_ends.rules import SOURCE, guarding
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.history.files import AGENTS_PATH
-from worklog_lsp.formats.history.queries.dead_ends import dead_ends
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git_view import Background
 from worklog_lsp.project.layout import (
@@ -20,10 +22,9 @@ from worklog_lsp.project.layout import (
     respelt,
 )
 from worklog_lsp.project.snapshot import Project, Snapshot, Source, tracked
-from worklog_lsp.project.workspace import Workspace
+from worklog_lsp.project.workspace import Search, Workspace
 from worklog_lsp.text.document import Document
 from worklog_lsp.workflows import KINDS
-from worklog_lsp.workflows.returning import SOURCE, guarding
 
 
 class File(NamedTuple):
@@ -46,7 +47,9 @@ class File(NamedTuple):
 
 
 def open_workspace(background: Background) -> Workspace:
-    return Workspace(RULES, background)
+    """For a server, which looks again and again, and has nowhere to show a deleted file."""
+    search = Search(most_folders=20_000, share_of_time=1 / 200, finds_deleted_logs=False)
+    return Workspace(RULES, background, search=search)
 
 
 def open_snapshot(base: str | None = None) -> Snapshot:
@@ -84,11 +87,11 @@ def file_at(snapshot: Snapshot, path: Path) -> File | None:
 
 def source_at(snapshot: Snapshot, path: Path) -> File | None:
     """A file that is none of ours, if an entry names code to look for in it."""
-    # A link's text is another file's, and a submodule is no file.
-    if os.path.islink(path) or os.path.isdir(path) or file_at(snapshot, path):
+    if os.path.islink(path) or file_at(snapshot, path):
         return None
     real = Path(os.path.realpath(path))
-    source = next((each.source(real) for each in guarding(snapshot, real)), None)
+    project = next(guarding(snapshot, real), None)
+    source = project.source(real) if project and is_text_file(project, real) else None
     return File(source, SOURCE) if source else None
 
 
@@ -98,10 +101,7 @@ def any_file_at(snapshot: Snapshot, path: Path) -> File | None:
 
 def coverage(project: Project) -> object:
     """A value that changes with the set of source files that are covered."""
-    return {
-        (e.avoid and e.places, bool(e.avoid), *(f for f, _ in e.patches))
-        for e in dead_ends(project)
-    }
+    return {(guard.places, bool(guard.avoid), bool(guard.samples)) for guard in guards(project)}
 
 
 def is_ours(snapshot: Snapshot, path: Path) -> bool:

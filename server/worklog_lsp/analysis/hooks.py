@@ -1,7 +1,8 @@
 """The door to what only the agents' hook needs."""
 
+from worklog_lsp.dead_ends.proposals import brought_back
 from worklog_lsp.formats.history.operations.regenerate import REGENERATE
-from worklog_lsp.project.changes import (
+from worklog_lsp.project.revisions import (
     documents_at,
     head_of,
     moves_of_head,
@@ -13,5 +14,4 @@ from worklog_lsp.workflows.digest import answer
 from worklog_lsp.workflows.guard import ENTRY_EDITED, refusal_reason
 from worklog_lsp.workflows.hook_commands import hook_command, with_safe_commands
 from worklog_lsp.workflows.related import REPEATS_FAILURE
-from worklog_lsp.workflows.returning import returning_with
 from worklog_lsp.workflows.status import status

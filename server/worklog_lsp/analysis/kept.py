@@ -49,6 +49,8 @@ class KeptFindings:
         # A branch can move, and so what `--base` names is another commit each time.
         self._is_on = cache.is_on() and project.base is None
         self._has_news = False
+        #: What the kept results rest on together, git's answers among it.
+        self._common: cache.States = {}
         self._states: cache.States = {}
         #: By reader: the inputs and the other readers that it has read.
         self._reads: dict[str, tuple[list[tuple[str, str]], list[str]]] = {}
@@ -61,10 +63,11 @@ class KeptFindings:
         self, day: str, common: Any, states: Any, reads: Any, results: Any
     ) -> None:
         disk = cache.Disk()
-        if day != str(self._project.today) or disk.changed(common):
+        if day != str(self._project.today) or not disk.all_hold(common):
             return
+        self._common = common
         changed = disk.changed(states)
-        # A reader stands after all that it has read.
+        # Results are ordered so that each comes after its inputs.
         for name, (inputs, readers) in reads.items():
             if changed.isdisjoint(inputs) and all(each in self._reads for each in readers):
                 self._reads[name] = inputs, readers
@@ -114,5 +117,6 @@ class KeptFindings:
     def save(self) -> None:
         with suppress(UncacheableError):
             if self._has_news:
-                common, day = self._inputs.of_project(with_git=True), str(self._project.today)
+                # Where an answer has changed during this run, the older one never holds again.
+                common, day = self._inputs.of_project() | self._common, str(self._project.today)
                 cache.store(self._key, (day, common, self._states, self._reads, self._results))

@@ -90,16 +90,24 @@ def _choices(parameter: Parameter, values: Mapping[Any, str]) -> Iterator[Choice
         yield Choice(label, {parameter.key: value}, detail)
 
 
+def question_for(
+    parameter: Parameter, project: Project | None, path: Path | None, answers: Arguments
+) -> Question | None:
+    """None if it has its answer, or if there is nothing to choose from."""
+    about, key = parameter.about, parameter.key
+    if not about.ask or parameter.name in answers:
+        return None
+    if values := about.offer(project, answers) if about.offer and project else about.choices:
+        return Question(about.ask, [*_choices(parameter, values)], key, picks_many=about.picks_many)
+    if about.offer and (project or about.is_asked_in_a_shell):
+        return None
+    value = about.from_file(project, path) if about.from_file and project and path else ""
+    return Question(about.ask, (), key, about.example, parameter.is_list, str(value or ""))
+
+
 def questions(
     operation: Operation, project: Project | None, path: Path | None, answers: Arguments
 ) -> Iterator[Question]:
     """For what has no answer yet. The choices of one may depend on the answers to those before."""
-    for each in (p for p in operation.parameters if p.about.ask and p.name not in answers):
-        about = each.about
-        if values := about.offer(project, answers) if about.offer and project else about.choices:
-            yield Question(
-                about.ask, [*_choices(each, values)], each.key, picks_many=about.picks_many
-            )
-        elif not (about.offer and project):
-            value = about.from_file(project, path) if about.from_file and project and path else ""
-            yield Question(about.ask, (), each.key, about.example, each.is_list, str(value or ""))
+    asked = (question_for(each, project, path, answers) for each in operation.parameters)
+    return filter(None, asked)

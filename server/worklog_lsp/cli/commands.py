@@ -122,6 +122,13 @@ def _interview(operation: Operation, project: Project, given: Arguments) -> None
         raise RefusedError("nothing was written")
 
 
+def _ask_what_a_shell_asks(operation: Operation, project: Project, given: Arguments) -> None:
+    for parameter in (each for each in operation.parameters if each.about.is_asked_in_a_shell):
+        answers = operation.read(given, project, Path.cwd())
+        if question := operations.question_for(parameter, project, None, answers):
+            given |= _ask(question)
+
+
 def _change(operation: Operation, arguments: Arguments, project: Project) -> Change:
     with terminal.progress(operation.title):
         return operations.change(operation, project, arguments)
@@ -133,6 +140,8 @@ def run_change(operation: Operation, diff: bool, **values: Any) -> None:
     given = _given(operation, values)
     if operation.interviews and _is_interactive():
         _interview(operation, project, given)
+    elif _is_interactive():
+        _ask_what_a_shell_asks(operation, project, given)
     while True:
         start = {operations.START: given.pop(operations.START, False)}
         arguments = operation.read(given, project, Path.cwd()) | start

@@ -212,7 +212,6 @@ class Session:
         texts = self.snapshot().buffers
         snapshot = analysis.open_snapshot()
         snapshot.buffers = {path: Document(e.lines, e.ends, e.bom) for path, e in texts.items()}
-        snapshot.workspace.serves_an_editor = True
         return await asyncio.to_thread(compute, snapshot)
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:

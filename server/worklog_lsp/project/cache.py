@@ -15,7 +15,7 @@ from zlib import crc32
 
 import worklog_lsp
 from worklog_lsp.project.memory import digest, home
-from worklog_lsp.project.stamps import git_environment, stamp
+from worklog_lsp.project.stamps import stamp
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
 
 VARIABLE = "WORKLOG_NO_CACHE"
 MOST_BYTES, _MOST_FILES, _KEPT_DAYS = 200 << 20, 2000, 30
-#: What an input's state covers: a file's text or a folder's names, only its being there, its stamp.
-TEXT, PRESENCE, STAMP = "text", "presence", "stamp"
-#: By one of those and a path.
-States = dict[tuple[str, str], object]
+#: The kinds of input: a file's text or a folder's names, only its being there, an answer of git's.
+TEXT, PRESENCE, GIT = "text", "presence", "git"
+#: An input's key is its kind and its path, and for git also the arguments and the standard input.
+Key = tuple["Any", ...]
+States = dict[Key, object]
 _code: list[str] = []
 
 
@@ -60,9 +61,12 @@ class Disk:
     def __init__(self) -> None:
         self._real_folders: dict[str, str] = {}
 
-    def state(self, kind: str, path: str, known_text: bytes | None = None) -> object:
-        if kind == STAMP:
-            return stamp(path)
+    def state(self, key: Key, known_text: bytes | None = None) -> object:
+        kind, path, *command = key
+        if kind == GIT:
+            from worklog_lsp.project.git_command import ask_again
+
+            return ask_again(path, *command)
         # A link can be a finding, so where a file really is counts too.
         if (folder := os.path.dirname(path)) not in self._real_folders:
             self._real_folders[folder] = os.path.realpath(folder)
@@ -79,12 +83,15 @@ class Disk:
             return self._real_folders[folder], type(error).__name__, os.path.islink(path)
         return self._real_folders[folder], link, mode, text
 
-    def changed(self, states: States) -> set[tuple[str, str]]:
-        return {key for key, then in states.items() if self.state(*key) != then}
+    def all_hold(self, states: States) -> bool:
+        return all(self.state(key) == then for key, then in states.items())
+
+    def changed(self, states: States) -> set[Key]:
+        return {key for key, then in states.items() if self.state(key) != then}
 
 
 def _path(key: object) -> str:
-    return os.path.join(home(), "results", digest((key, git_environment())))
+    return os.path.join(home(), "results", digest(key))
 
 
 def load(key: object) -> "Any":

@@ -65,6 +65,14 @@ def read_content(path: Path) -> Content:
         return unreadable(f"cannot be read ({error.strerror})")
 
 
+def first_bytes(path: Path, count: int) -> bytes:
+    try:
+        with open(path if os.path.isfile(path) else os.devnull, "rb") as file:
+            return file.read(count)
+    except OSError:
+        return b""
+
+
 def unreadable(reason: str) -> Content:
     return Content(Document.of(""), Fault(FaultKind.UNREADABLE, reason))
 

@@ -10,7 +10,8 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -18,34 +19,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.project import cache, disk, layout
+from worklog_lsp.project.git_command import (
+    ENVIRONMENT,
+    TIMEOUT_SECONDS,
+    answer_digest,
+    command_line,
+)
 from worklog_lsp.project.stamps import git_folders, stamp
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import shorten
 
-TIMEOUT_SECONDS = 10
 OLDEST_VERSION = (2, 28)
 
-#: Each setting that changes the output of a command of ours, or starts a program, at its default.
-_CONFIG = """
-color.ui=false color.diff=false color.grep=false
-core.abbrev=auto core.bigFileThreshold=512m core.fsmonitor=false core.quotePath=true
-diff.algorithm=myers diff.ignoreSubmodules=none diff.orderFile=/dev/null diff.relative=false
-diff.renameLimit=1000 diff.renames=true
-grep.column=false grep.fullName=false grep.lineNumber=false grep.patternType=basic
-i18n.logOutputEncoding=UTF-8
-log.diffMerges=separate log.follow=false log.showRoot=true log.showSignature=false
-submodule.recurse=false
-""".split()
-_ENVIRONMENT = {
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_TERMINAL_PROMPT": "0",
-}
-# A git hook inherits these. They are about the hook's own repository, index and arguments.
-_INHERITED = """DIR WORK_TREE COMMON_DIR INDEX_FILE OBJECT_DIRECTORY PREFIX NAMESPACE CONFIG
-DIFF_OPTS LITERAL_PATHSPECS GLOB_PATHSPECS NOGLOB_PATHSPECS ICASE_PATHSPECS""".split()
 # Without `--text`, the attribute `-diff` would hide a file's lines from a search.
 _LOG = ("--literal-pathspecs", "log", "--no-textconv", "--no-ext-diff", "--text")
 _BATCH = ("cat-file", "--batch", "--follow-symlinks")
@@ -104,6 +90,8 @@ class Repository:
     def __init__(self, root: Path, top: Path) -> None:
         self.root = root
         self.top = top
+        #: If this is set, it gets each command and the digest of its answer.
+        self.transcript: cache.States | None = None
         self._ignores_case = layout.ignores_case(str(top))
 
     @cached_property
@@ -149,10 +137,7 @@ class Repository:
 
     def _execute(self, *arguments: str, feed: bytes | None = None) -> tuple[int, bytes, bytes]:
         os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        for name in _INHERITED:
-            # GitPython can add to the environment, but cannot take from it.
-            os.environ.pop(f"GIT_{name}", None)
-        options = [word for setting in _CONFIG for word in ("-c", setting)]
+        command = command_line(arguments)
         try:
             import git
         except ImportError as error:
@@ -160,10 +145,10 @@ class Repository:
             raise GitFailedError(f"git cannot be run ({error.__cause__ or error})") from None
         try:
             handle = git.Git(self.root).execute(
-                [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *options, *arguments],
+                command,
                 as_process=True,
                 istream=None if feed is None else subprocess.PIPE,
-                env=_ENVIRONMENT,
+                env=ENVIRONMENT,
                 start_new_session=True,
             )
         except (git.GitCommandNotFound, OSError) as error:
@@ -178,7 +163,19 @@ class Repository:
             process.kill()
             process.communicate()
             raise GitTimeoutError(f"git gave no answer in {TIMEOUT_SECONDS} s") from None
+        if self.transcript is not None:
+            key = (cache.GIT, str(self.root), arguments, feed)
+            self.transcript[key] = answer_digest(process.returncode, output)
         return process.returncode, output, errors
+
+    @contextmanager
+    def about_fixed_commits(self) -> Iterator[None]:
+        """What git says of commits that are named by their ids need never be asked again."""
+        transcript, self.transcript = self.transcript, None
+        try:
+            yield
+        finally:
+            self.transcript = transcript
 
     def _too_old(self) -> str:
         found = re.search(rb"(\d+)\.(\d+)", self._execute("version")[1])
@@ -296,8 +293,10 @@ class Repository:
         then, committed = cache.load(key) or (None, [])
         if then != state and state[0]:
             options = ("-M", "--diff-filter=R", "--name-status", "--topo-order")
-            oldest = self._oldest_for_renames()
-            commits = self.log(*options, revision=f"{oldest}..{state[0]}" if oldest else state[0])
+            with self.about_fixed_commits():
+                oldest = self._oldest_for_renames()
+                since = f"{oldest}.." if oldest else ""
+                commits = self.log(*options, revision=since + state[0])
             committed = [(each.date, *file) for each in reversed(commits) for file in each.files]
             cache.store(key, (state, committed))
         files = [(day, FileStatus(*file)) for day, *file in committed if state[0]]

@@ -5,13 +5,11 @@ Names are relative to the project's root, and files outside it are left out.
 
 import io
 import os
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from worklog_lsp.project import disk
 from worklog_lsp.project.git import GitFailedError, Repository
-from worklog_lsp.text.traces import Difference, is_binary, squeezed
 
 _DIFF = ("--relative", "--no-textconv", "--no-ext-diff", "--ignore-submodules")
 _FILE_MODES = ("100644", "100755")
@@ -31,23 +29,24 @@ def _without_filters(repository: Repository) -> list[str]:
     return [word for each in settings for word in ("-c", each)]
 
 
-def touched_files(repository: Repository, revision: str | None) -> dict[str, str]:
-    """The files that may differ from a revision, each with its blob there if it had one."""
+def touched_files(repository: Repository, revision: str | None) -> list[str]:
+    """The files that may differ from a revision."""
     kinds = ("--others", "--exclude-standard", *(() if revision else ("--cached",)))
-    found = dict.fromkeys(_fields(repository.output("ls-files", "-z", *kinds)), "")
+    found = _fields(repository.output("ls-files", "-z", *kinds))
     if revision:
         command = (*_without_filters(repository), "diff-index", "-z", "--no-renames", *_DIFF)
-        fields = _fields(repository.output(*command, revision, "--"))
-        for row, name in zip(fields[::2], fields[1::2], strict=True):
-            mode, _, blob, *_ = row.removeprefix(":").split()
-            found[name] = blob if mode in _FILE_MODES else ""
-    return found
+        found += _fields(repository.output(*command, "--name-only", revision, "--"))
+    return [*dict.fromkeys(found)]
 
 
 def blobs_at(repository: Repository, revision: str, names: tuple[str, ...]) -> dict[str, str]:
-    command = ("--literal-pathspecs", "ls-tree", "-z", revision, "--", *names)
-    rows = (row.partition("\t") for row in _fields(repository.output(*command) if names else b""))
-    return {name: head.split()[2] for head, _, name in rows if head.startswith(_FILE_MODES)}
+    # A command line has room for only so many names.
+    asked = ("--", *names) if len(names) < 100 else ()
+    listing = repository.output("--literal-pathspecs", "ls-tree", "-r", "-z", revision, *asked)
+    rows, wanted = (row.partition("\t") for row in _fields(listing)), {*names}
+    return {
+        n: head.split()[2] for head, _, n in rows if head.startswith(_FILE_MODES) and n in wanted
+    }
 
 
 def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[str]]:
@@ -67,10 +66,9 @@ def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[s
     return found
 
 
-def files_with(repository: Repository, revision: str, text: str) -> tuple[str, ...]:
-    """Those that have all the words of a text, at a revision."""
-    words = re.findall(r"\w+", text)[:20] or text.split()[:1]
-    wanted = [each for word in words for each in ("-e", word)]
+def files_with(repository: Repository, revision: str, words: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that have all of these words, at a revision."""
+    wanted = [each for word in words[:20] or [""] for each in ("-e", word)]
     options = ("-z", "-l", "--text", "-F", "--all-match", "--no-textconv")
     output = repository.output("grep", *options, *wanted, revision, "--", worst=1)
     return tuple(name.removeprefix(f"{revision}:") for name in _fields(output))
@@ -85,13 +83,6 @@ def commits_named(repository: Repository, hashes: tuple[str, ...]) -> dict[str, 
         for each, own, parent in zip(hashes, rows[::2], rows[1::2], strict=True)
         if " commit " in own and " commit " in parent
     }
-
-
-class Removal(NamedTuple):
-    #: Every file that the commit changed, as it named them.
-    files: list[str]
-    #: By file, the lines that it took out and did not put back anywhere.
-    lines: dict[str, list[str]]
 
 
 class ChangedFile(NamedTuple):
@@ -119,30 +110,6 @@ def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, l
         before, after = old * (old_mode in _FILE_MODES), new * (new_mode in _FILE_MODES)
         files.append(ChangedFile(next(fields), before, after))
     return found
-
-
-def removals(repository: Repository, hashes: tuple[str, ...]) -> dict[str, Removal]:
-    """A commit that this clone lacks is left out."""
-    ids = commits_named(repository, hashes) if hashes else {}
-    changed = changed_files(repository, [*ids.values()])
-    return {name: _removal(repository, changed[commit]) for name, commit in ids.items()}
-
-
-def _removal(repository: Repository, files: list[ChangedFile]) -> Removal:
-    blobs = (blob for file in files for blob in (file.before, file.after) if blob)
-    texts = lines_of(repository, (*blobs,))
-    differences = {
-        file.name: Difference(texts.get(file.before, []), texts.get(file.after, []))
-        for file in files
-    }
-    added = {line for difference in differences.values() for line in difference.gained}
-    kept = {
-        name: [line for line in difference.old if squeezed(line) in lost]
-        for name, difference in differences.items()
-        for lost in [difference.lost.keys() - added]
-        if not is_binary(difference.old)
-    }
-    return Removal([*differences], kept)
 
 
 class Message(NamedTuple):

@@ -10,7 +10,9 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
 
+from worklog_lsp.project import cache
 from worklog_lsp.project.git import GitFailedError, GitTimeoutError, Repository
+from worklog_lsp.project.layout import ancestors
 from worklog_lsp.project.stamps import git_folders, git_state_files, stamp
 
 if TYPE_CHECKING:
@@ -77,6 +79,9 @@ class GitView:
         self._watched: list[str] = []
         self._failures: list[tuple[float, GitFailedError]] = []
         self._is_optional = False
+        #: By question, the commands that answered it. `used` collects them for the cache.
+        self._transcripts: dict[object, cache.States] = {}
+        self.used: cache.States = {}
         self.top: Path | None = None
         self.is_sparse = False
         self.repository: Repository | None = None
@@ -98,12 +103,13 @@ class GitView:
         return True
 
     @property
-    def stamps(self) -> dict[str, object]:
-        return dict(zip(self._watched, self._state or (), strict=False))
-
-    @property
-    def was_asked(self) -> bool:
-        return self.repository is None or bool(self._answers)
+    def own_reads(self) -> list[str]:
+        """The files of git's at which we look ourselves, without asking it."""
+        nearer = [os.path.join(each, ".git") for each in ancestors(str(self._root / "any"))]
+        if self.top is None:
+            return nearer
+        own, shared = git_folders(self.top)
+        return [*nearer, f"{own}/MERGE_HEAD", f"{own}/info/sparse-checkout", f"{shared}/shallow"]
 
     @property
     def has_failed(self) -> bool:
@@ -140,8 +146,11 @@ class GitView:
         key = (question, arguments)
         if key not in self._answers:
             background = self._background
+            if not background:
+                repository.transcript = self._transcripts[key] = {}
             self._answers[key] = background.submit(job) if background else job()
         answer = self._answers[key]
+        self.used.update(self._transcripts.get(key, {}))
         if self._background and not answer.done():
             if self._is_optional:
                 return None

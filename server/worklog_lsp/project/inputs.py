@@ -1,5 +1,6 @@
 """From what a snapshot has read to the states by which the cache knows whether a result holds."""
 
+import os
 from collections.abc import Hashable, Iterator
 from pathlib import Path
 
@@ -20,17 +21,24 @@ class Inputs:
     def __init__(self, project: Project) -> None:
         self._project, self._disk = project, cache.Disk()
         self.states: cache.States = {}
+        project.git.used.clear()
 
-    def of_project(self, with_git: bool) -> cache.States:
-        """What every result rests on."""
+    def of_project(self) -> cache.States:
+        """What every result rests on: the settings, and all that git has answered so far."""
         state, git = self._project.state, self._project.git
         found: cache.States = {
-            (cache.TEXT, each): self._disk.state(cache.TEXT, each) for each in state.settings_files
+            (cache.TEXT, each): self._disk.state((cache.TEXT, each))
+            for each in state.settings_files
         }
         has_changed = [*map(stamp, state.settings_files)] != state.settings_stamps
         if has_changed or git.has_failed or state.generation != self._project.generation:
             raise UncacheableError
-        return found | {(cache.STAMP, k): v for k, v in git.stamps.items() if with_git}
+        if any(secret_named(" ".join(arguments)) for _, _, arguments, _ in git.used):
+            raise UncacheableError
+        for path in git.own_reads:
+            key = (cache.PRESENCE if os.path.isdir(path) else cache.TEXT, path)
+            found[key] = self._disk.state(key)
+        return found | git.used
 
     def add(self, key: Path) -> tuple[str, str]:
         snapshot, path = self._project.snapshot, str(key)
@@ -41,7 +49,7 @@ class Inputs:
                 raise UncacheableError
             # Of the very text that was used, which the file may no longer have.
             text = cache.text_state(content.document.text.encode()) if content else None
-            state = self._disk.state(kind, path, text)
+            state = self._disk.state((kind, path), text)
             if snapshot.stamp_of(key) != snapshot.workspace.stamp(key):
                 raise UncacheableError
             self.states[kind, path] = state

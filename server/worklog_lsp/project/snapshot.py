@@ -53,9 +53,9 @@ class Snapshot:
     _projects: dict[Path, "partial[Project]"] = field(default_factory=dict)
     _memos: dict[Path, dict[object, Any]] = field(default_factory=dict)
 
-    def recording(self) -> "Snapshot":
+    def recording(self, shares_answers: bool = True) -> "Snapshot":
         """The same files, with nothing read yet. A memo would hide its reads, so none is shared."""
-        return replace(self, reads={}, _memos={})
+        return replace(self, reads={}, _memos={}, _answers=self._answers if shares_answers else {})
 
     def project(self, root: Path) -> "Project":
         if root not in self._projects:

@@ -40,12 +40,6 @@ def git_folders(top: str | os.PathLike[str]) -> tuple[str, str]:
     return own, os.path.join(own, _first_line(f"{own}/commondir"))
 
 
-def git_environment() -> list[tuple[str, str]]:
-    """The variables that choose git's configuration."""
-    chooses = ("HOME", "XDG_CONFIG_HOME", "GIT_CONFIG")
-    return sorted((name, os.environ[name]) for name in os.environ if name.startswith(chooses))
-
-
 def _config_files(top: str, own: str, shared: str) -> list[str]:
     """git's configuration, and each file that it may name. Asking git would cost a process."""
     users = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
@@ -69,7 +63,7 @@ def _config_files(top: str, own: str, shared: str) -> list[str]:
 
 
 def git_state_files(root: str, top: str | None) -> list[str]:
-    """The files of which one changes whenever an answer of git's may."""
+    """When one of these changes, a running server asks git again. No result on disk rests on it."""
     above = ancestors(os.path.join(root, "any"))
     nearer = [os.path.join(each, ".git") for each in above if each != top]
     if top is None:

@@ -1,9 +1,10 @@
 """What lives as long as the process: caches that know when they are stale."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from worklog_lsp.project import disk
 from worklog_lsp.project.disk import Content
@@ -24,9 +25,25 @@ class RootState:
     memo: dict[object, Any] = field(default_factory=dict)
 
 
+class Search(NamedTuple):
+    """How hard to look for the projects below a folder."""
+
+    most_folders: int | None = None
+    #: A result is used again for so long that searching takes only this share of the time.
+    share_of_time: float = math.inf
+    finds_deleted_logs: bool = True
+
+
+_THOROUGH = Search()
+
+
 class Workspace:
     def __init__(
-        self, codes: Collection[str], background: Background | None = None, base: str | None = None
+        self,
+        codes: Collection[str],
+        background: Background | None = None,
+        base: str | None = None,
+        search: Search = _THOROUGH,
     ) -> None:
         #: The revision that `--base` names.
         self.base = base
@@ -34,16 +51,12 @@ class Workspace:
         self.base_top: Path | None = None
         #: Files that count as absent, because `--tracked` leaves them out.
         self.hidden: set[Path] = set()
-        #: It runs on the server's loop, and so must never wait for git.
-        self.is_live = background is not None
-        self.serves_an_editor = self.is_live
+        self.search = search
         #: The files for which a rule was skipped, because git had not answered yet.
         self.waiting_for_git: dict[Path, None] = {}
         self.graph = ReadGraph()
         #: No file outside this folder is read, if it is set.
         self.boundary: Path | None = None
-        #: Lines that the user has just recorded as a dead end. They count as new in this editor.
-        self.just_recorded: dict[Path, set[str]] = {}
         self._codes = codes
         self._background = background
         self._disk: dict[Path, tuple[Stamp, Content]] = {}

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from worklog_lsp.dead_ends import entry_rules
+from worklog_lsp.formats import history
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action
@@ -21,4 +23,5 @@ def connected(kind: FileKind) -> FileKind:
             yield from to_log.actions(source, span, records)
 
     rules = [*kind.rules, *(related.rules(proposals) if proposals else ())]
+    rules += entry_rules.RULES if kind is history.LOG else ()
     return replace(kind, actions=actions, rules=rules)

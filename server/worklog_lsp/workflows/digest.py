@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from worklog_lsp.formats.common.rule import WARNING
+from worklog_lsp.dead_ends.guards import guarding_entries, guards_of, with_renames
+from worklog_lsp.dead_ends.matching import Guard
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source
 from worklog_lsp.formats.history.queries.by_path import in_order, named_paths
-from worklog_lsp.formats.history.queries.dead_ends import dead_ends
 from worklog_lsp.formats.history.queries.search import outcome, searched_text
 from worklog_lsp.project import cache
-from worklog_lsp.project.changes import changes_in
-from worklog_lsp.project.git import Repository
 from worklog_lsp.project.inputs import Inputs, UncacheableError
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import ranking
@@ -24,7 +22,6 @@ from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.paths import is_pattern
 from worklog_lsp.text.secrets import each_without_secrets, secret_named
-from worklog_lsp.text.traces import RULE, checksum
 
 _SHORTEST_ERROR, _MOST_ENTRIES_FOR_AN_ERROR = 12, 3
 _LIKE_AN_ERROR = (
@@ -103,38 +100,32 @@ def errors(project: Project) -> list[tuple[str, int]]:
     return [each for each in found if counts[each[0]] <= _MOST_ENTRIES_FOR_AN_ERROR]
 
 
-def traces(project: Project) -> object:
-    return [*map(tuple, dead_ends(project))]
+def _live_guards(project: Project) -> list[tuple[Guard, Entry]]:
+    entries = guarding_entries(project)
+    return [*zip(guards_of(project, entries), entries, strict=True)]
 
 
-def is_plain_case(project: Project, name: str, line: int) -> bool:
-    """Whether any of a dead end's code in this file is a fault: no commit has some to move here."""
-    dead_end = next(each for each in dead_ends(project) if each.line == line)
-    changes = changes_in(project)
-    return (
-        project.settings.fails(RULE, WARNING, name)
-        and not project.is_excluded(project.root / name)
-        and not project.git.ask(Repository.is_merging)
-        and not project.git.ask(Repository.ignored, (name,))
-        and not any(map(changes.had, dead_end.avoid))
-        and all(
-            removed.isdisjoint(map(checksum, changes.committed_lines(files)))
-            for files, removed in dead_end.patches
-        )
-    )
+def guarded_code(project: Project) -> object:
+    """Apart from the places, since those need git and most edits are cleared without them."""
+    return [(guard.avoid, [*map(tuple, guard.samples)]) for guard, _ in _live_guards(project)]
 
 
-_QUESTIONS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (records, names, index, errors, traces, is_plain_case)
+def guarded_places(project: Project) -> object:
+    return [with_renames(project, *pair).places for pair in _live_guards(project)]
+
+
+_QUESTIONS: dict[str, Callable[[Project], Any]] = {
+    each.__name__: each for each in (records, names, index, errors, guarded_code, guarded_places)
 }
 
 
-def answer(project: Project, key: tuple[Any, ...]) -> Any:
-    """The key is the project's root, a function of this module by name, and its arguments."""
-    _, question, *arguments = key
-    project = project.snapshot.recording().project(project.root)
-    value, inputs = _QUESTIONS[question](project, *arguments), Inputs(project)
+def answer(project: Project, question: str) -> Any:
+    """`question` is the name of a function of this module."""
+    # The files are those of the earlier answers, but each answer has its own list of what it read.
+    project = project.snapshot.recording(shares_answers=False).project(project.root)
+    inputs = Inputs(project)
+    value = _QUESTIONS[question](project)
     with suppress(UncacheableError):
         states = {each: inputs.states[each] for each in inputs.all_of(project.snapshot.reads)}
-        cache.store(key, (states | inputs.of_project(project.git.was_asked), value))
+        cache.store((str(project.root), question), (states | inputs.of_project(), value))
     return value

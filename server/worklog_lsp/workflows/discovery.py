@@ -17,11 +17,6 @@ from worklog_lsp.text.memo import memoized
 _ROOT_MARKERS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, ".claude"}
 
 
-_MOST_FOLDERS_IN_AN_EDITOR = 20_000
-#: A server spends at most this share of its time on searching for nested projects.
-_SHARE = 1 / 200
-
-
 def project_root(folder: Path) -> Path:
     """The nearest folder at or above this one that has our files; else the repository's top."""
     folder = Path(layout.respelt(os.path.realpath(folder)))
@@ -52,9 +47,7 @@ def nested_roots(snapshot: Snapshot, folder: Path) -> Iterator[Path]:
     project = snapshot.project(project_root(folder)).afresh(skips_git=True)
     queue = [os.path.realpath(folder)]
     emptied = {*map(str, roots_without_their_log(project))}
-    for current in islice(
-        queue, _MOST_FOLDERS_IN_AN_EDITOR if snapshot.workspace.is_live else None
-    ):
+    for current in islice(queue, snapshot.workspace.search.most_folders):
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}
         if "pyvenv.cfg" in names:
@@ -79,10 +72,11 @@ def _last_search(_: RootState) -> dict[Path, float]:
 def with_nested(project: Project) -> list[Project]:
     """The project, and those below it."""
     roots, snapshot, began = _last_search(project.state), project.snapshot, time.monotonic()
-    if began > roots.get(project.root, 0) or not snapshot.workspace.is_live:
+    if began >= roots.get(project.root, 0):
         found = [*nested_roots(snapshot, project.root)] if is_project(project.root) else []
         roots.clear()
-        roots |= dict.fromkeys([project.root, *found], began + (time.monotonic() - began) / _SHARE)
+        pause = (time.monotonic() - began) / snapshot.workspace.search.share_of_time
+        roots |= dict.fromkeys([project.root, *found], began + pause)
     return [*map(snapshot.project, roots)]
 
 

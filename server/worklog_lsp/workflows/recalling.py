@@ -1,19 +1,20 @@
 """Reports from the history: a search, a listing, and what it says about some files."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
+from worklog_lsp.dead_ends.entry_rules import all_doubts
 from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.model.reader import log_of, require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
-from worklog_lsp.formats.history.queries.review import doubts
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import with_superprojects
@@ -86,11 +87,15 @@ def recall(
     ],
     *,
     limit: Annotated[
-        int | None, About("The most entries to show. Default: 5; all in an editor.")
-    ] = None,
+        int,
+        About(
+            "The most entries to show. Default: 5; all in an editor.",
+            from_file=lambda *_: sys.maxsize,
+        ),
+    ] = 5,
 ) -> Report:
     """Did we try this before? Show the related entries, best first."""
-    if limit is not None and limit < 1:
+    if limit < 1:
         raise UsageError("the limit must be 1 or more")
     found = [
         (Hit(each, entry), score)
@@ -99,7 +104,7 @@ def recall(
         for entry, score in search(each, own).items()
     ]
     found.sort(key=lambda each: -(each[1] or math.inf))
-    found = found[: limit or (None if project.workspace.serves_an_editor else 5)]
+    found = found[:limit]
     data = [vars(hit.data) | {"score": score} for hit, score in found]
     return Report(data, [hit.place(project) for hit, _ in found], NOTHING_RELATED)
 
@@ -158,7 +163,7 @@ def review(project: Project) -> Report:
     found = [
         (Hit(each, doubt.entry), doubt)
         for each in histories(project)
-        for doubt in doubts(each, log_of(require_log(each)))
+        for doubt in all_doubts(each, log_of(require_log(each)))
     ]
     return Report(
         [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found],
@@ -206,7 +211,7 @@ def why(
         changed = changed_files(project, base)
         files = [each for each in changed if not files or any(map(each.is_relative_to, files))]
     elif not files:
-        files = [project.root if project.workspace.is_live else Path.cwd().resolve()]
+        files = [Path.cwd().resolve()]
     names_files = len(files) > 1 or base is not None
     files += [r for each in files if each.is_dir() for r in nested_roots(project.snapshot, each)]
     # An editor asks after each edit, and the LOG is no source file.

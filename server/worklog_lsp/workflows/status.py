@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from worklog_lsp.dead_ends.entry_rules import all_doubts
 from worklog_lsp.declaration import operation
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.brief import read_brief
 from worklog_lsp.formats.history.model.reader import log_of, log_source
-from worklog_lsp.formats.history.queries.review import doubts
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
 from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
@@ -113,7 +113,7 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
         rows += _group(
             label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
         )
-    to_review = [*doubts(project, log)]
+    to_review = [*all_doubts(project, log)]
     rows += _group(
         "To review",
         (_row(source, d.entry.line, "broken", d.entry.headline, d.reason) for d in to_review),

@@ -10,7 +10,6 @@ from worklog_lsp.formats import worklog, worksheet
 from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.history.model.heading import TYPES
-from worklog_lsp.formats.history.operations.append import add_entry
 from worklog_lsp.formats.history.operations.init import with_history
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import DECISIONS, FINDINGS, read_worksheet
@@ -21,6 +20,7 @@ from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.markdown import read_structure, without_code
 from worklog_lsp.text.patterns import lazy_pattern
+from worklog_lsp.workflows.adding import add_entry
 
 _DATE = rf"{DATE_LIKE}\s*(?:\(part \w+\)\s*)?"
 _SEPARATOR = r"[:—–-]+(?:\s+|$)"

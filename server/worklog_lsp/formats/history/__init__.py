@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from worklog_lsp.formats.history.rules import code
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Source
 
@@ -57,7 +56,6 @@ LOG = FileKind(
         *append_only.RULES,
         *maintenance.RULES,
         *promotions.RULES,
-        *code.RULES,
     ],
     block_at=log_assists.block_at,
     conflict_fixes=log_assists.conflict_fixes,

@@ -37,9 +37,9 @@ from ..model.entry import ARROW, Entry, plain_path
 from ..model.heading import HEADLINE_PLACEHOLDER, TYPES, read_heading, starts_entry
 from ..model.log import Log, Outcome
 from ..model.reader import log_of
-from ..operations.append import start_successor
 from ..operations.promote import promote_actions, refusal_reason
 from ..operations.regenerate import regenerate_action
+from ..operations.successors import start_successor
 from ..operations.take_back import take_back_actions
 from ..queries.claims import citations_of
 from ..queries.status import entries_behind

@@ -9,7 +9,7 @@ from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
-from worklog_lsp.formats.history.model.code import NamedCode, may_name_code, read_code
+from worklog_lsp.formats.history.model.code import NamedCode, may_name_code, read_code, read_sample
 from worklog_lsp.text import words
 from worklog_lsp.text.blocks import (
     CONFLICT_MARKER,
@@ -44,6 +44,8 @@ SUPERSEDES = lazy_pattern(
     rf"(?:\s*+\|\s*+`?\w+`?\s*+(?=\|))?(?:\s*+[|:,–—-](?=\s|$))?\s*+",
     re.IGNORECASE,
 )
+#: In an entry that is the one which it supersedes, with changes.
+AMENDED = "<!-- amended -->"
 ARROW = lazy_pattern(r"\s*(?:→|->)")
 _BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
 _PATH = lazy_pattern(
@@ -147,9 +149,13 @@ class EntryText:
                 *compress(("irregular", "superseding", "answering", "promoted"), traits),
             )
 
-        if may_name_code(lower_case) and (found := [*filter(None, map(read_code, self.bullets))]):
+        if may_name_code(lower_case) and (found := [*filter(None, self._named_code())]):
             self.code = NamedCode(*(sum(each, ()) for each in zip(*found, strict=True)))
             self.traits += ("naming code",)
+
+    def _named_code(self) -> Iterator[NamedCode | None]:
+        yield from map(read_code, self.bullets)
+        yield from (read_sample(self.lines[start:stop]) for start, stop in self.scan().fences)
 
     def _foreign_line(self, own_mark: str) -> int:
         """The first line of text between the entry's own last mark and another entry's."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from worklog_lsp.text import words
 from worklog_lsp.text.document import Span
 
-from .entry import Entry, EntryText, Reference, identity_of
+from .entry import AMENDED, Entry, EntryText, Reference, identity_of
 
 # With more entries than this on a date, an index of words is cheaper than trying each.
 _FEW = 32
@@ -292,10 +292,11 @@ class Log:
         return links[0].entry if links else self.answered_by.get(entry)
 
     def original_of(self, entry: Entry) -> Entry | None:
-        """The entry that this one only repeats, with other paths."""
+        """The entry that this one amends. 0.3.0 left no mark, and changed only the paths."""
         links = self.supersessions_of(entry) if entry.text.references else []
         old = links[0].targets[0] if links and links[0].outcome is Outcome.RESOLVED else entry
         is_copy = entry.headline.startswith(old.headline) and old.text.bullets == entry.text.bullets
+        is_copy = is_copy or AMENDED in map(str.strip, entry.text.lines)
         return old if is_copy and old.line < entry.line else None
 
     def first_day(self, entry: Entry) -> date | None:

@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
 
-from worklog_lsp.declaration import About, operation
-from worklog_lsp.formats.history.operations.importing import what_to_import
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change
@@ -115,24 +112,7 @@ def _tell_agents(draft: Draft) -> None:
             draft.write(path, _FOR_AGENTS)
 
 
-_TELLING = {True: "Tell coding agents about it", False: "Only create .worklog"}
-
-
-@operation("log init", "init", "Start Project History…", "--agents", short="init [agents]")
-def init(
-    project: Project,
-    *,
-    agents: Annotated[
-        bool,
-        About(
-            "Tell agents of it, in AGENTS.md and CLAUDE.md.",
-            ask="Start a project history",
-            choices=_TELLING,
-        ),
-    ] = False,
-    _surveys: bool = True,
-) -> Change:
-    """Create .worklog/ with its LOG and BRIEF. Nothing that exists is replaced."""
+def start_history(project: Project, agents: bool = False) -> Change:
     draft = Draft(project)
     log = project.root / LOG_PATH
     if not project.exists(log):
@@ -141,7 +121,6 @@ def init(
         draft.warn_if_ignored(log, "no other clone will have this history")
         draft.show(log, len(PREAMBLE))
         draft.summary = "Started the project's history."
-        draft.notes += what_to_import(project) if _surveys else []
         if project.exists(project.root / LEGACY_LOG_PATH):
             draft.notes.append(
                 f"{LEGACY_LOG_PATH} is not read. To keep its entries, delete the new LOG.md and "
@@ -160,6 +139,6 @@ def with_history(project: Project, operation: Callable[[Project], Change]) -> Ch
     """Carry out an operation, in one change with starting the history if there is none."""
     draft = Draft(project)
     if not project.exists(project.root / LOG_PATH):
-        draft.include(init(project, _surveys=False))
+        draft.include(start_history(project))
     draft.include(operation(draft.project))
     return draft.change()

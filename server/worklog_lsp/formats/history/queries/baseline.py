@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized

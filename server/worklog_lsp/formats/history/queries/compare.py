@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text import words
 from worklog_lsp.text.memo import memoized

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from worklog_lsp.project import disk
-from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
@@ -49,8 +49,7 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
 
 
 def _baselines(project: Project) -> list[str]:
-    """Only `check` looks for a deleted LOG. An editor has nowhere to show it."""
-    if project.workspace.is_live:
+    if not project.workspace.search.finds_deleted_logs:
         return []
     ancestor = merge_base(project)
     return ["HEAD", ancestor] if ancestor else ["HEAD"]

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from worklog_lsp.project.changes import merge_base
 from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.memo import memoized

@@ -5,17 +5,17 @@ from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from worklog_lsp.formats.history.model.imported import KNOWN, Candidate, Survey
+from worklog_lsp.dead_ends.commits import HASH_LENGTH, Removal, files_of, named_now, removals
+from worklog_lsp.dead_ends.matching import Code
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.queries.dead_ends import HASH_LENGTH, files_of, named_now
 from worklog_lsp.project import git_code
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.git_code import Message, Removal
+from worklog_lsp.project.git_code import Message
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.paths import is_test_or_doc
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.traces import is_telling
+from worklog_lsp.workflows.importing.survey import KNOWN, Candidate, Survey
 
 NO_REASON = "gives no reason (see `--all`)"
 _MOST_PARAGRAPHS = 3
@@ -115,10 +115,10 @@ def _that_came_back(project: Project, removed: dict[Message, Removal]) -> set[Me
     texts = project.git.ask(Repository.documents_at, files) or {}
     found = set()
     for (commit, _), own in wanted.items():
-        lines = {text.strip() for each in own if each in texts for text in texts[each].lines}
-        code = (rows for name, rows in removed[commit].lines.items() if not is_test_or_doc(name))
-        telling = {text.strip() for rows in code for text in rows if is_telling(text)}
-        found |= {commit} if 2 * len(telling & lines) >= len(telling) > 1 else set()
+        if sampled := removed[commit].sampled:
+            codes = (Code(each[1], texts[each].lines) for each in own if each in texts)
+            has = {triple for code in codes for triple in code.triples(sampled.sample)}
+            found |= {commit} if sampled.sample.share_of(has) >= 0.9 else set()
     return found
 
 
@@ -156,16 +156,17 @@ def survey_reverts(project: Project, log: Log, takes_all: bool) -> Survey:
             survey.leave_out(revert.commit.id[:HASH_LENGTH], reason)
         else:
             standing.append(revert)
-    removed = project.git.ask(git_code.removals, (*(each.commit.id for each in standing),)) or {}
+    removed = project.git.ask(removals, (*(each.commit.id for each in standing),)) or {}
     back = _that_came_back(
         project, {e.commit: removed[e.commit.id] for e in standing if e.commit.id in removed}
     )
     seen = {words.key(each.headline) for each in reverts if each.commit.id.startswith(known)}
     for commit, headline, reasons, _ in standing:
         key, removal = commit.id[:HASH_LENGTH], removed.get(commit.id)
+        files = files_of(project, removal, commit.day) if removal else []
         if removal is None:
             survey.leave_out(key, "has no parent in this shallow clone")
-        elif not (files := files_of(project, removal, commit.day)):
+        elif not any(project.has(project.root / n) for n in files):
             survey.leave_out(key, "changed no file that is still here")
         elif commit in back:
             survey.leave_out(key, "came back")
@@ -173,9 +174,10 @@ def survey_reverts(project: Project, log: Log, takes_all: bool) -> Survey:
             survey.leave_out(key, "repeats another revert")
         else:
             seen.add(words.key(headline))
+            fences = [removal.sampled.written.fenced] if removal.sampled else []
             bullets = [*reasons, f"reverted: {key}"]
             survey.candidates.append(
-                Candidate(key, commit.day, "failure", headline, bullets, files)
+                Candidate(key, commit.day, "failure", headline, bullets, files, fences=fences)
             )
     survey.candidates.sort(key=lambda each: each.day)
     return survey

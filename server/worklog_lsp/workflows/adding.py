@@ -3,12 +3,18 @@
 import datetime
 import os
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+from worklog_lsp.dead_ends import recording
+from worklog_lsp.dead_ends.recording import Recorded
 from worklog_lsp.declaration import About, Arguments, operation
-from worklog_lsp.formats.history.model.entry import plain_path
+from worklog_lsp.formats.history.model.entry import Entry, EntryText, identity_of, plain_path
+from worklog_lsp.formats.history.model.heading import OLD_TYPES, TYPES, format_heading
+from worklog_lsp.formats.history.model.log import Log
+from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.operations.composing import (
     append_entries,
     as_bullet,
@@ -16,24 +22,16 @@ from worklog_lsp.formats.history.operations.composing import (
     as_path,
     entry_lines,
 )
-from worklog_lsp.formats.history.operations.naming_code import avoid_bullet, reverted_bullet
+from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.formats.history.queries.review import is_there
+from worklog_lsp.formats.history.queries.search import find_entry, repeated_failure, tried_before
+from worklog_lsp.formats.history.queries.status import listable, restated_by
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, RefusedError
-from worklog_lsp.text.document import Span
-from worklog_lsp.text.escape import listed, one_line, quoted, some
+from worklog_lsp.text.escape import as_code, listed, one_line, quoted, some
 from worklog_lsp.text.secrets import without_secrets
-from worklog_lsp.text.traces import squeezed
 from worklog_lsp.text.words import nearest
-
-from ..model.entry import Entry, EntryText, identity_of
-from ..model.heading import OLD_TYPES, TYPES, format_heading
-from ..model.log import Log
-from ..model.reader import log_of, log_source, require_log
-from ..queries.search import find_entry, repeated_failure, tried_before
-from ..queries.status import listable, restated_by
-from .regenerate import regenerate
 
 
 def _require_type(type_: str) -> str:
@@ -52,6 +50,11 @@ def _open_questions(project: Project, answers: Arguments) -> dict[str, str]:
     return {each.citation: "" for each in live if each.type == "question"}
 
 
+def _removed_calls(project: Project, answers: Arguments) -> dict[str, str]:
+    recording.add_reverted(project, recorded := Recorded(), answers.get("reverted", ()))
+    return {} if recorded.samples else dict.fromkeys(recorded.calls, "")
+
+
 def _own_name(project: Project, path: Path) -> str:
     is_source = path.is_file() and project.contains(path) and path.parent.name != ".worklog"
     return project.relative(path) if is_source else ""
@@ -64,6 +67,43 @@ Files = Annotated[
         check=lambda _, name: as_path(name), from_file=_own_name, may_be_path=True,
     ),
 ]  # fmt: skip
+
+
+def checked_files(draft: Draft, files: Sequence[str], is_guarding: bool) -> list[str]:
+    project = draft.project
+    files = [name.replace(os.sep, "/") for name in files]
+    for name in files:
+        draft.fit(name, str.strip)
+        if not project.contains(project.root / name):
+            draft.notes.append(f"Warning: {name} is outside the project, so `why` never finds it.")
+        elif is_guarding and not is_there(project, plain_path(name), project.today):
+            draft.notes.append(f"Warning: there is no {name} yet, so nothing is guarded there.")
+    return [*files]
+
+
+def _too_little(citation: str, calls: list[str]) -> str:
+    proposal = f"It took out {listed([*map(as_code, calls)])}. To" if calls else "To"
+    return (
+        "Warning: this entry guards nothing yet, since the commit took out too little code to "
+        f"recognise it again. {proposal} name the code that must not come back, run: "
+        f"worklog-lsp log amend {shlex.quote(citation)} --avoid CODE"
+    )
+
+
+def _inherit(draft: Draft, recorded: Recorded, files: list[str], olds: list[Entry]) -> list[str]:
+    """A failure that rewords another keeps its guard and its files, unless it has new ones."""
+    has_guard, kept = bool(recorded.bullets or recorded.samples), [*files]
+    for old in olds:
+        what = []
+        if any(old.text.code) and not has_guard:
+            recording.add_guard_of(draft.project, recorded, old)
+            what.append("the guard")
+        if old.text.paths and not files:
+            kept += [*(path.path for path in old.text.paths), *recorded.files]
+            what.append("the files")
+        if what:
+            draft.notes.append(f"Kept {listed(what)} of {old.label}.")
+    return kept
 
 
 @operation(
@@ -83,24 +123,27 @@ def add_entry(
         Sequence[str], About(ask="Which question does it settle?", offer=_open_questions)
     ] = (),
     files: Files = (),
-    avoid: Annotated[Sequence[str], About("Code that must not come back.")] = (),
+    avoid: Annotated[
+        Sequence[str],
+        About(
+            "Code that must not come back.",
+            ask="Too little code was taken out for a sample. Which call must not come back?",
+            offer=_removed_calls,
+            is_asked_in_a_shell=True,
+        ),
+    ] = (),
     reverted: Annotated[Sequence[str], About("A commit that took the failed code out.")] = (),
     date: Annotated[datetime.date | None, About("Default: today.")] = None,
     brief: Annotated[bool, About("Regenerate the BRIEF too.")] = True,
     _fences: Sequence[str] = (),
+    _selection: str = "",
 ) -> Change:
     """Append a decision, failure, gotcha or question to the LOG."""
     source, type_ = require_log(project), _require_type(type)
     log, draft = log_of(source), Draft(project)
     headline = draft.fit(headline, as_headline)
     bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), as_bullet) for each in bullets]
-    files = [name.replace(os.sep, "/") for name in files]
-    for name in files:
-        draft.fit(name, str.strip)
-        if not project.contains(project.root / name):
-            draft.notes.append(f"Warning: {name} is outside the project, so `why` never finds it.")
-        elif avoid and not is_there(project, plain_path(name), project.today):
-            draft.notes.append(f"Warning: there is no {name} yet, so nothing is guarded there.")
+    files = checked_files(draft, files, is_guarding=bool(avoid or _selection))
     if not headline:
         raise RefusedError("an entry needs a headline")
     if (day := date or project.today) > project.today:
@@ -114,12 +157,20 @@ def add_entry(
         # Beside another question of that date, only a `supersedes:` line is sure to name this one.
         if question.day and sum(each.type == "question" for each in log.on(question.day)) > 1:
             superseded.append(question)
-    bullets += [avoid_bullet(draft, avoid, files)] if avoid else []
-    if reverted:
-        bullet, changed = reverted_bullet(draft, reverted)
-        bullets, files = [*bullets, bullet], [*dict.fromkeys([*files, *changed])]
-    citations = [entry.citation for entry in superseded]
-    lines = entry_lines(format_heading(day, type_, headline), bullets, citations, files, _fences)
+    recorded = Recorded()
+    recording.add_avoided(draft, recorded, avoid, files)
+    recording.add_reverted(project, recorded, reverted)
+    if _selection:
+        recording.add_selection(draft, recorded, _selection, files[0] if files else "")
+    draft.details += recorded.shown
+    if reverted and not (recorded.samples or recorded.avoid):
+        draft.notes.append(_too_little(f"{day} {headline}", recorded.calls))
+    files += recorded.files
+    if type_ == "failure":
+        files = _inherit(draft, recorded, files, [old for old in superseded if old.type == type_])
+    citations, heading = [old.citation for old in superseded], format_heading(day, type_, headline)
+    bullets, fences = [*bullets, *recorded.bullets], [*_fences, *recorded.fences]
+    lines = entry_lines(heading, bullets, citations, [*dict.fromkeys(files)], fences)
     if not twins:
         draft.show_end_of(source.path, append_entries(draft, [lines]))
         draft.summary = f"Appended: {lines[0]}"
@@ -153,13 +204,12 @@ def record_dead_end(
     file: Annotated[str, About("Its file.", from_file=_own_name, may_be_path=True)] = "",
 ) -> Change:
     """Append a failure that names the code which did not work."""
+    if not selection.strip():
+        raise RefusedError("the code to avoid needs a name or a number in it")
     files = [file] if file else []
-    change = add_entry(
-        project, "failure", headline, bullets=[reason], files=files, avoid=[selection]
+    return add_entry(
+        project, "failure", headline, bullets=[reason], files=files, _selection=selection
     )
-    lines = filter(None, map(squeezed, selection.split("\n")))
-    project.workspace.just_recorded.setdefault(project.root / file, set()).update(lines)
-    return change
 
 
 def _earlier(log: Log, text: str, but: Sequence[Entry], noun: str) -> Entry:
@@ -168,18 +218,3 @@ def _earlier(log: Log, text: str, but: Sequence[Entry], noun: str) -> Entry:
     if entry.day is None:
         raise RefusedError(f"{entry.label} has no date, so no other entry can name it")
     return entry
-
-
-def start_successor(project: Project, entry: Entry) -> Change:
-    """Append an entry that supersedes or answers another, for the user to word."""
-    verb = "Answer to" if entry.type == "question" else "Replaces"
-    heading = format_heading(
-        project.today, "decision", f"{verb}: {without_secrets(entry.headline)}"
-    )
-    draft = Draft(project)
-    # Another branch may start the very same lines, and word them differently.
-    line = append_entries(draft, [entry_lines(heading, (), [entry.citation], ())], os.urandom(8))
-    path = require_log(project).path
-    start = len(format_heading(project.today, "decision", ""))
-    draft.leave_to_user(path, Span.on(line, start, len(heading)))
-    return draft.change()

@@ -6,15 +6,15 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from worklog_lsp.formats.history.model.entry import Entry
-from worklog_lsp.formats.history.model.imported import KNOWN, Candidate, Survey
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.record import Record, Status, read_record
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import earlier_names
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.escape import quoted
+from worklog_lsp.workflows.importing.decision_record import Record, Status, read_record
+from worklog_lsp.workflows.importing.survey import KNOWN, Candidate, Survey
 
 _NO_RECORD = (
     r"(?i)^(?:(?:adr|madr|decision|record|0+|[xn]+)[\W_])*template"

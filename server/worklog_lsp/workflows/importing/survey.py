@@ -15,6 +15,7 @@ class Candidate(NamedTuple):
     files: Sequence[str]
     #: The keys of those that it supersedes.
     supersedes: Sequence[str] = ()
+    fences: Sequence[str] = ()
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Filling the LOG from what a project has written down already."""
+"""The operation `log import`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,7 +8,6 @@ from typing import Annotated
 from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.model.entry import identity_of
 from worklog_lsp.formats.history.model.heading import format_heading
-from worklog_lsp.formats.history.model.imported import KNOWN, Candidate, Survey
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
 from worklog_lsp.formats.history.operations.composing import (
@@ -18,8 +17,6 @@ from worklog_lsp.formats.history.operations.composing import (
     entry_lines,
 )
 from worklog_lsp.formats.history.operations.regenerate import regenerate
-from worklog_lsp.formats.history.queries.records import entry_of, record_folders, survey_records
-from worklog_lsp.formats.history.queries.reverts import survey_reverts
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.snapshot import Project
@@ -27,6 +24,9 @@ from worklog_lsp.results import Change, RefusedError
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.escape import quoted, shorten, some
 from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.workflows.importing.records import entry_of, record_folders, survey_records
+from worklog_lsp.workflows.importing.reverts import survey_reverts
+from worklog_lsp.workflows.importing.survey import KNOWN, Candidate, Survey
 
 
 def _survey(project: Project, folder: str, takes_all: bool) -> Survey:
@@ -127,7 +127,7 @@ def import_entries(
         superseded += [entry.citation for entry in old if entry and not log.successor(entry)]
         citations[each.key] = f"{each.day} {headline}"
         heading = format_heading(each.day, each.type, headline)
-        entries.append(entry_lines(heading, bullets, superseded, each.files))
+        entries.append(entry_lines(heading, bullets, superseded, each.files, each.fences))
     if entries:
         draft.show(source.path, append_entries(draft, entries))
         regenerate(draft)

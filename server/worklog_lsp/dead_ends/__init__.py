@@ -1,0 +1,1 @@
+"""Stopping the code of a recorded failure when it comes back."""

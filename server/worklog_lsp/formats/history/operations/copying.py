@@ -1,0 +1,83 @@
+"""Changing an entry as the LOG allows: by appending a copy that supersedes it."""
+
+from collections.abc import Sequence
+
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import RefusedError
+from worklog_lsp.text.document import Edit
+from worklog_lsp.text.edits import replace_lines
+from worklog_lsp.text.markdown import front_matter
+from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
+
+from ..model.entry import AMENDED, Entry, identity_of
+from ..model.heading import format_heading, split_tag
+from ..model.log import Log
+from ..model.reader import log_of, require_log
+from ..queries.promoted import globs_of, rule_mark, rules_of
+from ..queries.review import dead_globs
+from ..queries.search import find_entry
+from .composing import append_entries, entry_lines
+from .promote import as_glob, as_yaml, with_mark
+
+
+def still_holds(log: Log, entry: Entry) -> bool:
+    return bool(entry.day and entry.headline) and not log.successor(entry)
+
+
+def require_holding(project: Project, text: str) -> Entry:
+    entry = find_entry(log := log_of(require_log(project)), text)
+    if not still_holds(log, entry):
+        raise RefusedError(f"{entry.label} is {log.state(entry) if entry.day else 'undated'}")
+    return entry
+
+
+def unused_headline(project: Project, headline: str) -> str:
+    """Two entries of one day cannot have one headline."""
+    log, headline = log_of(require_log(project)), without_secrets(headline)
+    while log.named(identity_of(project.today, headline)):
+        headline += " (updated)"
+    return headline
+
+
+def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) -> None:
+    """The rule goes on as the new entry's, and applies to the new files."""
+    project, log = draft.project, require_log(draft.project)
+    for file, text in reversed(rules_of(project, entry)):
+        mark = with_mark(draft.source(file.path).document, text, rule_mark(project.today, headline))
+        document = draft.edit(file.path, [mark])
+        lines = document.lines[text.line : text.stop]
+        redated = [line.replace(f"({entry.day})", f"({project.today})") for line in lines]
+        edits = [replace_lines(document, text.line, text.stop, redated)]
+        if (block := front_matter(document)) and (dead := dead_globs(project, globs_of(document))):
+            globs = [*(e for e in globs_of(document) if e not in dead), *map(as_glob, files)]
+            start = next(n for n in range(*block) if document.lines[n].startswith("paths"))
+            keys = (n for n in range(start + 1, block.stop) if document.lines[n][:1].isalpha())
+            listed = ["paths:", *(f"  - {as_yaml(each)}" for each in dict.fromkeys(globs))]
+            edits.append(replace_lines(document, start, next(keys, block.stop - 1), listed))
+        draft.edit(file.path, edits)
+    heading = entry.text.lines[0].rstrip()
+    draft.edit(log.path, [Edit(entry.in_heading(len(split_tag(heading)[0]), len(heading)), "")])
+
+
+def append_copy(
+    draft: Draft,
+    entry: Entry,
+    files: Sequence[str],
+    headline: str = "",
+    bullets: Sequence[str] = (),
+    fences: Sequence[str] = (),
+    salt: bytes = b"",
+) -> int:
+    """With these files, and all else that the entry has. Returns the copy's first line."""
+    project = draft.project
+    headline = unused_headline(project, headline or entry.headline)
+    if entry.promoted:
+        _move_rule(draft, entry, headline, files)
+    old = [line for line in lines_without_secrets(entry.text.own_lines) if line.strip() != AMENDED]
+    code = next((n for n, line in enumerate(old) if line.startswith(("```", "~~~"))), len(old))
+    prose = "\n".join(["\n".join(old[:code]).rstrip(), *(f"- {text}" for text in bullets)])
+    blocks = (block.strip("\n") for block in (prose, "\n".join(old[code:]), *fences, AMENDED))
+    heading = format_heading(project.today, entry.type, headline, entry.promoted)
+    lines = entry_lines(heading, (), [entry.citation], files, [*filter(None, blocks)])
+    return append_entries(draft, [lines], salt)

@@ -1,0 +1,1 @@
+"""Filling the LOG from what a project has written down already."""
