@@ -36,7 +36,7 @@ async def test_the_squiggle_its_hover_and_both_ways_past_it(box, editor):
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
-async def test_recorded_lines_are_flagged_until_they_go(box, launch, is_committed):
+async def test_recorded_lines_are_flagged_where_they_are_new(box, launch, is_committed):
     box.write({FILE: "", LOG_PATH: "# Worklog\n"}).commit()
     box.write({FILE: "a = 1\nwhile True:\n    poll(url)\n"})
     box.commit() if is_committed else None
@@ -50,7 +50,10 @@ async def test_recorded_lines_are_flagged_until_they_go(box, launch, is_committe
         while not editor.changes_of_ours:
             await asyncio.sleep(0.05)
     editor.open(FILE)
-    await editor.sees(FILE, CODE)
+    editor.type(FILE, "a = 1", "while True: poll(url)")
+    await editor.sees(FILE, *[CODE] * (1 if is_committed else 2))
+    editor.type(FILE, "while True: poll(url)", "a = 1")
+    await editor.sees(FILE, *[] if is_committed else [CODE])
     editor.type(FILE, "poll(url)", "listen(url)")
     await editor.sees(FILE)
 

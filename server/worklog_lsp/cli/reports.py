@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import quote
@@ -139,11 +140,15 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
             yield ""
 
 
+@lru_cache(maxsize=1)
+def _whole_line(text: str) -> str:
+    """A piece of a secret would not be recognised. A minified line may have many findings."""
+    return without_secrets(text, keep_columns=True)
+
+
 def _excerpt(result: Result, colour: _Style) -> Iterator[str]:
     span = result.finding.span
-    text = result.file.document.lines[span.line]
-    # Before the line is cut, since the piece of a secret would not be recognised.
-    text = without_secrets(text, keep_columns=True)
+    text = _whole_line(result.file.document.lines[span.line])
     end = span.end_column if span.end_line == span.line else len(text)
     start = 0 if len(text) <= _SOURCE_WIDTH else max(span.column - _SOURCE_WIDTH // 3, 0)
     stop = start + _SOURCE_WIDTH

@@ -108,7 +108,7 @@ class Code:
 
     def __init__(self, name: str, lines: Sequence[str]) -> None:
         self.name = name
-        self.lines = lines
+        self.lines = lines or [""]
 
     @cached_property
     def text(self) -> str:

@@ -36,6 +36,7 @@ _DECLARATIONS = (
     # With a type before it, as in C and Java.
     r"(?m)(?:^|[(,])[ \t]*+(?!(?:return|goto|else|case|new|throw|await|import|not|del|raise)\b)"
     r"(?:[A-Za-z_][\w<>:]*+[ \t*&]++(?=\w))+(\w++)[ \t]*+(?:=(?!=)|[;,)\[])",
+    r"(?m)^[ \t]*+(?:static|private|public|protected|void|bool|int)\b[\w \t*<>]{0,80}?(\w++)\(",
 )
 _PARAMETERS = r"\b(?:def|function|func|fn|fun)\b[^(\n]{0,80}\(([^)]{0,1000})"
 #: With fewer, unrelated commits of real projects matched.

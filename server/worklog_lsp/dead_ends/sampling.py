@@ -154,7 +154,7 @@ def sample_of(changes: Sequence[FileChange]) -> Sampled | None:
     lines = [line for pair in removed.items() for line in _valued(*pair, own, lost, gone)]
     undoing = [FileChange(change.after, change.before) for change in changes]
     # Lines that were only altered can outweigh those that went, so fewer may do better.
-    for size in (_MOST_LINES, _MOST_LINES // 3):
+    for size in range(_MOST_LINES, 3, -2):
         chosen = _best_lines(lines, size)
         sampled = Sampled(_written(lines, {*chosen}, own), [*dict.fromkeys(c.name for c in chosen)])
         if comes_back(sampled.sample, undoing):

@@ -195,7 +195,7 @@ def test_a_merged_revert_of_two_files_that_were_renamed_since(box):
     box.ok("log", "add", "failure", "polling", "--reverted", "HEAD~1")
     assert '→ `b "é".py`, c.py' in box.read(LOG_PATH)
     box.append("c.py", "".join(POLLING[:2])).append('b "é".py', "".join(POLLING[2:]))
-    assert returns(box) == [('b "é".py', 1), ("c.py", 7)]
+    assert returns(box) == [('b "é".py', 1)]
 
 
 def test_what_log_add_refuses_and_warns_of(repo):
@@ -203,8 +203,8 @@ def test_what_log_add_refuses_and_warns_of(repo):
     assert "not a commit" in repo.refused(*add, "--reverted", "abcdef1")
     assert "needs a name" in repo.refused(*add, "--avoid", " ( ")
     repo.append(FILE, "print(1)\n" * 5).commit()
-    said = repo.ok(*add, "--avoid", "print(", "--avoid", "a`b", "--reverted", "HEAD")
-    assert "is common" in said and "too little code" in said
+    said = repo.ok(*add, "--avoid", "print(", "--avoid", "a`b")
+    assert "is common" in said
     assert "- avoid: `print(`, `` a`b ``" in repo.read(LOG_PATH)
     assert "avoid" not in repo.read(BRIEF_PATH)
 
@@ -214,7 +214,10 @@ def test_what_could_not_be_checked_is_said(reverted, tmp_path, monkeypatch):
     monkeypatch.setattr(disk, "MAX_FILE_BYTES", 5000)
     assert "not checked for dead ends" in reverted.append(FILE, "x\n" * 5000).ok("check")
     monkeypatch.chdir(tmp_path / "shallow")
-    assert "shallow clone lacks that commit" in Sandbox(tmp_path / "shallow").ok("check")
+    shallow = Sandbox(tmp_path / "shallow")
+    assert "all is well" in shallow.ok("check")
+    shallow.append(LOG_PATH, "\n#### 2026-03-20 | `failure` | older\n\n- reverted: abcdef123\n")
+    assert "shallow clone lacks that commit" in shallow.ok("check")
 
 
 def test_a_pull_request_gets_ten_notices_and_the_whole_list(box, monkeypatch, tmp_path):
