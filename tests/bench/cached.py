@@ -20,9 +20,9 @@ _EVENTS = {
         "hook_event_name": "UserPromptSubmit",
         "prompt": "Could we throttle the thumbnails in the gateway, and poll the harbour for them?",
     },
-    "a denied edit": {
+    "an edit that is let through": {
         "hook_event_name": "PreToolUse",
-        "tool_input": {"file_path": _FILE, "content": "total = 1\n" * 300 + "slow_way_3(total)\n"},
+        "tool_input": {"file_path": _FILE, "content": "total = 1\n" * 300 + "quick_way(total)\n"},
     },
 }
 _numbers = itertools.count()

@@ -91,6 +91,10 @@ def test_the_guard_outlives_a_squash_merge(repo, tmp_path, monkeypatch):
     [
         ("a.py", 'note = "hunter2"  # hunter2'),
         ("a.py", 'note = """\nhunter2\n"""'),
+        ("a.py", 'send(f"{cfg.get("pw", "hunter2")}")'),
+        ("a.tsx", "render(<p>Don't</p>, login('hunter2'))"),
+        ("a.tsx", "render(<p>Don't</p>, login(' hunter2'))"),
+        ("a.sh", "psql postgres://bob:Xhunter2@db/x"),
         ("a.py", "DB_PASSWORD = hunter2"),
         ("a.py", "connect(host, api_key=hunter2)"),
         ("a.ts", "const note = `a\nhunter2` /* hunter2 */"),

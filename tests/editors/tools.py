@@ -135,6 +135,13 @@ EVERY_COMMAND = [
         [(None, "zip"), ("Its files", "src/export.py"), ("Its files", "")],
         LOG, "20 | `failure` | zip",
     ),
+    (
+        "Amend an", "log-amend",
+        [(None, "tea"), ("new headline", ""), ("Further reasons", "milk"), ("Further reasons", ""),
+         ("Further files", ""), ("Further code", "")],
+        LOG, "- milk",
+    ),
+    ("Give Older", "log-sample", [], None, "Gave 0 entries"),
     ("Retire an", "log-retire", [(None, "tea"), ("Why", "cold")], LOG, "No longer applies"),
     ("New Worksheet", "worksheet", [("name", "cache"), ("title", "")], None, "-cache.md"),
 ]  # fmt: skip

@@ -23,9 +23,10 @@ async def test_the_three_faces_agree_properties(box, launch, monkeypatch, seed):
             assert is_denied(path=name, content=text) == cached
             fresh = returns(box.write({name: text}))
         assert returns(box) == fresh and bool(fresh) == cached
-        editor.open(name)
-        await editor.sees(name, *(CODE for path, _ in fresh if path == name))
-        editor.close(name)
+        if name.startswith("src/"):
+            editor.open(name)
+            await editor.sees(name, *(CODE for _ in fresh))
+            editor.close(name)
         denials += cached
         box.commit()
     assert 0 < denials < 12

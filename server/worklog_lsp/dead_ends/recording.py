@@ -93,9 +93,13 @@ def add_selection(draft: Draft, recorded: Recorded, selection: str, name: str) -
     elif sampled := sampling.sample_of_selection(name, lines):
         recorded.samples.append(sampled.written)
     else:
-        code = syntax.bare_code(name, "\n".join(lines)).replace('"…"', f'"{REDACTED}"')
-        covered = " ".join(map(without_credentials, code.split("\n")))
+        code = syntax.bare_code(name, "\n".join(lines))
+        storable = (line for line in code.split("\n") if not sampling.is_misread(line))
+        covered = " ".join(map(without_credentials, storable)).replace("…", REDACTED)
         add_avoided(draft, recorded, [covered], [name] if name else [])
+        draft.notes.append(
+            f"These lines are too little for a sample, and are avoided as {quoted(covered)}."
+        )
 
 
 def _is_in_the_files(project: Project, commit: Commit) -> bool:

@@ -25,6 +25,7 @@ KEYWORDS = frozenset(
     raise return self short sizeof static str string struct switch then this throw true True TRUE
     FALSE try type typeof undefined unsigned use val var void while with yield size_t f r b 0 1 2
     append enumerate forEach items len length print push range zip
+    chan defer Done err go make sync Wait WaitGroup Add
     """.split()
 )
 _NAMES = r"\w++(?:\s*+,\s*+\w++)*+"
@@ -68,8 +69,14 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, lines: Sequence[str], declared_elsewhere: Collection[str] = ()) -> "Sample":
+        """Where too little else is left, the code's own names have to be the same."""
         code = "\n".join(lines)
-        words = {*re.findall(WORD, code)}.difference(own_names(code), declared_elsewhere)
+        words = {*re.findall(WORD, code)}
+        sample = cls._with_words(code, words.difference(own_names(code), declared_elsewhere))
+        return sample if sample.is_enough(sample.weights) else cls._with_words(code, words)
+
+    @classmethod
+    def _with_words(cls, code: str, words: set[str]) -> "Sample":
         distinctive = words - KEYWORDS
         calls = distinctive.intersection(re.findall(r"(\w+) ?\(", code))
         weights = {}

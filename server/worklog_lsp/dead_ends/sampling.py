@@ -33,9 +33,11 @@ _NEVER_SAMPLED = lazy_pattern(
     r"|(?:^|/)\.(?:env[\w.]*|npmrc|netrc|pypirc)$"
 )
 _GIVES_A_SECRET = lazy_pattern(
-    r"""(?i)(?:passw(?:or)?d|pwd|secret|token|key|credential)s?\d*["'\]]*+\s*+"""
+    r"""(?i)(?:pass(?:w(?:or)?d|phrase)|pwd|\bpin|secret|token|key|credential)s?\d*["'\]]*+\s*+"""
     r"(?::\s*+[\w\[\]]++\s*+)?(?:=(?![=>])|:(?!:))|#\s*define\s+\w*(?:passw|secret|token|key)"
+    r"|://[^\s/@:]*+:[^\s@]++@"
 )
+_MISREAD = lazy_pattern(r"""\"…\"\w|\"…\"[^"']*+(?:'|"(?!…))""")
 
 
 class _Line(NamedTuple):
@@ -69,11 +71,16 @@ def removed_lines(change: FileChange) -> Iterator[_Line]:
         yield _Line(change.before.name, number, before[number].rstrip())
 
 
+def is_misread(code: str) -> bool:
+    """A word or a stray quote after a string shows that its end was missed, as in nested quotes."""
+    return _MISREAD.search(code) is not None
+
+
 def _may_be_stored(code: str, written: str) -> bool:
     if len(code) > _LONGEST_LINE or _GIVES_A_SECRET.search(written[:1000]) or secret_named(written):
         return False
     unquoted = code.replace('"…"', '""')
-    return without_credentials(unquoted) == unquoted
+    return not is_misread(code) and without_credentials(unquoted) == unquoted
 
 
 def _masked(words: Sequence[str], own: set[str]) -> list[str]:

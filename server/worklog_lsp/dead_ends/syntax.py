@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-_HASH, _SLASHES = r"(?<![^\s;(){}])#.*", r"(?<![:\\])//.*"
+_HASH, _SLASHES = r"(?<![^\s;()])#.*", r"(?<![:\\])//.*"
 _STARS, _TAGS = r"/\*(?s:.*?)(?:\*/|\Z)", r"<!--(?s:.*?)(?:-->|\Z)"
 _QUOTES = r""""(?:\\(?s:.)|[^"\\\n])*+"|'(?:\\(?s:.)|[^'\\\n])*+'"""
 _TRIPLE_QUOTES = "|".join(rf"{quotes}(?s:\\.|.)*?(?:{quotes}|\Z)" for quotes in ('"""', "'''"))

@@ -5,6 +5,7 @@ Names are relative to the project's root, and files outside it are left out.
 
 import io
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -67,8 +68,10 @@ def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[s
 
 
 def files_with(repository: Repository, revision: str, words: tuple[str, ...]) -> tuple[str, ...]:
-    """Those that have all of these words, at a revision."""
-    wanted = [each for word in words[:20] or [""] for each in ("-e", word)]
+    """Those that may have all of these words, at a revision."""
+    # Not every locale can put other letters on a command line.
+    pieces = re.findall(r"[!-~]+", " ".join(words))
+    wanted = [each for piece in pieces[:20] or [""] for each in ("-e", piece)]
     options = ("-z", "-l", "--text", "-F", "--all-match", "--no-textconv")
     output = repository.output("grep", *options, *wanted, revision, "--", worst=1)
     return tuple(name.removeprefix(f"{revision}:") for name in _fields(output))

@@ -98,6 +98,8 @@ def _inherit(draft: Draft, recorded: Recorded, files: list[str], olds: list[Entr
         if any(old.text.code) and not has_guard:
             recording.add_guard_of(draft.project, recorded, old)
             what.append("the guard")
+        elif any(old.text.code):
+            draft.notes.append(f"The guard of {old.label} ends, since this entry has its own.")
         if old.text.paths and not files:
             kept += [*(path.path for path in old.text.paths), *recorded.files]
             what.append("the files")
@@ -199,7 +201,9 @@ def record_dead_end(
     project: Project,
     headline: Annotated[str, About(ask="The headline: what was tried, in one line")],
     *,
-    reason: Annotated[str, About(ask="Why did it not work?")] = "",
+    reason: Annotated[
+        str, About("Why it did not work.", "--reason -m", "Why did it not work?")
+    ] = "",
     selection: Annotated[str, About(ask="The code that did not work")],
     file: Annotated[str, About("Its file.", from_file=_own_name, may_be_path=True)] = "",
 ) -> Change:

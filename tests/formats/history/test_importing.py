@@ -1,6 +1,7 @@
 """`log import` quotes what a project has written down, and guesses at nothing."""
 
 import os
+import re
 
 import pytest
 
@@ -20,7 +21,8 @@ def repo(box):
 def tried(repo, subject, body=REASON, name="a.py", day="2020-02-01"):
     """A change and its revert. Returns the changed text."""
     before = repo.read(name) if (repo.root / name).exists() else ""
-    text = before + "".join(f"result_{n} = compute_in_background({subject!r})\n" for n in range(4))
+    call = re.sub(r"\W", "_", subject)
+    text = before + "".join(f"result_{n} = {call}(in_background)\n" for n in range(4))
     commit = repo.write({name: text}).commit(subject, day)
     repo.write({name: before}) if before else (repo.root / name).unlink()
     repo.commit(f'Revert "{subject}"\n\nThis reverts commit {commit}.\n\n{body}', day)
