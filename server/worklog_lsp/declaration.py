@@ -139,6 +139,8 @@ class Operation:
     asks_on: bool = False
     #: A query that can take seconds. The server runs it on a thread, with files of its own.
     is_slow: bool = False
+    #: The server writes the files itself. An editor would delete some before it had saved others.
+    on_disk: bool = False
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -186,15 +188,13 @@ def operation(
     interviews: bool = False,
     asks_on: bool = False,
     is_slow: bool = False,
+    on_disk: bool = False,
 ) -> Callable[[F], F]:
     """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
 
     def declare(function: F) -> F:
-        DECLARED.append(
-            Operation(
-                function, cli, f"worklog.{lsp}", title, example, short, interviews, asks_on, is_slow
-            )
-        )
+        flags = interviews, asks_on, is_slow, on_disk
+        DECLARED.append(Operation(function, cli, f"worklog.{lsp}", title, example, short, *flags))
         return function
 
     return declare

@@ -17,6 +17,7 @@ from tests.bench.cached import measure_hooks, measure_work_logs
 from tests.bench.dead_ends import measure_dead_ends
 from tests.bench.edits import typing_in, until_all_are_checked
 from tests.bench.measuring import ENVIRONMENT, OURS, PAUSE_SECONDS, cpu_times, project, run_times
+from tests.bench.pending import measure_pending
 from tests.bench.servers import percentile_95, started
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG_PATH, PLAN, PLAN_PATH, WORKLOG, WORKLOG_PATH, WORKSHEET_PATH
@@ -239,6 +240,7 @@ PARTS = {
     "commands": measure_commands,
     "scaling": measure_scaling,
     "dead-ends": measure_dead_ends,
+    "pending": measure_pending,
     "hooks": measure_hooks,
     "work-logs": measure_work_logs,
     "memory": measure_memory_growth,

@@ -15,6 +15,8 @@ from tests.editors.tools import (
     LOG,
     MINE,
     MISNAMED,
+    PENDING,
+    PENDING_HEADING,
     REFUND_ENTRY,
     RELAY,
     RELAY_DATE,
@@ -27,6 +29,7 @@ from tests.editors.tools import (
     until,
     until_in,
     until_saved,
+    with_an_empty_pending_file,
     with_two_records,
 )
 from tests.support import texts
@@ -490,3 +493,24 @@ def test_an_entry_that_arrives_just_before_a_forced_save_and_quit_is_not_lost(ex
     nvim.lua(f"vim.defer_fn(function() {quitting} end, 500)")
     nvim.press("y")
     until(lambda: "my words" in example.read(LOG) and "their words" in example.read(LOG))
+
+
+def test_a_pending_entry_is_typed_superseded_and_folded(project, start):
+    with_an_empty_pending_file(project)
+    nvim = start()
+    nvim.open(LOG)
+    nvim.open(PENDING)
+    nvim.press(f"i{PENDING_HEADING.replace('decision', 'decison')}<Esc>:write<CR>")
+    until_in("entry-type-unknown", nvim.codes)
+    nvim.act("decison", "decision")
+    nvim.command("write")
+    nvim.act("tides", "Supersede")
+    nvim.type_at_cursor("all is UTC")
+    nvim.command("Worklog log-fold")
+    until_in("first", nvim.notices)
+    nvim.command("write")
+    nvim.command("Worklog log-fold")
+    until_saved(project, BRIEF, "all is UTC")
+    nvim.edit(LOG)
+    until_in("supersedes: 2026-11-19 tides are local", nvim.text)
+    assert project.faults() == [] and not [*(project.root / PENDING).parent.glob("*.md")]

@@ -20,6 +20,8 @@ from tests.editors.tools import (
     INSERTIONS,
     LOG,
     MISNAMED,
+    PENDING,
+    PENDING_HEADING,
     REFUND_ENTRY,
     RELAY,
     RELAY_DATE,
@@ -30,6 +32,7 @@ from tests.editors.tools import (
     until,
     until_in,
     until_saved,
+    with_an_empty_pending_file,
     with_two_records,
 )
 from tests.support import texts
@@ -474,3 +477,24 @@ def test_overwriting_in_a_hurry_loses_nothing(project, start):
     code.page.get_by_role("button", name="Put back").click()
     until_in("the agent's question", lambda: project.read(sheet))
     assert "my question" in project.read(sheet)
+
+
+def test_a_pending_entry_is_typed_superseded_and_folded(project, start):
+    with_an_empty_pending_file(project)
+    code = start(PENDING)
+    code.page.keyboard.insert_text(PENDING_HEADING.replace("decision", "decison"))
+    code.save()
+    until(lambda: code.squiggles("error") == 1)
+    code.go_to(PENDING, "decison")
+    code.act("Change")
+    code.save()
+    until(lambda: code.squiggles("error") == 0)
+    code.act("Supersede")
+    until_in("Replaces", lambda: code.texts(".view-line"))
+    until(lambda: code.texts(".selected-text"))
+    code.page.keyboard.type("all is UTC")
+    code.save()
+    code.run("Worklog: Fold the Pending")
+    until_saved(project, BRIEF, "all is UTC")
+    assert "supersedes: 2026-11-19 tides are local" in project.read(LOG)
+    until(lambda: not [*(project.root / PENDING).parent.glob("*.md")])

@@ -141,6 +141,7 @@ EVERY_COMMAND = [
          ("Further files", ""), ("Further code", "")],
         LOG, "- milk",
     ),
+    ("Fold the Pending", "log-fold", [], None, "Folded 0 pending"),
     ("Give Older", "log-sample", [], None, "Gave 0 entries"),
     ("Retire an", "log-retire", [(None, "tea"), ("Why", "cold")], LOG, "No longer applies"),
     ("New Worksheet", "worksheet", [("name", "cache"), ("title", "")], None, "-cache.md"),
@@ -151,3 +152,12 @@ def with_two_records(example):
     record = "# {}\n\nDate: 2026-01-05\n\n## Status\n\nAccepted\n"
     example.write({f"adr/{each}.md": record.format(f"Use {each}") for each in ("tabs", "tea")})
     example.commit()
+
+
+PENDING = ".worklog/pending/mine.md"
+PENDING_HEADING = "#### 2026-11-19 | `decision` | tides are local"
+
+
+def with_an_empty_pending_file(project):
+    project.ok("log", "init", "--pull-requests")
+    project.write({PENDING: ""})

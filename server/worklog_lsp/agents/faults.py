@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from worklog_lsp import analysis
 from worklog_lsp.agents.adapters import RECORDS
 from worklog_lsp.analysis import Memory, digest, hooks
-from worklog_lsp.dead_ends.matching import RULE
+from worklog_lsp.dead_ends.matching import EXCEPTED, RULE
 from worklog_lsp.project.stamps import git_folders
 from worklog_lsp.results import Finding, Safety
 from worklog_lsp.text.escape import shorten
@@ -34,7 +34,7 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
     for file in files:
         seen: Counter[object] = Counter()
         for each in analysis.findings(file):
-            if each.severity.fails or each.code == hooks.REPEATS_FAILURE:
+            if each.severity.fails or each.code in (hooks.REPEATS_FAILURE, EXCEPTED):
                 line = file.document.lines[each.span.line].strip()
                 # These messages name the commit that they compare with, which moves.
                 said = "" if each.code == hooks.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
@@ -80,7 +80,8 @@ def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot
 
 def _returns(projects: list[analysis.Project], since: str | None) -> list[Fault]:
     """The dead ends' code that is back since a commit, or since the last one."""
-    snapshot, roots = _against(projects[0], since), [each.root for each in projects]
+    snapshot = analysis.open_snapshot(since or hooks.head_of(projects[0]))
+    snapshot.workspace.base_top, roots = projects[0].git.top, [each.root for each in projects]
     return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
 
 
@@ -145,11 +146,15 @@ def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]
                 changed = [name for name, now in stamps.items() if start["stamps"].get(name) != now]
             else:
                 changed = _uncommitted(project, stamps, _since(project, start))
+            # The finding about a deleted pending file stands at the entry beside it.
+            history = str(project.root / ".worklog")
+            if any(n.startswith(history) and n not in stamps for n in start.get("stamps", ())):
+                changed += [name for name in stamps if name.startswith(history)]
             if project.git.top or start:
                 files += _files(against.project(project.root).afresh(skips_git=True), changed)
-        now = [
-            f for f in (*faults_in(files), *_returns(projects, since)) if f.finding.severity.fails
-        ]
+        now = [fault for fault in faults_in(files) if fault.finding.severity.fails]
+        returns = _returns(projects, since)
+        now += [f for f in returns if f.finding.severity.fails or f.finding.code == EXCEPTED]
         old = old_keys(files, start) if now else set()
         found += [fault for fault in now if fault.key not in old]
     return found
@@ -160,6 +165,8 @@ def _fix_command(path: str, finding: Finding) -> str:
         return "choose another way, or tell the user why it will work this time"
     if finding.code == hooks.ENTRY_EDITED:
         return "put the entry's words back, and append one that supersedes it"
+    if finding.code == EXCEPTED:
+        return "tell the user that you made this exception, and why"
     if finding.code == RULE:
         return "this was tried before: take it out, or tell the user before you go on"
     if any(fix.id == hooks.REGENERATE for fix in finding.fixes):

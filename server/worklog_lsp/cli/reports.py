@@ -9,7 +9,7 @@ from typing import Any, cast
 from urllib.parse import quote
 
 from worklog_lsp import __version__, analysis
-from worklog_lsp.analysis import LOG_PATH, Result, shown
+from worklog_lsp.analysis import Result, shown
 from worklog_lsp.cli.terminal import styled, write
 from worklog_lsp.results import Report, Safety, Severity
 from worklog_lsp.text.counting import counted
@@ -58,7 +58,7 @@ def write_history_notices(report: Report) -> None:
     """One for each entry, at the first of its files. The step's summary has room for all."""
     by_entry: dict[str, list[dict[str, Any]]] = {}
     for each in cast("list[dict[str, Any]]", report.data):
-        place = f"{from_repository(each['project'] / LOG_PATH)}:{each['line']}"
+        place = f"{from_repository(each['file'])}:{each['line']}"
         by_entry.setdefault(place, []).append(each)
     rows = ["## From the project's history", ""]
     for number, (place, (first, *others)) in enumerate(by_entry.items()):

@@ -8,7 +8,8 @@ from worklog_lsp.dead_ends.samples import Sample
 from worklog_lsp.formats.history.model.code import may_name_code
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source
 from worklog_lsp.project.snapshot import Project, tracked
 from worklog_lsp.text.secrets import lines_without_secrets, secret_named
 

@@ -11,6 +11,7 @@ from worklog_lsp.dead_ends.samples import WORD, Sample, Triple
 from worklog_lsp.text.paths import is_test_or_doc, places_of
 
 RULE = "dead-end-returns"
+EXCEPTED = "dead-end-excepted"
 IGNORE = "worklog-ignore"
 FIRST_BYTES = 8000
 #: In an avoided text, this stands for a value that was left out.

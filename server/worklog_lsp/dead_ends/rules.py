@@ -9,7 +9,7 @@ from typing import NamedTuple
 from worklog_lsp.dead_ends.changes import is_text_file, working_change
 from worklog_lsp.dead_ends.guards import guarding_entries, guards
 from worklog_lsp.dead_ends.judge import Return, judge
-from worklog_lsp.dead_ends.matching import IGNORE, RULE, Guard
+from worklog_lsp.dead_ends.matching import EXCEPTED, IGNORE, RULE, Guard
 from worklog_lsp.dead_ends.syntax import as_comment
 from worklog_lsp.formats.common.fixes import MANUAL, edit_fix
 from worklog_lsp.formats.common.kind import FileKind
@@ -18,7 +18,8 @@ from worklog_lsp.formats.history.assists.shared import whole_entry
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, require_log
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.operations.successors import start_successor
 from worklog_lsp.formats.history.queries.search import tried_before
 from worklog_lsp.project.disk import FaultKind
@@ -137,6 +138,22 @@ def dead_end_returns(source: Source) -> Problems:
         supersede = Action(f"Supersede {found.entry.label}, if it no longer holds", MANUAL, build)
         fixes = [supersede, *_ignoring(source, span.line)]
         yield Problem(span, found.message, fixes, [Related(found.entry_location, "The entry")])
+
+
+@RULES.define(EXCEPTED, INFORMATION, no_ignore_action=True)
+def dead_end_excepted(source: Source) -> Problems:
+    """With `--base`: this branch brings a dead end's code back under an ignore comment.
+
+    The exception may be right, and a reviewer should know of it.
+    Wrong: (a new call of `requests.get(` with `worklog-ignore: dead-end-returns` on its line)
+    Right: (the same, once it is merged)
+    """
+    for found in found_in(source) if source.project.base else ():
+        if found.place.is_excepted:
+            message = f"This change makes an exception to a guard. {found.message}"
+            yield Problem(
+                found.place.span, message, (), [Related(found.entry_location, "The entry")]
+            )
 
 
 @RULES.define("source-unchecked", INFORMATION, no_ignore_action=True, about_the_file=True)

@@ -8,12 +8,14 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from worklog_lsp import analysis
 from worklog_lsp.lsp.buffer import fingerprint
-from worklog_lsp.lsp.outcomes import conclude, outcome_of
+from worklog_lsp.lsp.outcomes import conclude, outcome_of, told
 from worklog_lsp.lsp.session import Session, out_of_date
 from worklog_lsp.results import Change, FileChange, RefusedError
 from worklog_lsp.text.diff import edits_between
 from worklog_lsp.text.document import Document
+from worklog_lsp.writing import storage
 
 _REPLY_SECONDS = 60
 _ECHO_SECONDS = 1
@@ -119,4 +121,18 @@ async def apply(
             now = time.monotonic()
             session.edited_for_us = {each.path: (now, each.before) for each in change.files}
     conclude(session, outcome)
+    return change
+
+
+async def write_to_disk(
+    session: Session, root: Path, operation: Callable[[analysis.Project], Change]
+) -> Change:
+    """As a command would. The editor then reloads the files."""
+    for path, buffer in session.by_path.items():
+        is_ours = path.is_relative_to(root / ".worklog")
+        if is_ours and session.look_at_disk(buffer).has_unsaved_typing:
+            raise RefusedError(f"save {path.name} first")
+    project = analysis.open_snapshot().project(root)
+    change = await asyncio.to_thread(storage.commit, project, operation)
+    conclude(session, {"files": [], **told([change.summary, *change.notes])})
     return change

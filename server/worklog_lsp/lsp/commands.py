@@ -68,7 +68,12 @@ async def _change(session: Session, operation: Operation, given: Arguments) -> d
         return replace(change, reveal=None) if stays else change
 
     build = partial(session.with_git, None, compute, TIMEOUT_SECONDS + 1, writes=True)
-    change = await changes.apply(session, build)
+    if operation.on_disk:
+        project, _, arguments = _read(session, session.snapshot(skips_git=True), operation, given)
+        run = partial(operations.change, operation, arguments=arguments)
+        change = await changes.write_to_disk(session, project.root, run)
+    else:
+        change = await changes.apply(session, build)
     notes = [*map(without_secrets, change.details + change.notes)]
     return {"files": [session.uri_of(each.path) for each in change.files], "notes": notes}
 

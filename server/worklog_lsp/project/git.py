@@ -317,8 +317,8 @@ class Repository:
         since = f"--since={max(day, date(1971, 1, 1))} 00:00 +1400"
         return self.log(f"-{most}", since, "--name-status", "--no-renames")
 
-    def first_commit_with(self, text: str, path: str) -> Commit | None:
-        return next(reversed(self.log("--full-history", f"-S{text}", paths=[path])), None)
+    def first_commit_with(self, text: str, *paths: str) -> Commit | None:
+        return next(reversed(self.log("--full-history", f"-S{text}", paths=paths)), None)
 
     def last_change(self, path: str) -> Commit | None:
         """None if no commit ever had the file."""
@@ -378,6 +378,10 @@ class Repository:
         """The path of one of this clone's own files, such as `info/attributes`."""
         found = self._text("rev-parse", "--git-path", name).rstrip("\n")
         return (self.root / found).resolve() if found else None
+
+    def remote_urls(self) -> list[str]:
+        rows = self._text("config", "--get-regexp", r"^remote\..*\.url$", may_say_no=True)
+        return [row.partition(" ")[2] for row in rows.splitlines()]
 
     def local_config(self, key: str) -> str:
         return self._text("config", "--local", "--get", key, may_say_no=True).rstrip("\n")

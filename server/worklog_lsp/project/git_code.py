@@ -50,6 +50,15 @@ def blobs_at(repository: Repository, revision: str, names: tuple[str, ...]) -> d
     }
 
 
+def blobs_in(repository: Repository, revision: str, folder: str) -> dict[str, str]:
+    """By each file's own name."""
+    listing = repository.output(
+        "--literal-pathspecs", "ls-tree", "-z", revision, "--", f"{folder}/"
+    )
+    rows = (row.partition("\t") for row in _fields(listing) if row.startswith(_FILE_MODES))
+    return {name.rpartition("/")[2]: head.split()[2] for head, _, name in rows}
+
+
 def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[str]]:
     """One that is over the size limit has no lines."""
     feed = "".join(f"{each}\n" for each in blobs).encode()

@@ -294,4 +294,4 @@ class Source:
         return Location(self.path, span)
 
     def at_line(self, line: int) -> Location:
-        return Location(self.path, self.document.line_span(line))
+        return self.at(self.document.line_span(line))

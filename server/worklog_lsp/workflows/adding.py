@@ -14,13 +14,15 @@ from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.model.entry import Entry, EntryText, identity_of, plain_path
 from worklog_lsp.formats.history.model.heading import OLD_TYPES, TYPES, format_heading
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import line_named, log_source, require_log
 from worklog_lsp.formats.history.operations.composing import (
     append_entries,
     as_bullet,
     as_headline,
     as_path,
     entry_lines,
+    show_entry,
 )
 from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.formats.history.queries.review import is_there
@@ -56,7 +58,7 @@ def _removed_calls(project: Project, answers: Arguments) -> dict[str, str]:
 
 
 def _own_name(project: Project, path: Path) -> str:
-    is_source = path.is_file() and project.contains(path) and path.parent.name != ".worklog"
+    is_source = path.is_file() and project.contains(path) and ".worklog" not in path.parts[-3:]
     return project.relative(path) if is_source else ""
 
 
@@ -174,12 +176,16 @@ def add_entry(
     bullets, fences = [*bullets, *recorded.bullets], [*_fences, *recorded.fences]
     lines = entry_lines(heading, bullets, citations, [*dict.fromkeys(files)], fences)
     if not twins:
-        draft.show_end_of(source.path, append_entries(draft, [lines]))
+        show_entry(draft, append_entries(draft, [lines]))
         draft.summary = f"Appended: {lines[0]}"
     elif any(twin.text.fingerprint == EntryText(tuple(lines)).fingerprint for twin in twins):
-        draft.notes.append(f"This entry is in the LOG already, on line {twins[0].line + 1}.")
+        draft.notes.append(
+            f"This entry is in the LOG already: {line_named(source, twins[0].line)}."
+        )
     else:
-        raise RefusedError(f"LOG.md line {twins[0].line + 1} has this date and headline already")
+        raise RefusedError(
+            f"{line_named(source, twins[0].line)} has this date and headline already"
+        )
     if not files and (named := [p.path for old in superseded for p in old.text.paths]):
         draft.notes.append(f"The old entry named {some(named)}, and this one names no file.")
     if brief:

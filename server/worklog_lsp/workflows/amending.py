@@ -8,8 +8,9 @@ from worklog_lsp.dead_ends.guards import commits_needed, removals_for
 from worklog_lsp.dead_ends.recording import Recorded
 from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.model.entry import Entry
-from worklog_lsp.formats.history.model.reader import log_of, require_log
-from worklog_lsp.formats.history.operations.composing import as_bullet, as_headline
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import require_log
+from worklog_lsp.formats.history.operations.composing import as_bullet, as_headline, show_entry
 from worklog_lsp.formats.history.operations.copying import append_copy, require_holding, still_holds
 from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.formats.history.queries.search import naming
@@ -56,9 +57,9 @@ def amend(
     files = _files_with(entry, [*files, *recorded.files])
     line = append_copy(draft, entry, files, headline, bullets, recorded.fences)
     regenerate(draft)
-    draft.show(path := require_log(project).path, line)
+    show_entry(draft, line)
     draft.summary = f"Amended {entry.label}."
-    return draft.change(appending=None if entry.promoted else path)
+    return draft.change(appending=None if entry.promoted else require_log(project).path)
 
 
 @operation("log sample", "sampleEntries", "Give Older Entries Their Samples", "--diff")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source
 from worklog_lsp.formats.history.queries.search import outcome
 from worklog_lsp.formats.history.queries.status import listable
 from worklog_lsp.project.snapshot import Project

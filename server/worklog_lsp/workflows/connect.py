@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from worklog_lsp.dead_ends import entry_rules
+from worklog_lsp.dead_ends import entry_rules, lifting
 from worklog_lsp.formats import history
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import Action
 from worklog_lsp.text.document import Span
 from worklog_lsp.workflows import related, to_log
+from worklog_lsp.workflows.pending_files import over_the_history
 
 
 def connected(kind: FileKind) -> FileKind:
@@ -23,5 +24,7 @@ def connected(kind: FileKind) -> FileKind:
             yield from to_log.actions(source, span, records)
 
     rules = [*kind.rules, *(related.rules(proposals) if proposals else ())]
-    rules += entry_rules.RULES if kind is history.LOG else ()
+    if kind is history.LOG:
+        rules += [*entry_rules.RULES, *lifting.RULES]
+        return over_the_history(replace(kind, actions=actions, rules=rules))
     return replace(kind, actions=actions, rules=rules)

@@ -10,7 +10,8 @@ from worklog_lsp.dead_ends.guards import guarding_entries, guards_of, with_renam
 from worklog_lsp.dead_ends.matching import Guard
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source
 from worklog_lsp.formats.history.queries.by_path import in_order, named_paths
 from worklog_lsp.formats.history.queries.search import outcome, searched_text
 from worklog_lsp.project import cache

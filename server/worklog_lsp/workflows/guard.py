@@ -1,7 +1,7 @@
 """Whether an edit that an agent is about to make would rewrite what is not its to rewrite."""
 
-from worklog_lsp.formats import worksheet
-from worklog_lsp.formats.history.files import LOG_PATH
+from worklog_lsp.formats import history, worksheet
+from worklog_lsp.formats.history.model.whole import log_source
 from worklog_lsp.formats.history.queries.compare import comparison_of
 from worklog_lsp.formats.worksheet.model import HUMAN, section_lines
 from worklog_lsp.project.snapshot import Source
@@ -22,17 +22,17 @@ def _rewritten_entries(source: Source) -> dict[str, str]:
 def refusal_reason(before: Source, proposed: Document) -> str:
     """Why the edit must not be made. One that repairs an earlier edit is let through."""
     project = before.project
-    after = project.with_drafts({before.path: proposed}).source(before.path)
-    if after and before.relative == LOG_PATH:
+    old, new = log_source(project), log_source(project.with_drafts({before.path: proposed}))
+    if old and new and history.LOG.owns(project, before.relative):
         if ENTRY_EDITED in project.settings.ignored_in(before.relative):
             return ""
-        already = _rewritten_entries(before)
-        labels = [label for old, label in _rewritten_entries(after).items() if old not in already]
+        already = _rewritten_entries(old)
+        labels = [label for text, label in _rewritten_entries(new).items() if text not in already]
         if labels:
             return (
                 f"This edit would change or remove the committed entry:\n> {labels[0]}\n"
-                f"{LOG_PATH} is append-only. To correct an entry, append one that supersedes it: "
-                "worklog-lsp log add TYPE HEADLINE --supersedes TEXT\n"
+                f"{before.relative} is append-only. To correct an entry, append one that "
+                "supersedes it: worklog-lsp log add TYPE HEADLINE --supersedes TEXT\n"
                 f"To remove a secret, replace just its words with {REDACTED}."
             )
     elif worksheet.WORKSHEET.owns(project, before.relative):

@@ -13,7 +13,8 @@ from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
-from worklog_lsp.formats.history.model.reader import log_of, require_log
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
 from worklog_lsp.project.git import Repository
@@ -31,6 +32,8 @@ STATES = ("live", "superseded", "answered", "promoted")
 @dataclass(frozen=True)
 class Recalled:
     project: Path
+    #: LOG.md, or a pending file.
+    file: Path
     line: int
     date: date | None
     type: str
@@ -50,9 +53,11 @@ class Hit(NamedTuple):
 
     @property
     def data(self) -> Recalled:
-        log, e = log_of(require_log(self.project)), self.entry
+        source, e = require_log(self.project), self.entry
+        log, (file, span) = log_of(source), source.at(e.heading_span)
         said = e.day, e.type, e.headline, log.state(e), outcome(log, e)
-        return Recalled(self.project.root, e.line + 1, *said, [p.path for p in e.text.paths])
+        files = [written.path for written in e.text.paths]
+        return Recalled(self.project.root, file, span.line + 1, *said, files)
 
     def place(self, top: Project) -> Place:
         """An entry of a nested project is named with that."""
@@ -215,7 +220,7 @@ def why(
     names_files = len(files) > 1 or base is not None
     files += [r for each in files if each.is_dir() for r in nested_roots(project.snapshot, each)]
     # An editor asks after each edit, and the LOG is no source file.
-    files = [each for each in files if each.parent.name != ".worklog"]
+    files = [each for each in files if ".worklog" not in each.parts[-3:-1]]
     found, named = mentions(project.snapshot, files), dict[Entry, tuple[Hit, list[str]]]()
     for path, hit in found:
         named.setdefault(hit.entry, (hit, []))[1].append(project.relative(path))

@@ -8,10 +8,10 @@ from worklog_lsp.formats import history, plan, worklog, worksheet
 from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.common.rule import INFORMATION, Problem, Problems, Rules
-from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry, EntryText
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source, require_log
 from worklog_lsp.formats.history.queries.compare import new_entries
 from worklog_lsp.formats.history.queries.search import (
     outcome,
@@ -24,7 +24,7 @@ from worklog_lsp.formats.plan.queries.completion import is_completed
 from worklog_lsp.formats.worklog.model.reader import read_worklog
 from worklog_lsp.formats.worksheet.model import read_worksheet
 from worklog_lsp.project.snapshot import Project, Source, tracked
-from worklog_lsp.results import Action, Change, Location, Place, Related
+from worklog_lsp.results import Action, Change, Place, Related
 from worklog_lsp.text.document import Document, Span
 from worklog_lsp.text.escape import shorten
 from worklog_lsp.text.markdown import read_structure
@@ -137,7 +137,7 @@ def rules(proposals: Proposals) -> Rules:
 def as_place(project: Project, log: Log, entry: Entry) -> Place:
     state = log.state(entry).split()[0]
     label = f"{entry.day or 'undated'} {entry.type}: {entry.headline}"
-    location = Location(project.root / LOG_PATH, entry.heading_span)
+    location = require_log(project).at(entry.heading_span)
     detail = outcome(log, entry)
     detail = f"Tried, and it failed: {detail}" if detail and entry.type == "failure" else detail
     return Place(label if state == "live" else f"({state}) {label}", location, detail, entry.type)

@@ -9,7 +9,8 @@ from worklog_lsp.dead_ends.entry_rules import all_doubts
 from worklog_lsp.declaration import operation
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.brief import read_brief
-from worklog_lsp.formats.history.model.reader import log_of, log_source
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source, pending_entries
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
 from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
@@ -104,6 +105,12 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     else:
         state = "lists the newest entries"
     rows, live = [_row(brief or source, 0, "brief", "BRIEF", state)], listable(log)
+    pending = pending_entries(project)
+    if pending:
+        advice = (
+            f"{counted(len(pending), 'entry', 'entries')}; `worklog-lsp log fold` folds them in"
+        )
+        rows.append(_row(source, pending[0].line, "brief", "Pending", advice))
     if (drivers := has_drivers(project)) is False:
         advice = "`worklog-lsp log init` installs them"
         rows.append(_row(source, 0, "drivers", "This clone lacks the merge drivers", advice))
@@ -121,13 +128,15 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     data = {
         "project": project.root,
         "entries": len(log.entries),
+        "pending": len(pending),
         "has_brief": brief is not None,
         "brief_through": read_brief(brief.document).through if brief else None,
         "brief_behind": behind,
         "open_questions": [
-            {"date": e.day, "headline": e.headline, "line": e.line + 1}
+            {"date": e.day, "headline": e.headline, "file": file, "line": span.line + 1}
             for e in live
             if e.type == "question"
+            for file, span in [source.at(e.heading_span)]
         ],
         "has_merge_drivers": drivers,
         "to_review": len(to_review),

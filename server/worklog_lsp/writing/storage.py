@@ -108,9 +108,19 @@ def overwrite(path: Path, data: bytes) -> None:
         temporary.unlink(missing_ok=True)
 
 
+def _delete(file: FileChange) -> None:
+    """Without its name nobody can write to it any more, so the comparison holds."""
+    aside = file.path.with_name(_aside(file.path).name)
+    os.rename(file.path, aside)
+    if file.before and aside.read_bytes() != encoded(file.before):
+        os.rename(aside, file.path)
+        raise FileExistsError
+    aside.unlink()
+
+
 def _write_one(file: FileChange, temporary: Path | None) -> None:
     if file.is_deleted:
-        file.path.unlink()
+        _delete(file)
     elif temporary:
         _replace(file, temporary)
     else:

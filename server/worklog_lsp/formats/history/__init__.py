@@ -12,6 +12,7 @@ from ..common.rule import Raised
 from .assists import brief as brief_assists
 from .assists import log as log_assists
 from .files import BRIEF_PATH, LEGACY_LOG_PATH, LOG_PATH
+from .model.pending import is_pending, pending_paths
 from .operations.migrate import has_old_layout
 from .queries.moved_log import was_deleted
 from .rules import append_only, brief, entries, maintenance, promotions, supersedes
@@ -30,7 +31,8 @@ def _is_known_deleted(project: Project) -> bool:
 
 def _find_log(project: Project) -> list[Path]:
     path = project.root / LOG_PATH
-    return [path] if project.exists(path) or _is_known_deleted(project) else []
+    own = [path] if project.exists(path) or _is_known_deleted(project) else []
+    return [*own, *pending_paths(project)]
 
 
 def _review_brief(_: Source, raised: list[Raised]) -> list[Raised]:
@@ -47,7 +49,7 @@ def _review_brief(_: Source, raised: list[Raised]) -> list[Raised]:
 
 LOG = FileKind(
     name="LOG",
-    owns=lambda _, relative: relative == LOG_PATH,
+    owns=lambda _, relative: relative == LOG_PATH or is_pending(relative),
     find=_find_log,
     may_be_absent=_is_known_deleted,
     rules=[

@@ -2,6 +2,8 @@
 
 LOG_PATH = ".worklog/LOG.md"
 BRIEF_PATH = ".worklog/BRIEF.md"
+PENDING_PATH = ".worklog/pending"
+HISTORY_PATHS = (LOG_PATH, PENDING_PATH)
 LEGACY_LOG_PATH = ".worklog/WORKLOG.md"
 ATTRIBUTES_PATH = ".worklog/.gitattributes"
 AGENTS_PATH = "AGENTS.md"

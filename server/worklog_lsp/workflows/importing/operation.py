@@ -9,12 +9,14 @@ from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.model.entry import identity_of
 from worklog_lsp.formats.history.model.heading import format_heading
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import log_of, log_source, require_log
+from worklog_lsp.formats.history.model.reader import log_of
+from worklog_lsp.formats.history.model.whole import log_source, require_log
 from worklog_lsp.formats.history.operations.composing import (
     append_entries,
     as_bullet,
     as_headline,
     entry_lines,
+    show_entry,
 )
 from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.project.draft import Draft
@@ -129,7 +131,7 @@ def import_entries(
         heading = format_heading(each.day, each.type, headline)
         entries.append(entry_lines(heading, bullets, superseded, each.files, each.fences))
     if entries:
-        draft.show(source.path, append_entries(draft, entries))
+        show_entry(draft, append_entries(draft, entries))
         regenerate(draft)
     left = sum(map(len, survey.left_out.values()))
     draft.summary = f"Took {counted(len(entries), survey.noun)}, and left out {left}."

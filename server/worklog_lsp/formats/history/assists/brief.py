@@ -14,7 +14,8 @@ from worklog_lsp.text.secrets import without_secrets
 from ...common import completing
 from ..model.brief import SECTIONS, read_brief
 from ..model.entry import Entry
-from ..model.reader import log_of, log_source
+from ..model.reader import log_of
+from ..model.whole import log_file
 from ..operations.regenerate import regenerate_fix
 from ..queries.claims import citations_of
 from ..queries.status import fresh_line, listable
@@ -26,15 +27,15 @@ from .shared import uses_of, whole_entry
 def completions(source: Source, position: Position) -> Iterator[Completion]:
     yield from completing.headings(source, position, (section.title for section in SECTIONS))
     project, typed = source.project, completing.typed(source, position)
-    log_file = log_source(project)
-    if log_file is None or not re.fullmatch(r"(?:[-*+]\s?.*)?", typed):
+    folded = log_file(project)
+    if folded is None or not re.fullmatch(r"(?:[-*+]\s?.*)?", typed):
         return
     above = [
         each
         for heading, each in read_brief(source.document).sections
         if heading.line < position.line
     ]
-    section, log = above[-1] if above else None, log_of(log_file)
+    section, log = above[-1] if above else None, log_of(folded)
     others = (each for each in citations_of(project) if each.claim.line != position.line)
     cited = {each.entry for each in others if each.claim.section is section}
     # The whole line is replaced, so an entry must have all of its words.
@@ -66,16 +67,16 @@ def _marked(text: str, entry: Entry) -> str:
 
 def target(source: Source, position: Position) -> HoverTarget | None:
     project = source.project
-    log_file = log_source(project)
+    folded = log_file(project)
     for citation in citations_of(project):
         claim, entry = citation.claim, citation.entry or citation.nearest
-        if log_file and entry and claim.line <= position.line < claim.stop:
-            log = log_of(log_file)
+        if folded and entry and claim.line <= position.line < claim.stop:
+            log = log_of(folded)
             opening = "From this LOG entry:" if citation.entry else "Not backed. The nearest entry:"
             if citation.is_reworded:
                 opening = f"{_marked(claim.text, entry)}\n\nIt rewords this LOG entry:"
             text = f"{opening}\n\n{whole_entry(log, entry)}"
-            definitions = [log_file.at(entry.heading_span)]
+            definitions = [folded.at(entry.heading_span)]
             return HoverTarget(
                 claim.span, partial(str, text), definitions, partial(uses_of, project, log, entry)
             )
@@ -83,11 +84,11 @@ def target(source: Source, position: Position) -> HoverTarget | None:
 
 
 def actions(source: Source, *_: object) -> list[Action]:
-    return [regenerate_fix(source.project)] if log_source(source.project) else []
+    return [regenerate_fix(source.project)] if log_file(source.project) else []
 
 
 def lenses(source: Source) -> list[Lens]:
-    if log_source(source.project) is None:
+    if log_file(source.project) is None:
         return []
     header = read_brief(source.document).header
     lens = brief_status_lens(source.project, header.line if header else 0)

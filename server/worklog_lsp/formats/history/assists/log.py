@@ -32,7 +32,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 from ...common import completing
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
-from ..files import BRIEF_PATH, LOG_PATH
+from ..files import BRIEF_PATH, HISTORY_PATHS
 from ..model.entry import ARROW, Entry, plain_path
 from ..model.heading import HEADLINE_PLACEHOLDER, TYPES, read_heading, starts_entry
 from ..model.log import Log, Outcome
@@ -151,7 +151,7 @@ def _describe_heading(source: Source, log: Log, entry: Entry) -> str:
     else:
         blocks.append("Live: nothing has superseded it.")
     heading = entry.text.lines[0][: entry.text.heading.headline_start] + entry.headline
-    if commit := source.project.git.ask(Repository.first_commit_with, heading, LOG_PATH):
+    if commit := source.project.git.ask(Repository.first_commit_with, heading, *HISTORY_PATHS):
         who = f"{commit.date}, {for_hover(commit.author)}"
         blocks.append(f"Added in {as_code(commit.short)} ({who}): {for_hover(commit.subject)}")
     return "\n\n".join(filter(None, blocks))

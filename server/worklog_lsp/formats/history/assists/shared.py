@@ -7,9 +7,10 @@ from worklog_lsp.results import Location
 from worklog_lsp.text.escape import as_code, for_hover
 from worklog_lsp.text.secrets import lines_without_secrets
 
-from ..files import BRIEF_PATH, LOG_PATH
+from ..files import BRIEF_PATH
 from ..model.entry import Entry
 from ..model.log import Log, chain_after
+from ..model.whole import require_log
 from ..queries.claims import citations_of
 
 _MOST_IN_CHAIN = 10
@@ -51,7 +52,9 @@ def uses_of(project: Project, log: Log, entry: Entry) -> list[Location]:
     """What supersedes or answers an entry, and the BRIEF lines that cite it."""
     spans = [link.span for link in log.superseded_by.get(entry, ())]
     spans += [answer.heading_span] if (answer := log.answered_by.get(entry)) else []
-    claims = [each.claim for each in citations_of(project) if each.entry is entry]
-    return [Location(project.root / LOG_PATH, span) for span in spans] + [
+    claims = [
+        each.claim for each in citations_of(project) if each.entry and each.entry.line == entry.line
+    ]
+    return [*map(require_log(project).at, spans)] + [
         Location(project.root / BRIEF_PATH, claim.span) for claim in claims
     ]

@@ -6,16 +6,14 @@ After an edit, only the entries that it touched are read again.
 from bisect import bisect_left
 from operator import attrgetter
 
-from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.project.workspace import RootState
-from worklog_lsp.results import Choice, Question, RefusedError
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, line_finder
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import key
 
-from ..files import LOG_PATH
 from .entry import Entry, EntryText
 from .heading import mid_line_starts, read_heading, starts_entry
 from .log import Log
@@ -25,7 +23,7 @@ Chunk = tuple[int, int, tuple[str, ...]]
 #: A line, a column, and whether an entry begins there or only ends.
 _Cut = tuple[int, int, bool]
 
-_GROUP_HEADING = lazy_pattern(r"#{1,3}(?:\s|$)")
+GROUP_HEADING = lazy_pattern(r"#{1,3}(?:\s|$)")
 
 
 def _without_citations(lines: list[str], cuts: list[_Cut]) -> list[_Cut]:
@@ -62,7 +60,7 @@ def split_entries(document: Document, first: int = 0, last: int | None = None) -
         line = lines[number]
         if line[:5] == "#### " or starts_entry(line):
             cuts.append((number, 0, True))
-        elif _GROUP_HEADING.match(line):
+        elif GROUP_HEADING.match(line):
             cuts.append((number, 0, False))
         if number in suspects:
             cuts += [(number, column, True) for column in mid_line_starts(line)]
@@ -146,25 +144,3 @@ def entry_cache(_: RootState) -> EntryCache:
 
 def log_of(source: Source) -> Log:
     return entry_cache(source.project.state).read(source.document)
-
-
-def log_source(project: Project) -> Source | None:
-    return project.readable(project.root / LOG_PATH)
-
-
-def require_readable(project: Project, name: str, if_absent: RefusedError) -> Source:
-    source = project.source(project.root / name)
-    if source is None:
-        raise if_absent
-    if reason := source.content.unreadable_reason:
-        raise RefusedError(f"{name} {reason}")
-    return source
-
-
-def require_log(project: Project) -> Source:
-    start = Choice("Start a history, and go on", {"start": True}, f"Creates {LOG_PATH}")
-    question = Question("This project has no history yet", [start])
-    absent = RefusedError(
-        f"there is no {LOG_PATH} here", "`worklog-lsp log init` starts one", question
-    )
-    return require_readable(project, LOG_PATH, absent)

@@ -4,15 +4,19 @@ import re
 from collections.abc import Sequence
 
 from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Source
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.document import Document, Edit
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import as_code, for_bullet, inline, without_escapes
 from worklog_lsp.text.secrets import without_secrets
 
+from ..files import PENDING_PATH
 from ..model.entry import SUPERSEDES, EntryText
-from ..model.heading import split_tag
-from ..model.reader import require_log
+from ..model.heading import read_heading, split_tag
+from ..model.pending import new_name, pending_files, takes_pending
+from ..model.whole import joined_history, line_named, require_log
 from .marking import marked
 
 
@@ -51,16 +55,48 @@ def entry_lines(
     return [heading, *(["", *body] if body else []), *(["", *footer] if footer else [])]
 
 
+def _write_pending(draft: Draft, text: str) -> None:
+    project, lines = draft.project, Document.of(text.strip("\r\n")).lines
+    others = [path for path, _ in pending_files(project)]
+    name = new_name(project.today, read_heading(lines[0]).headline, others)
+    path = project.root / PENDING_PATH / name
+    draft.write(path, lines, like=require_log(project).document)
+    draft.warn_if_ignored(path, "no other clone will have this entry")
+
+
+def is_new_pending(source: Source, edit: Edit) -> bool:
+    is_entry = edit.span.start == source.document.end and edit.text.lstrip().startswith("####")
+    return is_entry and takes_pending(source.project)
+
+
+def edit_history(draft: Draft, edits: Sequence[Edit]) -> Source:
+    """Each edit of the whole history goes to its file."""
+    source, joined = require_log(draft.project), joined_history(draft.project)
+    appended = [edit for edit in edits if is_new_pending(source, edit)]
+    if others := [edit for edit in edits if edit not in appended]:
+        for path, own in (joined.split(others) if joined else {source.path: others}).items():
+            draft.edit(path, own)
+    for edit in appended:
+        _write_pending(draft, edit.text)
+    return require_log(draft.project)
+
+
 def append_entries(draft: Draft, entries: Sequence[Sequence[str]], salt: bytes = b"") -> int:
-    """Returns the number of the first new line."""
-    path = require_log(draft.project).path
-    document = draft.source(path).document
+    """Returns the number of the first new line, in the whole history."""
+    source = require_log(draft.project)
+    document = source.document
     # The end of a comment in the new entry would pair with an open one, and hide what lies between.
     if (unclosed := scan_blocks(document).unclosed) and any(
         "-->" in line for e in entries for line in e
     ):
-        raise RefusedError(f"LOG.md line {unclosed[0] + 1} opens a block that is never closed")
+        raise RefusedError(f"{line_named(source, unclosed[0])} opens a block that is never closed")
     lines = [line for each in entries for line in ("", *marked(each, salt))][1:]
     ending = [""] if document.lines[-1] else []
-    after = draft.edit(path, [append_block(document, [*lines, *ending])])
-    return after.line_count - len(lines)
+    after = edit_history(draft, [append_block(document, [*lines, *ending])])
+    return after.document.line_count - len(lines)
+
+
+def show_entry(draft: Draft, line: int) -> None:
+    """Put the cursor at the end of its heading."""
+    path, span = require_log(draft.project).at_line(line)
+    draft.show(path, *span.end)

@@ -13,11 +13,12 @@ from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 from ..model.entry import AMENDED, Entry, identity_of
 from ..model.heading import format_heading, split_tag
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.reader import log_of
+from ..model.whole import require_log
 from ..queries.promoted import globs_of, rule_mark, rules_of
 from ..queries.review import dead_globs
 from ..queries.search import find_entry
-from .composing import append_entries, entry_lines
+from .composing import append_entries, edit_history, entry_lines
 from .promote import as_glob, as_yaml, with_mark
 
 
@@ -42,7 +43,7 @@ def unused_headline(project: Project, headline: str) -> str:
 
 def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) -> None:
     """The rule goes on as the new entry's, and applies to the new files."""
-    project, log = draft.project, require_log(draft.project)
+    project = draft.project
     for file, text in reversed(rules_of(project, entry)):
         mark = with_mark(draft.source(file.path).document, text, rule_mark(project.today, headline))
         document = draft.edit(file.path, [mark])
@@ -57,7 +58,7 @@ def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) 
             edits.append(replace_lines(document, start, next(keys, block.stop - 1), listed))
         draft.edit(file.path, edits)
     heading = entry.text.lines[0].rstrip()
-    draft.edit(log.path, [Edit(entry.in_heading(len(split_tag(heading)[0]), len(heading)), "")])
+    edit_history(draft, [Edit(entry.in_heading(len(split_tag(heading)[0]), len(heading)), "")])
 
 
 def append_copy(

@@ -10,7 +10,7 @@ from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change
 from worklog_lsp.text.blocks import scan_blocks
-from worklog_lsp.text.edits import append_block, insert_lines
+from worklog_lsp.text.edits import append_block, insert_lines, replace_lines
 from worklog_lsp.text.markdown import without_code
 
 from ..files import (
@@ -20,9 +20,11 @@ from ..files import (
     CLAUDE_PATHS,
     LEGACY_LOG_PATH,
     LOG_PATH,
+    PENDING_PATH,
 )
+from ..model.pending import takes_pending
 from ..queries.moved_log import require_untracked
-from .regenerate import regenerate
+from .regenerate import build_brief
 
 PREAMBLE = (
     "# Worklog",
@@ -38,15 +40,23 @@ PREAMBLE = (
     "---",
 )
 _UNION = "LOG.md merge=union"
-_FOR_AGENTS = """\
-## Project history
-
+_ONE_LOG = """\
 - Read `.worklog/BRIEF.md` before you start a task, and search `.worklog/LOG.md` for any topic
   that may have come up before.
 - When you decide something, hit a dead end or find a trap, run `worklog-lsp log add`, or append
   an entry to `LOG.md` in the form below. Its type is `decision`, `failure`, `gotcha` or `question`.
 - Leave existing entries as they are. `BRIEF.md` is generated: run `worklog-lsp brief`.
-
+""".splitlines()
+_WITH_PENDING = """\
+- Read `.worklog/BRIEF.md` and the newer entries in `.worklog/pending/` before you start a task.
+  Search both that folder and `.worklog/LOG.md` for any topic that may have come up before.
+- When you decide something, hit a dead end or find a trap, run `worklog-lsp log add`, or write
+  one entry into a new `.md` file in `.worklog/pending/`. Its type is `decision`, `failure`,
+  `gotcha` or `question`.
+- Leave existing entries, `LOG.md` and `BRIEF.md` as they are. Only the main branch folds the
+  pending entries into those two.
+""".splitlines()
+_FORM = """\
 ```markdown
 #### YYYY-MM-DD | `failure` | what was tried, in one line
 
@@ -106,13 +116,35 @@ def _tell_agents(draft: Draft) -> None:
         sources = filter(None, map(draft.project.readable, [path, *imported]))
         if any(BRIEF_PATH in source.document.text for source in sources):
             continue
+        bullets = _WITH_PENDING if takes_pending(project) else _ONE_LOG
+        lines = ["## Project history", "", *bullets, "", *_FORM]
         if draft.project.exists(path):
-            draft.edit(path, [append_block(draft.source(path).document, _FOR_AGENTS)])
+            draft.edit(path, [append_block(draft.source(path).document, lines)])
         else:
-            draft.write(path, _FOR_AGENTS)
+            draft.write(path, lines)
 
 
-def start_history(project: Project, agents: bool = False) -> Change:
+def _tell_of_pending(draft: Draft) -> None:
+    """Instructions that are there already would send agents to the end of LOG.md."""
+    project = draft.project
+    tops = (resolve_link(project, name) for name in (AGENTS_PATH, *CLAUDE_PATHS))
+    for path in dict.fromkeys(path for top in tops for path in _with_imports(project, top)):
+        source = project.readable(path)
+        if (
+            not source
+            or BRIEF_PATH not in source.document.text
+            or PENDING_PATH in source.document.text
+        ):
+            continue
+        document, size = source.document, len(_ONE_LOG)
+        starts = (n for n in range(document.line_count) if document.lines[n : n + size] == _ONE_LOG)
+        if (start := next(starts, None)) is None:
+            draft.edit(path, [append_block(document, ["## Pending entries", "", *_WITH_PENDING])])
+        else:
+            draft.edit(path, [replace_lines(document, start, start + size, _WITH_PENDING)])
+
+
+def start_history(project: Project, agents: bool = False, pull_requests: bool = False) -> Change:
     draft = Draft(project)
     log = project.root / LOG_PATH
     if not project.exists(log):
@@ -127,8 +159,20 @@ def start_history(project: Project, agents: bool = False) -> Change:
                 "migrate the old file."
             )
     if not project.exists(project.root / BRIEF_PATH):
-        regenerate(draft)
+        build_brief(draft)
     write_merge_attribute(draft)
+    # git keeps no empty folder.
+    if pull_requests and not project.exists(keeper := project.root / PENDING_PATH / ".gitkeep"):
+        draft.write(
+            keeper, ["New entries wait here until `worklog-lsp log fold` moves them to the LOG."]
+        )
+        draft.warn_if_ignored(keeper, "other clones will go on appending to LOG.md")
+        draft.notes.append(
+            f"Each new entry now goes to a file of its own in {PENDING_PATH}/. Commit that folder, "
+            "and run `worklog-lsp log fold` on the main branch from time to time."
+        )
+    if pull_requests:
+        _tell_of_pending(draft)
     if agents:
         _tell_agents(draft)
         draft.warn_if_ignored(project.root / AGENTS_PATH, "only agents in this clone will read it")

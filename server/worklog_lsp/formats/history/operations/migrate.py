@@ -17,7 +17,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 from ..files import LEGACY_LOG_PATH, LOG_PATH
 from ..model.heading import OLD_TYPES, TYPES, format_heading, read_heading
-from ..model.reader import require_readable
+from ..model.whole import require_readable
 from ..queries.moved_log import require_untracked
 from .init import PREAMBLE, write_merge_attribute
 from .regenerate import regenerate

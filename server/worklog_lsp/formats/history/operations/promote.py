@@ -28,7 +28,8 @@ from ..files import AGENTS_PATH
 from ..model.entry import Entry
 from ..model.heading import PROMOTED
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.reader import log_of
+from ..model.whole import require_log
 from ..queries.promoted import (
     OPENINGS,
     RULE_MARK,
@@ -40,6 +41,7 @@ from ..queries.promoted import (
     rules_of,
 )
 from ..queries.search import find_entry, naming
+from .composing import edit_history
 from .init import resolve_link
 from .regenerate import regenerate
 
@@ -196,7 +198,7 @@ def promote(project: Project, entry: Entry, target: str, rule: str = "") -> Chan
         draft.warn_if_ignored(draft.reveal.path, consequence)
         draft.summary = f"Promoted {entry.label}."
     if not log.is_promoted(entry):
-        draft.edit(source.path, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
+        edit_history(draft, [Edit(Span.at(*entry.heading_span.end), f" {PROMOTED}")])
     regenerate(draft)
     return draft.change()
 

@@ -11,10 +11,12 @@ from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import normalized_lines, unwrapped
 
 from ...common.ignores import IGNORE_COMMENT
-from ..files import BRIEF_PATH
+from ..files import BRIEF_PATH, LOG_PATH
 from ..model.brief import NO_ENTRIES, unrecognized_texts
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.pending import takes_pending
+from ..model.reader import log_of
+from ..model.whole import require_log_file
 from ..queries.claims import Citation, citations_of
 from ..queries.status import fresh_line, is_listable, layout
 from ..queries.wording import added_words
@@ -73,9 +75,16 @@ def _says_the_same(old: Document, lines: list[str]) -> bool:
 
 
 def regenerate(draft: Draft) -> None:
+    """Follow a change with the BRIEF. One that has only added pending entries leaves it alone."""
+    project = draft.project
+    if project.root / LOG_PATH in project.drafts or not takes_pending(project):
+        build_brief(draft)
+
+
+def build_brief(draft: Draft) -> None:
     """Build the BRIEF from the LOG as drafted so far. Of the old one, only comments are kept."""
     project = draft.project
-    source, path = require_log(project), project.root / BRIEF_PATH
+    source, path = require_log_file(project), project.root / BRIEF_PATH
     log, old = log_of(source), project.content(path)
     lines = _render(log, _comments(old.document) if old else [], project.settings.strict_brief)
     if old is None or old.fault or not _says_the_same(old.document, lines):
@@ -100,7 +109,7 @@ def regenerate(draft: Draft) -> None:
 def regenerate_brief(project: Project) -> Change:
     """Regenerate the BRIEF from the LOG."""
     draft = Draft(project)
-    regenerate(draft)
+    build_brief(draft)
     return draft.change()
 
 

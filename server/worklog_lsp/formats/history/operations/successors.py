@@ -10,7 +10,7 @@ from worklog_lsp.text.secrets import without_secrets
 
 from ..model.entry import Entry
 from ..model.heading import format_heading
-from ..model.reader import require_log
+from ..model.whole import require_log
 from .composing import append_entries, entry_lines
 
 
@@ -23,7 +23,6 @@ def start_successor(project: Project, entry: Entry) -> Change:
     draft = Draft(project)
     # Another branch may start the very same lines, and word them differently.
     line = append_entries(draft, [entry_lines(heading, (), [entry.citation], ())], os.urandom(8))
-    path = require_log(project).path
     start = len(format_heading(project.today, "decision", ""))
-    draft.leave_to_user(path, Span.on(line, start, len(heading)))
+    draft.leave_to_user(*require_log(draft.project).at(Span.on(line, start, len(heading))))
     return draft.change()

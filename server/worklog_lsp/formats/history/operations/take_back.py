@@ -18,9 +18,11 @@ from worklog_lsp.text.rebasing import own_lines
 from ..model.entry import Entry
 from ..model.heading import split_tag
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.reader import log_of
+from ..model.whole import require_log
 from ..queries.promoted import StandingRule, default_rule, is_as_generated, rules_of, unowned_rules
 from ..queries.search import find_entry, naming
+from .composing import edit_history
 from .promote import skill_lines
 from .regenerate import regenerate
 
@@ -62,7 +64,7 @@ def take_back(project: Project, entry: Entry) -> Change:
         if twin.promoted:
             heading = twin.text.lines[0].rstrip()
             tag = twin.in_heading(len(split_tag(heading)[0]), len(heading))
-            draft.edit(source.path, [Edit(tag, "")])
+            edit_history(draft, [Edit(tag, "")])
     regenerate(draft)
     if deleted or draft.change().files:
         draft.summary = f"Took back the promotion of {entry.label}."

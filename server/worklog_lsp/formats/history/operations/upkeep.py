@@ -10,7 +10,7 @@ from worklog_lsp.declaration import About, operation
 from worklog_lsp.formats.history.model.entry import ARROW, Entry
 from worklog_lsp.formats.history.model.heading import format_heading
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.formats.history.model.reader import require_log
+from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.operations.composing import append_entries, as_bullet, entry_lines
 from worklog_lsp.formats.history.operations.regenerate import regenerate
 from worklog_lsp.formats.history.operations.take_back import take_back
@@ -30,10 +30,11 @@ _REASON = "why it no longer applies"
 def _relinked(project: Project, entry: Entry, files: Sequence[str], awaits: bool = False) -> Change:
     draft, path = Draft(project), require_log(project).path
     first = append_copy(draft, entry, files, salt=os.urandom(8) if awaits else b"")
-    written = draft.source(path).document.lines
+    source = require_log(draft.project)
+    written = source.document.lines
     if awaits:
         line = max(n for n in range(first, len(written)) if ARROW.match(written[n]))
-        draft.leave_to_user(path, Span.on(line, 2, len(written[line])))
+        draft.leave_to_user(*source.at(Span.on(line, 2, len(written[line]))))
     else:
         regenerate(draft)
         draft.summary = f"Pointed {entry.label} at other files."
@@ -77,8 +78,9 @@ def _retired(project: Project, entry: Entry, reason: str) -> Change:
     if reason:
         regenerate(draft)
     else:
-        line = draft.source(path).document.lines.index(f"- {_REASON}", first)
-        draft.leave_to_user(path, Span.on(line, 2, 2 + len(_REASON)))
+        source = require_log(draft.project)
+        line = source.document.lines.index(f"- {_REASON}", first)
+        draft.leave_to_user(*source.at(Span.on(line, 2, 2 + len(_REASON))))
     draft.summary = f"Retired {entry.label}."
     change = draft.change(appending=None if entry.promoted else path)
     return replace(

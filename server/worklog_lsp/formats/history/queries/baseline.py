@@ -7,9 +7,10 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.joining import first_file_length
 from worklog_lsp.text.memo import memoized
 
-from ..files import BRIEF_PATH, LOG_PATH
+from ..files import BRIEF_PATH, HISTORY_PATHS
 from ..model.entry import Entry, EntryText
 from ..model.heading import split_tag
 from ..model.log import Log
@@ -45,12 +46,24 @@ class Baseline:
     def share_with(self, document: Document) -> None:
         """A LOG that has not changed since its commit is then read, and kept, only once."""
         if self._entries is None:
-            self.sides = [document if side.same_as(document) else side for side in self.sides]
+            self.sides = [document if _is_same(side, document) else side for side in self.sides]
 
     def entries(self, cache: EntryCache) -> dict[EntryText, Committed]:
         if self._entries is None:
             self._entries = self._read(cache)
         return self._entries
+
+    def pending(self, cache: EntryCache) -> set[str]:
+        """The identities of its pending entries, among which a merge decides the order."""
+        sides = filter(None, [*self.sides, self.merge_result])
+        joined = (side for side in sides if first_file_length(side) < len(side.lines))
+        return {
+            entry.text.identity
+            for side in joined
+            for start in [first_file_length(side)]
+            for entry in cache.read(side).entries
+            if entry.line >= start
+        }
 
     def fingerprints_of(self, entry: Entry) -> set[str]:
         """The committed texts of the entries with this one's date and headline."""
@@ -67,6 +80,10 @@ class Baseline:
             new = (e for e in result.entries if not any(log.named(e.text.identity) for log in logs))
             found += [Committed(entry, result) for entry in new]
         return {each.entry.text: each for each in found}
+
+
+def _is_same(one: Document, other: Document) -> bool:
+    return one.same_as(other) and first_file_length(one) == first_file_length(other)
 
 
 def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -> list[Committed]:
@@ -135,7 +152,7 @@ def base_baseline(project: Project) -> Baseline | None:
 
 
 def _earlier_texts(repository: Repository) -> list[tuple[str, ...]]:
-    recent = repository.log(f"-{_REVISIONS_SEARCHED}", "--full-history", paths=[LOG_PATH])
+    recent = repository.log(f"-{_REVISIONS_SEARCHED}", "--full-history", paths=HISTORY_PATHS)
     parents = {parent for commit in recent for parent in commit.parents}
     if not parents:
         return []
@@ -158,7 +175,7 @@ def earlier_fingerprints(project: Project) -> set[str]:
 
 def _first_fingerprints(repository: Repository, heading: str) -> set[str]:
     """Only these are kept: a whole old LOG for each entry that is typed in would add up."""
-    commit = repository.first_commit_with(heading, LOG_PATH)
+    commit = repository.first_commit_with(heading, *HISTORY_PATHS)
     chunks = split_entries(log_at(repository, commit.id)) if commit else []
     own = (lines for _, _, lines in chunks if split_tag(lines[0])[0] == heading)
     return {EntryText(lines).fingerprint for lines in own}
@@ -181,5 +198,7 @@ def earlier_brief(repository: Repository, revision: str) -> EarlierBrief | None:
     for commit in repository.log("-1", paths=[BRIEF_PATH], revision=revision):
         if brief := repository.document_at(commit.id, BRIEF_PATH):
             is_cut_off = not commit.parents and repository.recorded_parents(commit.id) > 0
-            return EarlierBrief(brief, log_at(repository, commit.id), is_cut_off)
+            whole = log_at(repository, commit.id)
+            log = Document.of(whole.raw(0, first_file_length(whole)))
+            return EarlierBrief(brief, log, is_cut_off)
     return None

@@ -14,7 +14,8 @@ from worklog_lsp.text.paths import places_of
 
 from ..model.entry import Entry, plain_path
 from ..model.log import Log
-from ..model.reader import log_of, log_source
+from ..model.reader import log_of
+from ..model.whole import log_source
 
 _ORDER = ("failure", "gotcha", "decision", "question")
 

@@ -19,7 +19,8 @@ from ..model.brief import RECENT, Claim, Section, read_brief
 from ..model.entry import Entry, identity_of
 from ..model.heading import TYPES
 from ..model.log import Log
-from ..model.reader import log_of, log_source
+from ..model.reader import log_of
+from ..model.whole import log_file
 from .wording import alteration, new_tokens, support
 
 Scored = tuple[float, Entry]
@@ -213,7 +214,7 @@ def _scored(claim: Claim, log: Log, pool: Sequence[Entry], strict: bool) -> list
 @memoized
 def citations_of(project: Project) -> list[Citation]:
     """Each claim of the project's BRIEF, held against its LOG."""
-    brief, log = project.readable(project.root / BRIEF_PATH), log_source(project)
+    brief, log = project.readable(project.root / BRIEF_PATH), log_file(project)
     if brief is None or log is None:
         return []
     return cite(log_of(log), read_brief(brief.document).claims, project.settings.strict_brief)

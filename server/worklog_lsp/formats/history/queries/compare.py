@@ -138,6 +138,15 @@ def before_redaction(source: Source, entry: Entry) -> list[EntryText]:
     return [text for text in olds if _redacts(entry, Entry(text, 0, 0))]
 
 
+def last_settled(source: Source) -> Entry | None:
+    """The last entry whose place is fixed. New ones belong below it."""
+    head = source.project.git.ask(head_baseline)
+    movable = head.pending(entry_cache(source.project.state)) if head else set()
+    new = {*new_entries(source)}
+    settled = (e for e in reversed(log_of(source).entries) if e not in new)
+    return next((entry for entry in settled if entry.text.identity not in movable), None)
+
+
 @memoized
 def new_entries(source: Source) -> list[Entry]:
     """The entries that may still be changed."""

@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
-from worklog_lsp.project import disk
+from worklog_lsp.project import disk, git_code
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.joining import Joined, Part
 
-from ..files import LOG_PATH
+from ..files import LOG_PATH, PENDING_PATH
 from ..model.entry import EntryText
+from ..model.pending import is_pending, place_in_order
 from ..model.reader import split_entries
+from ..model.whole import as_part
 
 
 def _continues(path: Path, old: Document) -> bool:
@@ -29,14 +32,25 @@ def _gone_since(repository: Repository, revision: str) -> list[str]:
     return [name for name in gone if name not in repository.sparse_files()]
 
 
+def _with_pending(repository: Repository, revision: str, name: str, log: Document) -> Document:
+    folder = name.removesuffix(LOG_PATH) + PENDING_PATH
+    blobs = git_code.blobs_in(repository, revision, folder)
+    names = sorted((n for n in blobs if is_pending(f"{PENDING_PATH}/{n}")), key=place_in_order)
+    if not names:
+        return log
+    texts = git_code.lines_of(repository, (*map(blobs.__getitem__, names),))
+    parts = (as_part(Path(n), Document.of("\n".join(texts[blobs[n]]))) for n in names)
+    return Joined([Part(Path(name), log), *parts]).document
+
+
 def log_at(repository: Repository, revision: str) -> Document:
-    """The project's LOG at a revision, wherever the project was then."""
+    """The project's whole history at a revision, wherever the project was then."""
     if document := repository.document_at(revision, LOG_PATH):
-        return document
+        return _with_pending(repository, revision, LOG_PATH, document)
     for name in _gone_since(repository, revision):
         old = repository.document_at(revision, name)
         if old and _continues(repository.root / LOG_PATH, old):
-            return old
+            return _with_pending(repository, revision, name, old)
     return Document.of("")
 
 

@@ -20,7 +20,8 @@ from worklog_lsp.text.secrets import without_secrets
 from ..files import AGENTS_PATH, CLAUDE_PATHS
 from ..model.entry import Entry, identity_of
 from ..model.log import Log
-from ..model.reader import log_of, log_source
+from ..model.reader import log_of
+from ..model.whole import log_source
 
 # Under "Hard nos" a bare headline would read as a ban, whatever it says.
 OPENINGS = {"decision": "Keep to:", "failure": "Do not retry:", "gotcha": "Remember:"}

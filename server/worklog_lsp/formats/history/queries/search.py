@@ -18,7 +18,8 @@ from worklog_lsp.text.patterns import lazy_pattern
 from ..model.entry import SUPERSEDES, Entry, identifying_terms
 from ..model.heading import split_tag
 from ..model.log import Log
-from ..model.reader import log_of, require_log
+from ..model.reader import log_of
+from ..model.whole import require_log
 from .by_path import entries_about, is_path
 
 _UNDOES = lazy_pattern(

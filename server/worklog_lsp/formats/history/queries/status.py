@@ -28,7 +28,8 @@ from ..model.brief import (
 from ..model.entry import Entry
 from ..model.heading import TYPES
 from ..model.log import Log
-from ..model.reader import entry_cache, log_of, log_source
+from ..model.reader import entry_cache, log_of
+from ..model.whole import log_file
 from .baseline import EarlierBrief, earlier_brief
 from .claims import Citation, citations_of, plain, quoted_entry, with_reason
 
@@ -47,10 +48,10 @@ def cited_entry(citation: Citation) -> Entry | None:
 
 @memoized
 def lag_of(project: Project) -> Lag:
-    source, log_file = project.readable(project.root / BRIEF_PATH), log_source(project)
-    if source is None or log_file is None:
+    source, folded = project.readable(project.root / BRIEF_PATH), log_file(project)
+    if source is None or folded is None:
         return Lag()
-    brief, log = read_brief(source.document), log_of(log_file)
+    brief, log = read_brief(source.document), log_of(folded)
     listed = {(section, entry.text.identity): entry for section, entry in listed_entries(log)}
     cited = {
         (each.claim.section, entry.text.identity)
@@ -112,10 +113,10 @@ def _briefs_of_this_log(project: Project, log: Log) -> Iterator[EarlierBrief]:
 
 def hand_edits(source: Source) -> tuple[list[Citation], list[str]]:
     """The lines, and the other texts, that have changed while the LOG has not."""
-    project, log_file = source.project, log_source(source.project)
-    if log_file is None or project.git.repository is None:
+    project, folded = source.project, log_file(source.project)
+    if folded is None or project.git.repository is None:
         return [], []
-    log, strict = log_of(log_file), project.settings.strict_brief
+    log, strict = log_of(folded), project.settings.strict_brief
     lines = (f"## {s.title}\n{fresh_line(e, s, log, strict)}\n" for s, e in listed_entries(log))
     generated = {*map(_key, _claims_in("\n".join(lines)))}
     others = [each for each in citations_of(project) if _key(each.claim) not in generated]
@@ -209,7 +210,7 @@ def promotion_candidates(project: Project, log: Log) -> list[tuple[Entry, str]]:
             found.append((entry, f"has been in force for {SETTLED_DAYS} days or more"))
         elif rank < _YOUNG_ENTRIES_COMPARED:
             if restating := _later_restatement(entry, later_by_term):
-                found.append((entry, f"is restated on line {restating.line + 1}"))
+                found.append((entry, f"is restated by {restating.label}"))
             for term in entry.text.headline_terms:
                 later_by_term.setdefault(term, []).append(entry)
         if len(found) == _MOST_CANDIDATES:

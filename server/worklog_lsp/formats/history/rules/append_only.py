@@ -22,7 +22,7 @@ from ..model.entry import Entry, without_marks
 from ..model.heading import PROMOTED, format_heading, split_tag
 from ..model.reader import log_of
 from ..operations.marking import marked
-from ..queries.compare import EntryEdit, comparison_of
+from ..queries.compare import EntryEdit, comparison_of, last_settled
 
 RULES = Rules()
 _ADVICE = (
@@ -235,9 +235,7 @@ def entry_not_at_end(source: Source) -> Problems:
     comparison = comparison_of(source)
     if comparison is None or comparison.merging or not comparison.new:
         return
-    new = {*comparison.new}
-    last = next((entry for entry in reversed(log_of(source).entries) if entry not in new), None)
-    twins = log_of(source).duplicates
+    last, twins = last_settled(source), log_of(source).duplicates
     edited = {edit.now: edit.then.entry for edit in comparison.edits if edit.now}
     moves: dict[Safety, dict[Entry, _Move]] = {SAFE: {}, UNSAFE: {}}
     message = "This new entry is above committed ones. New entries go at the end."

@@ -19,7 +19,8 @@ from ..model.brief import DEAD_ENDS, RECENT, RECENT_DAYS, SECTIONS, Brief, Claim
 from ..model.entry import Entry
 from ..model.heading import TYPES
 from ..model.log import Log
-from ..model.reader import log_of, log_source
+from ..model.reader import log_of
+from ..model.whole import log_file
 from ..operations.regenerate import regenerate_fix
 from ..queries.claims import Citation, citations_of
 from ..queries.status import age, cited_entry, fresh_line, hand_edits, is_listable, lag_of
@@ -30,7 +31,7 @@ _MOST_REWORDED_LINES = 5
 
 @memoized
 def _log(project: Project) -> Log | None:
-    source = log_source(project)
+    source = log_file(project)
     return log_of(source) if source else None
 
 

@@ -18,6 +18,7 @@ from ..model.attempts import attempted_entries
 from ..model.entry import Entry
 from ..model.heading import FORM, HEADLINE_PLACEHOLDER, OLD_TYPES, PROMOTED, TYPES, format_heading
 from ..model.reader import log_of
+from ..model.whole import line_named
 from ..queries.compare import comparison_of, new_entries
 
 RULES = Rules()
@@ -135,7 +136,9 @@ def entry_duplicate(source: Source) -> Problems:
         for twin in twins if first.headline else ():
             spare, kept = (twin, first) if adds_nothing(twin, first) else (first, twin)
             fixes = []
-            message = f"Line {first.line + 1} has an entry with the same date and headline."
+            message = (
+                f"{line_named(source, first.line)} has an entry with the same date and headline."
+            )
             if adds_nothing(spare, kept) and not spare.column and not kept.column:
                 fixes = [
                     Action(

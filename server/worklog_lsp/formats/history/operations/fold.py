@@ -1,0 +1,59 @@
+"""Moving the pending entries to the end of the LOG."""
+
+from dataclasses import replace
+
+from worklog_lsp.declaration import operation
+from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.snapshot import Project, Source
+from worklog_lsp.results import Change, FileChange, RefusedError
+from worklog_lsp.text.blocks import scan_blocks
+from worklog_lsp.text.counting import counted
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.joining import Part
+
+from ...common.ignores import IGNORE_COMMENT
+from ..model.pending import pending_paths
+from ..model.whole import joined_history, line_named, pending_entries, require_log_file
+from .regenerate import build_brief
+
+
+def _require_sound(source: Source) -> None:
+    """In one file, these would take the entries below them along."""
+    blocks = scan_blocks(source.document)
+    for line in blocks.unclosed:
+        raise RefusedError(f"{line_named(source, line)} opens a block that is never closed")
+    for conflict in blocks.conflicts:
+        raise RefusedError(f"{line_named(source, conflict.markers[0])} begins a merge conflict")
+
+
+def _lines_of(part: Part) -> list[str]:
+    """What a comment switches off in its own file, it must not switch off in the whole LOG."""
+    text = "\n".join([*part.lead, *part.document.lines]).strip("\n")
+    return [
+        line.replace(found[1], "", 1)
+        if (found := IGNORE_COMMENT.match(line)) and found[1]
+        else line
+        for line in (text.split("\n") if text.strip() else ())
+    ]
+
+
+@operation("log fold", "fold", "Fold the Pending Entries into the LOG", "--diff", on_disk=True)
+def fold(project: Project) -> Change:
+    """Append the pending entries to the LOG, delete their files and regenerate the BRIEF."""
+    draft, log = Draft(project), require_log_file(project)
+    files = [*map(draft.source, filter(project.exists, pending_paths(project)))]
+    for source in [log, *files]:
+        _require_sound(source)
+    joined = joined_history(project)
+    texts = filter(None, map(_lines_of, joined.parts[1:] if joined else ()))
+    if lines := [line for text in texts for line in ("", *text)][1:]:
+        ending = [""] if log.document.lines[-1] else []
+        draft.edit(log.path, [append_block(log.document, [*lines, *ending])])
+    build_brief(draft)
+    count = counted(len(pending_entries(project)), "pending entry", "pending entries")
+    draft.summary = f"Folded {count} into the LOG."
+    # They go last: a run that is killed leaves copies, which count for nothing and go next time.
+    gone = (FileChange(f.path, f.document, Document.of(""), is_deleted=True) for f in files)
+    change = draft.change(appending=log.path)
+    return replace(change, files=(*change.files, *gone))
