@@ -491,7 +491,7 @@ def test_a_pending_entry_is_typed_superseded_and_folded(project, start):
     until(lambda: code.squiggles("error") == 0)
     code.act("Supersede")
     until_in("Replaces", lambda: code.texts(".view-line"))
-    until(lambda: code.texts(".selected-text"))
+    until(code.page.locator(".selected-text").count)
     code.page.keyboard.type("all is UTC")
     code.save()
     code.run("Worklog: Fold the Pending")

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.texts import BRIEF_PATH, LOG_PATH
 from worklog_lsp import analysis
-from worklog_lsp.formats.history.operations.fold import fold
+from worklog_lsp.workflows.folding import fold
 from worklog_lsp.writing import storage
 
 PENDING = ".worklog/pending"
@@ -107,8 +107,9 @@ def test_findings_fixes_and_assists_are_in_the_files_own_lines(team):
     assert (change.reveal.path, change.reveal.span.line) == (change.files[0].path, 0)
 
 
-def test_a_file_with_no_entry_is_named(team):
-    assert team.write({f"{PENDING}/a.md": "It failed.\n"}).faults() == ["pending-without-entry"]
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "below/a.md"])
+def test_a_file_with_no_entry_is_named(team, name):
+    assert team.write({f"{PENDING}/{name}": "It failed.\n"}).faults() == ["pending-without-entry"]
 
 
 def test_a_committed_one_is_append_only(team):
@@ -128,6 +129,16 @@ def test_a_fold_that_was_killed_is_finished_by_the_next(team):
     assert entries(team.write(left)) == ["tiles are cached", "polling"] and team.faults() == []
     team.ok("log", "fold")
     assert (team.read(LOG_PATH), pending(team)) == (folded, [])
+
+
+def test_a_copy_counts_once_and_undoes_no_redaction(team):
+    text = team.read(pending(team)[0])
+    assert len(entries(team.write({f"{PENDING}/copy.md": text}))) == 2 and team.faults() == []
+    team.ok("log", "fold")
+    team.edit(LOG_PATH, "blocked", "[redacted]").ok("brief")
+    team.write({f"{PENDING}/copy.md": text}).commit()
+    team.ok("log", "fold")
+    assert "blocked" not in team.read(LOG_PATH) and team.faults() == []
 
 
 def test_a_fold_that_meets_another_writer_loses_nothing(team):

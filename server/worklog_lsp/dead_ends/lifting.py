@@ -51,4 +51,6 @@ def guard_lifted(source: Source) -> Problems:
         now = next(iter(log.named(entry.text.identity)), None)
         cause = now and (log.successor(now) or now)
         span = cause.heading_span if cause else source.document.line_span(0)
-        yield Problem(span, f"This change lifts a guard. {tried_before(then, entry)}")
+        yield Problem(
+            span, f"This change lifts a guard, in whole or in part. {tried_before(then, entry)}"
+        )

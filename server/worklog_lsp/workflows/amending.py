@@ -46,6 +46,8 @@ def amend(
     entry, draft, recorded = require_holding(project, text), Draft(project), Recorded()
     headline = draft.fit(headline, as_headline)
     files = _files_with(entry, checked_files(draft, files, is_guarding=bool(avoid)))
+    if files and not entry.text.paths and any(entry.text.code):
+        draft.notes.append("Warning: the entry guarded every file, and now guards only these.")
     recording.add_avoided(
         draft, recorded, [t for t in avoid if t not in entry.text.code.avoid], files
     )

@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.common.rule import WARNING, Problem, Problems, Rule, Rules
 from worklog_lsp.formats.history.files import LOG_PATH
-from worklog_lsp.formats.history.model.pending import takes_pending
+from worklog_lsp.formats.history.model.pending import takes_pending, unread_names
 from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import joined_history, log_file, require_log
 from worklog_lsp.formats.history.operations.composing import edit_history, is_new_pending
@@ -39,13 +39,17 @@ _FILE_RULES = Rules()
 
 @_FILE_RULES.define("pending-without-entry", WARNING, about_absence=True)
 def pending_without_entry(source: Source) -> Problems:
-    """A file in `.worklog/pending/` has text, but no entry.
+    """A file in `.worklog/pending/` has text but no entry, or is not a `.md` file.
 
     Nothing in it guards, is found or is told to agents.
     Wrong: (a pending file that says "polling did not work", with no heading)
     Right: (the same below a heading with its date, type and headline)
     """
-    if source.relative != LOG_PATH and source.document.text.strip() and not log_of(source).entries:
+    if source.relative == LOG_PATH:
+        for name in unread_names(source.project) if takes_pending(source.project) else ():
+            message = f"pending/{name} is not read. Only the folder's own `.md` files are."
+            yield Problem(source.document.line_span(0), message)
+    elif source.document.text.strip() and not log_of(source).entries:
         message = "This file has no entry. One begins with: #### YYYY-MM-DD | `type` | headline"
         yield Problem(source.document.line_span(0), message)
 
@@ -152,12 +156,12 @@ def _is_closed(source: Source) -> bool:
 
 
 def _problems(
-    in_closed_files: Callable[[Project], dict[Path, _Notes]], rule: Rule, source: Source
+    in_closed_file: Callable[[Project, Path], _Notes], rule: Rule, source: Source
 ) -> Problems:
     if not _is_closed(source):
         yield from _own_problems(source, rule)
         return
-    notes = in_closed_files(source.project).get(source.path, {})
+    notes = in_closed_file(source.project, source.path)
     for number, noted in enumerate(notes.get(rule.code, ())):
         if isinstance(noted, str):
             raise GitFailedError(noted)
@@ -205,11 +209,15 @@ def over_the_history(kind: FileKind) -> FileKind:
     def in_closed_files(project: Project) -> dict[Path, _Notes]:
         return _in_closed_files(project, kind.rules)
 
+    @tracked
+    def in_closed_file(project: Project, path: Path) -> _Notes:
+        """A new finding in one file then has no other file checked again."""
+        return in_closed_files(project).get(path, {})
+
+    shared = (replace(r, check=partial(_problems, in_closed_file, r)) for r in kind.rules)
     return replace(
         kind,
-        rules=[
-            replace(rule, check=partial(_problems, in_closed_files, rule)) for rule in kind.rules
-        ],
+        rules=[*_FILE_RULES, *shared],
         completions=_assist(kind.completions, completions),
         target=_assist(kind.target, target),
         actions=_assist(kind.actions, actions),

@@ -31,8 +31,8 @@ from worklog_lsp.text.normalizing import (
     unwrapped,
 )
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.text.redactions import REDACTION
-from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.text.redactions import REDACTION, is_redaction
+from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 
 from ...common.ignores import IGNORE_COMMENT
 from .answers import answers_a_question, may_answer
@@ -317,6 +317,19 @@ class EntryText:
     @property
     def redactions(self) -> int:
         return sum(len(REDACTION.findall(line)) for line in self.lines)
+
+    def redacts(self, old: "EntryText") -> bool:
+        """Whether this is the old text with some words taken out."""
+
+        def lines(text: EntryText) -> list[str]:
+            return [text.normalized_heading, *(unwrapped([line]) for line in text.normalized_body)]
+
+        # A private key is one secret, however many lines it has.
+        covered = EntryText((*lines_without_secrets(old.lines),))
+        return (self.day, self.heading.type) == (old.day, old.heading.type) and (
+            covered.fingerprint == self.fingerprint
+            or any(is_redaction(lines(text), lines(self)) for text in (old, covered))
+        )
 
     @cached_property
     def length(self) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
+from worklog_lsp.project import disk
 from worklog_lsp.project.snapshot import OPEN_FILES, Project, tracked
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.patterns import lazy_pattern
@@ -13,6 +14,7 @@ from worklog_lsp.text.words import slugify
 
 from ..files import PENDING_PATH
 
+_LIKE_NOTES = lazy_pattern(r"\.(?!md$)(?i:md|markdown|txt)$|^[^.]*$")
 _DAY_AND_TIME = lazy_pattern(r"(?:(\d{4}-\d\d-\d\d)(?:-(\d{6})-)?)?")
 
 
@@ -48,6 +50,14 @@ def pending_paths(project: Project) -> list[Path]:
     found = project.markdown_in(project.root / PENDING_PATH) if takes_pending(project) else []
     own = (path for path in found if is_pending(f"{PENDING_PATH}/{path.name}"))
     return sorted(own, key=lambda path: place_in_order(path.name))
+
+
+@tracked
+def unread_names(project: Project) -> list[str]:
+    """What in the folder looks like notes, and is not read."""
+    project.snapshot.note_listing(folder := project.root / PENDING_PATH)
+    found = (e for e in disk.list_folder(folder) if not e.name.startswith("."))
+    return sorted(e.name for e in found if e.is_dir() or _LIKE_NOTES.search(e.name))
 
 
 def _text_of(project: Project, path: Path) -> Document | None:

@@ -1,5 +1,6 @@
 """A project's history: LOG.md, followed by the pending files. Only this joins them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,16 +25,17 @@ def log_file(project: Project) -> Source | None:
 
 
 @memoized
-def _begins_with_an_entry(document: Document) -> bool:
+def _needs_no_heading(document: Document) -> bool:
     """Other text would be read as the end of the entry above it."""
     written = (n for n, line in enumerate(document.lines) if line.strip())
     first = next((n for n in written if not IGNORE_COMMENT.match(document.lines[n])), None)
-    return first is None or any(line == first for line, _, _ in split_entries(document))
+    if first is None or GROUP_HEADING.match(document.lines[first]):
+        return True
+    return any(line == first for line, _, _ in split_entries(document))
 
 
 def as_part(path: Path, document: Document) -> Part:
-    is_parted = _begins_with_an_entry(document) or GROUP_HEADING.match(document.lines[0])
-    return Part(path, document, () if is_parted else ("## Notes", ""))
+    return Part(path, document, () if _needs_no_heading(document) else ("## Notes", ""))
 
 
 @memoized
@@ -41,19 +43,28 @@ def _entries_of(document: Document) -> list[EntryText]:
     return [EntryText(lines) for _, _, lines in split_entries(document)]
 
 
-def _is_folded(document: Document, log: Log) -> bool:
-    """A fold that was killed leaves such a file, as does a branch stacked on another."""
-    texts = _entries_of(document)
-    if not texts or not log.named(texts[0].identity):
-        return False
-    own = {line for text in texts for line in text.lines}
-    is_whole = all(line in own or not line.strip() for line in document.lines)
-    return is_whole and all(_has_entry(log, text) for text in texts)
+def _is_copy(text: EntryText, other: EntryText) -> bool:
+    is_same = other.fingerprint == text.fingerprint or (other.redactions and other.redacts(text))
+    return bool(is_same) and other.heading.promoted >= text.heading.promoted
 
 
-def _has_entry(log: Log, text: EntryText) -> bool:
-    twins = (e for e in log.named(text.identity) if e.promoted >= text.heading.promoted)
-    return any(twin.text.fingerprint == text.fingerprint for twin in twins)
+def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[Part]:
+    """A killed fold leaves a copy, and so do stacked branches and two that import the same."""
+    above: dict[str, EntryText] = {}
+
+    def is_known(text: EntryText) -> bool:
+        others = [*(entry.text for entry in log.named(text.identity)), above.get(text.identity)]
+        return any(other and _is_copy(text, other) for other in others)
+
+    for path, document in files:
+        texts = _entries_of(document)
+        if texts and (log.named(texts[0].identity) or texts[0].identity in above):
+            own = {"", *(line for text in texts for line in text.lines)}
+            if own.issuperset(document.lines) and all(map(is_known, texts)):
+                continue
+        for text in texts:
+            above[text.identity] = text
+        yield as_part(path, document)
 
 
 @memoized
@@ -62,9 +73,7 @@ def joined_history(project: Project) -> Joined | None:
     source = log_file(project)
     if source is None or not (files := pending_files(project)):
         return None
-    log = log_of(source)
-    parts = [Part(source.path, source.document)]
-    parts += [as_part(*file) for file in files if not _is_folded(file[1], log)]
+    parts = [Part(source.path, source.document), *_without_copies(files, log_of(source))]
     if project.drafts:
         return Joined(parts)
     last: Joined | None = project.state.memo.get(Joined)
@@ -84,7 +93,8 @@ class _JoinedSource(Source):
 def log_source(project: Project) -> Source | None:
     """The whole history as one text. `at` leads from a place in it to the file that has it."""
     if joined := joined_history(project):
-        return _JoinedSource(project, project.root / LOG_PATH, Content(joined.document))
+        memo = project.memo.setdefault(_JoinedSource, {})
+        return _JoinedSource(project, project.root / LOG_PATH, Content(joined.document), memo)
     return log_file(project)
 
 

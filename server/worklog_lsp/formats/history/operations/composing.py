@@ -90,6 +90,9 @@ def append_entries(draft: Draft, entries: Sequence[Sequence[str]], salt: bytes =
         "-->" in line for e in entries for line in e
     ):
         raise RefusedError(f"{line_named(source, unclosed[0])} opens a block that is never closed")
+    if entries[1:] and takes_pending(draft.project):
+        first, *_ = [append_entries(draft, [entry], salt) for entry in entries]
+        return first
     lines = [line for each in entries for line in ("", *marked(each, salt))][1:]
     ending = [""] if document.lines[-1] else []
     after = edit_history(draft, [append_block(document, [*lines, *ending])])

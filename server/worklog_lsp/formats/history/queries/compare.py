@@ -13,8 +13,6 @@ from worklog_lsp.text import words
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwrapped
 from worklog_lsp.text.pairing import paired
-from worklog_lsp.text.redactions import is_redaction
-from worklog_lsp.text.secrets import lines_without_secrets
 
 from ..model.attempts import attempted_entries, subsections
 from ..model.entry import Entry, EntryText
@@ -71,7 +69,7 @@ def comparison_of(source: Source) -> Comparison | None:
             edit
             for edit in further
             if edit.then.entry.text.identity not in reported
-            if not any(_redacts(each, edit.then.entry) for each in redacted)
+            if not any(each.text.redacts(edit.then.entry.text) for each in redacted)
         ]
     return Comparison(edits, below, new, head.merging, head.gap)
 
@@ -112,22 +110,10 @@ def _subsection_edits(source: Source, baseline: Baseline) -> Iterator[EntryEdit]
     for old in changed:
         free = [each for each in now if each.text.fingerprint not in known]
         if not any(old.line <= n < old.stop for n in faulty) and not any(
-            _redacts(each, old) for each in free
+            each.text.redacts(old.text) for each in free
         ):
             same = (e for e in free if e.text.normalized_heading == old.text.normalized_heading)
             yield EntryEdit(Committed(old, log), next(same, None), baseline)
-
-
-def _redacts(now: Entry, old: Entry) -> bool:
-    def lines(text: EntryText) -> list[str]:
-        return [text.normalized_heading, *(unwrapped([line]) for line in text.normalized_body)]
-
-    # A private key is one secret, however many lines it has.
-    covered = EntryText((*lines_without_secrets(old.text.lines),))
-    return (now.day, now.type) == (old.day, old.type) and (
-        covered.fingerprint == now.text.fingerprint
-        or any(is_redaction(lines(each), lines(now.text)) for each in (old.text, covered))
-    )
 
 
 def before_redaction(source: Source, entry: Entry) -> list[EntryText]:
@@ -135,7 +121,7 @@ def before_redaction(source: Source, entry: Entry) -> list[EntryText]:
     head = source.project.git.ask(head_baseline)
     committed = head.entries(entry_cache(source.project.state)) if head else {}
     olds = (text for text in [*committed, *earlier_texts(source.project)] if text.day == entry.day)
-    return [text for text in olds if _redacts(entry, Entry(text, 0, 0))]
+    return [text for text in olds if entry.text.redacts(text)]
 
 
 def last_settled(source: Source) -> Entry | None:
@@ -196,9 +182,10 @@ class _Comparer:
         return [each for each in pool if each in self.unmatched and each.text.redactions]
 
     def _redacted(self, old: Committed) -> bool:
-        for entry in self._with_redactions(old.entry):
-            if _redacts(entry, old.entry):
-                del self.unmatched[entry]
+        twins = (each for each in self.log.named(old.entry.text.identity) if each.text.redactions)
+        for entry in [*self._with_redactions(old.entry), *twins]:
+            if entry.text.redacts(old.entry.text):
+                self.unmatched.pop(entry, None)
                 return True
         return False
 

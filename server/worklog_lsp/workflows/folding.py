@@ -3,6 +3,15 @@
 from dataclasses import replace
 
 from worklog_lsp.declaration import operation
+from worklog_lsp.formats.common.ignores import IGNORE_COMMENT
+from worklog_lsp.formats.history.model.pending import pending_paths
+from worklog_lsp.formats.history.model.whole import (
+    joined_history,
+    line_named,
+    pending_entries,
+    require_log_file,
+)
+from worklog_lsp.formats.history.operations.regenerate import build_brief
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Change, FileChange, RefusedError
@@ -10,12 +19,9 @@ from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import append_block
+from worklog_lsp.text.escape import some
 from worklog_lsp.text.joining import Part
-
-from ...common.ignores import IGNORE_COMMENT
-from ..model.pending import pending_paths
-from ..model.whole import joined_history, line_named, pending_entries, require_log_file
-from .regenerate import build_brief
+from worklog_lsp.workflows.discovery import with_nested
 
 
 def _require_sound(source: Source) -> None:
@@ -53,6 +59,8 @@ def fold(project: Project) -> Change:
     build_brief(draft)
     count = counted(len(pending_entries(project)), "pending entry", "pending entries")
     draft.summary = f"Folded {count} into the LOG."
+    if below := [project.relative(p.root) for p in with_nested(project)[1:] if pending_paths(p)]:
+        draft.notes.append(f"To fold a nested project's entries, run this in it: {some(below)}.")
     # They go last: a run that is killed leaves copies, which count for nothing and go next time.
     gone = (FileChange(f.path, f.document, Document.of(""), is_deleted=True) for f in files)
     change = draft.change(appending=log.path)
