@@ -16,7 +16,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from worklog_lsp.project.arguments import as_date, as_json, as_list, as_path, from_root, names_in
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.results import Change, Report, UsageError
+from worklog_lsp.results import Change, Question, Report, UsageError
 from worklog_lsp.text.escape import listed
 
 F = TypeVar("F", bound=Callable[..., Change | Report])
@@ -38,6 +38,9 @@ class About:
     choices: Mapping[Any, str] = field(default_factory=dict)
     #: The same, where they depend on the project and on the answers so far.
     offer: Callable[[Project, Arguments], Mapping[Any, str]] | None = None
+    #: Instead of `ask`: its next question, until there is none. An answer to the argument
+    #: `name:key` is added to the list `name`, as `key:answer`.
+    question: Callable[[Project, Arguments], Question | None] | None = None
     #: Any number of those is picked, and at first all are.
     picks_many: bool = False
     #: A terminal asks its question too, although the command asks no other.
@@ -112,6 +115,13 @@ class Parameter:
         return value
 
 
+def _with_items_listed(given: Arguments) -> Arguments:
+    whole = {key: value for key, value in given.items() if ":" not in key}
+    for name, _, item in (key.partition(":") for key in given if ":" in key):
+        whole[name] = [*as_list(whole.get(name) or []), f"{item}:{given[f'{name}:{item}']}"]
+    return whole
+
+
 def _parameter(declared: inspect.Parameter) -> Parameter:
     kind, about = declared.annotation, About()
     if get_origin(kind) is Annotated:
@@ -137,7 +147,7 @@ class Operation:
     interviews: bool
     #: Its words on an editor's command line are not enough, so the rest is asked.
     asks_on: bool = False
-    #: A query that can take seconds. The server runs it on a thread, with files of its own.
+    #: It can take seconds. The server runs such a query on a thread, and gives git longer.
     is_slow: bool = False
     #: The server writes the files itself. An editor would delete some before it had saved others.
     on_disk: bool = False
@@ -166,7 +176,7 @@ class Operation:
         self, given: Arguments, project: Project, folder: Path, is_whole: bool = True
     ) -> Arguments:
         """The function's arguments, from a JSON object. Null stands for the default."""
-        known = {each.key: each for each in self.parameters}
+        known, given = {each.key: each for each in self.parameters}, _with_items_listed(given)
         if unknown := given.keys() - known.keys():
             raise UsageError(f"Unknown argument `{min(unknown)}`; there are: {', '.join(known)}.")
         for each in known.values() if is_whole else ():

@@ -95,6 +95,8 @@ def question_for(
 ) -> Question | None:
     """None if it has its answer, or if there is nothing to choose from."""
     about, key = parameter.about, parameter.key
+    if about.question and project:
+        return about.question(project, answers)
     if not about.ask or parameter.name in answers:
         return None
     if values := about.offer(project, answers) if about.offer and project else about.choices:

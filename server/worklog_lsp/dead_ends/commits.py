@@ -1,13 +1,14 @@
 """What a commit took out, as an entry would record it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from worklog_lsp.dead_ends import sampling
 from worklog_lsp.dead_ends.matching import Code, FileChange
 from worklog_lsp.dead_ends.sampling import Sampled
 from worklog_lsp.project import git_code
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.git_code import ChangedFile
 from worklog_lsp.project.renames import present_names
 from worklog_lsp.project.snapshot import Project
@@ -58,10 +59,17 @@ def named_now(project: Project, names: Iterable[str], day: object) -> frozenset[
     return frozenset(new for name in names for new in present_names(project, name, str(day)))
 
 
+def best_names(project: Project, names: Collection[str], day: object) -> frozenset[str]:
+    """For a new entry. A partial clone may lack what git needs to follow a rename."""
+    with suppress(GitFailedError):
+        return named_now(project, names, day)
+    return frozenset(names)
+
+
 def files_of(project: Project, removal: Removal, day: object) -> list[str]:
     """The commit's files that are still there, as they are named now. Code goes before tests."""
-    sampled = named_now(project, removal.sampled.files if removal.sampled else (), day)
-    names = [n for n in named_now(project, removal.files, day) if project.has(project.root / n)]
+    sampled = best_names(project, removal.sampled.files if removal.sampled else (), day)
+    names = [n for n in best_names(project, removal.files, day) if project.has(project.root / n)]
     # The commit may have deleted the very file to which the code would come back.
     names += sampled if sampled.isdisjoint(names) else ()
     code = [name for name in names if not is_test_or_doc(name)] or names

@@ -59,8 +59,12 @@ class Sampled(NamedTuple):
         return Sample.of(*self.written)
 
 
+def is_generated(name: str) -> bool:
+    return _NEVER_SAMPLED.search(name) is not None
+
+
 def is_code(name: str) -> bool:
-    return not (is_test_or_doc(name) or syntax.is_prose(name) or _NEVER_SAMPLED.search(name))
+    return not (is_test_or_doc(name) or syntax.is_prose(name) or is_generated(name))
 
 
 def removed_lines(change: FileChange) -> Iterator[_Line]:

@@ -23,6 +23,11 @@ from worklog_lsp.text.secrets import without_secrets
 _QUERY_SECONDS = 2
 
 
+def _patience(operation: Operation) -> float:
+    """In seconds. Each single call of git has its own limit."""
+    return 30 * TIMEOUT_SECONDS if operation.is_slow else TIMEOUT_SECONDS + 1
+
+
 def _project(session: Session, snapshot: Snapshot, uri: object) -> tuple[Project, Path]:
     path = session.path_of(uri) if isinstance(uri, str) else None
     if uri is None and len(session.folders) == 1:
@@ -67,7 +72,7 @@ async def _change(session: Session, operation: Operation, given: Arguments) -> d
         stays = path.is_file() and not analysis.file_at(snapshot, path) and "headline" in arguments
         return replace(change, reveal=None) if stays else change
 
-    build = partial(session.with_git, None, compute, TIMEOUT_SECONDS + 1, writes=True)
+    build = partial(session.with_git, None, compute, _patience(operation), writes=True)
     if operation.on_disk:
         project, _, arguments = _read(session, session.snapshot(skips_git=True), operation, given)
         run = partial(operations.change, operation, arguments=arguments)
@@ -181,7 +186,8 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         try:
             if not arguments[1:]:
                 return [*map(plain_question, operations.questions(operation, None, None, {}))]
-            return [*map(plain_question, await session.with_git(None, compute, TIMEOUT_SECONDS))]
+            asked = await session.with_git(None, compute, _patience(operation))
+            return [*map(plain_question, asked)]
         except RefusedError as refusal:
             if refusal.question is None or _given(arguments[1:]).get(operations.START):
                 raise _failure(refusal) from None

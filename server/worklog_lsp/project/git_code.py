@@ -104,12 +104,23 @@ class ChangedFile(NamedTuple):
     after: str
 
 
-def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedFile]]:
-    """By each full id. A merge counts against its first parent. No file's text is needed."""
+class ChangedLine(NamedTuple):
+    name: str
+    is_added: bool
+    #: Without the white space around it.
+    text: str
+
+
+def _with_first_parents(repository: Repository, commits: Sequence[str]) -> bytes:
     listing = ("rev-list", "--no-walk=unsorted", "--parents", "--stdin")
     feed = "".join(f"{commit}\n" for commit in commits).encode()
     rows = repository.output(*listing, feed=feed).splitlines() if commits else []
-    pairs = b"".join(b" ".join(row.split()[:2]) + b"\n" for row in rows)
+    return b"".join(b" ".join(row.split()[:2]) + b"\n" for row in rows)
+
+
+def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedFile]]:
+    """By each full id. A merge counts against its first parent. No file's text is needed."""
+    pairs = _with_first_parents(repository, commits)
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", *_DIFF)
     fields = iter(_fields(repository.output(*command, feed=pairs)) if pairs else ())
     found: dict[str, list[ChangedFile]] = {}
@@ -122,6 +133,36 @@ def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, l
         before, after = old * (old_mode in _FILE_MODES), new * (new_mode in _FILE_MODES)
         files.append(ChangedFile(next(fields), before, after))
     return found
+
+
+def changed_lines(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedLine]]:
+    """By each full id. A file with no lines to show, such as an image, counts as one line."""
+    command = ("diff-tree", "--stdin", "--always", "-p", "-U0", "--no-renames", "--full-index")
+    pairs = _with_first_parents(repository, commits)
+    output = repository.output(*command, *_DIFF, feed=pairs) if pairs else b""
+    found: dict[str, list[ChangedLine]] = {}
+    lines: list[ChangedLine] = []
+    name, blobs, is_in_hunk = "", ["", ""], False
+    for row in output.decode(errors="replace").split("\n"):
+        if is_in_hunk and row.startswith(("+", "-")):
+            lines.append(ChangedLine(name, row[0] == "+", row[1:].strip()))
+        elif row.startswith("@@"):
+            is_in_hunk = True
+        elif row.startswith("diff --git "):
+            name, is_in_hunk = row.rpartition(" b/")[2], False
+        elif row.startswith("index "):
+            blobs = row.split()[1].split("..")
+        elif row.startswith("Binary files "):
+            lines += [ChangedLine(name, False, blobs[0]), ChangedLine(name, True, blobs[1])]
+        elif row in commits:
+            lines = found.setdefault(row, [])
+    return found
+
+
+def last_changes(repository: Repository, commit: str, names: Sequence[str], most: int) -> list[str]:
+    """The ids of the commits to these files before that one, newest first."""
+    command = ("--literal-pathspecs", "rev-list", "--no-merges", f"-{most}", f"{commit}^")
+    return repository.output(*command, "--", *names).decode().split()
 
 
 class Message(NamedTuple):

@@ -9,6 +9,7 @@ from worklog_lsp.text.secrets import without_secrets
 _LINE_BREAK = lazy_pattern(r"(?<!\s)\s*?[\r\n\v\f\x85\u2028\u2029]\s*")
 _STRUCTURE = lazy_pattern(r"(?<!\\)(<!--|(?<!(?<!\\)#)#{2,}+(?=\s*\d{4})|(?<= )#++$)")
 _BLOCK_START = lazy_pattern(r"`{3,}(?!.*`)|~{3}|#{1,6}(?:\s|$)|>|[-*+](?:\s|$)|[-*_\s]{2,}$|\[.?\]")
+_TAG_OR_IMAGE = lazy_pattern(r"(\\*)(<(?=[A-Za-z/!?])(?!https?://)|(?<=!)\[)")
 _MARKUP = lazy_pattern(r"([\\`*_\[\]<>|#~!&])")
 _BOLD_OR_ESCAPE = lazy_pattern(r"\\(\W|_)|\*\*")
 _TERMINAL_ESCAPE = lazy_pattern(
@@ -40,6 +41,11 @@ def _outside_code(text: str, pattern: re.Pattern[str], replacement: str) -> str:
 def inline(text: str) -> str:
     """For the middle of a line: it can start no comment, entry or further line."""
     return _outside_code(one_line(text), _STRUCTURE, r"\\\1")
+
+
+def without_html(text: str) -> str:
+    """For a stranger's words: they open no tag, and load no image."""
+    return _outside_code(text, _TAG_OR_IMAGE, r"\1\1\\\2")
 
 
 def for_bullet(text: str) -> str:

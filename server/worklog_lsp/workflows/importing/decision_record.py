@@ -14,19 +14,29 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 class Status(StrEnum):
     SUPERSEDED = "superseded"
-    REJECTED = "rejected"
-    DEPRECATED = "deprecated"
     DRAFT = "a draft"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    DEPRECATED = "deprecated"
     ACCEPTED = "accepted"
 
 
 _STATUS_WORDS = {
-    Status.SUPERSEDED: r"super[sc]ed(?:ed)?\b|replaced\b",
-    Status.REJECTED: r"rejected|declined|withdrawn|abandoned|not (?:accepted|approved|adopted)",
+    # A record that is superseded only in part still holds.
+    Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|active|implemented|done|final"
+    r"|(?:partial|part)ly (?:super[sc]ed|replac)ed"
+    r"|(?:super[sc]ed|replac)ed\W+(?:in part|partial)\w*",
+    Status.SUPERSEDED: r"super[sc]ed(?:ed)?|replaced",
+    Status.DRAFT: r"propos\w+|draft|wip|pending|(?:in|under) (?:review|discussion|progress)|open"
+    r"|not yet|not \w+ yet",
+    Status.REJECTED: r"rejected|declined|not (?:accepted|approved|adopted)",
+    Status.WITHDRAWN: r"withdrawn|abandoned",
     Status.DEPRECATED: r"deprecated|obsolete|retired|archived",
-    Status.DRAFT: r"propos|draft|wip\b|pending|(?:in|under) (?:review|discussion|progress)|open\b",
-    Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|active|implemented|done|final",
 }
+_BEFORE_A_STATUS = rf"(?i)(?::\w+:|{DATE_LIKE}|[\W_])*+"
+_AFTER_A_STATUS = (
+    rf"[\W_]*+(?:(?:on|in|since|as of) (?:\w+ ?){{1,2}}|(?:on |since )?{DATE_LIKE})?[\W_]*"
+)
 _FIELD = r"(?i)[\s>*_|+-]*+({})[*_\s]*+[:|][*_\s|]*+(.*)"
 _NUMBERING = lazy_pattern(
     r"(?i)^\[?(?:adr[\s_-]*+\d++\]?\s*+[.:–—-]?|\d++\s*+[.:–—]|\d++ -|0\d++|adr:)\s++"
@@ -34,14 +44,14 @@ _NUMBERING = lazy_pattern(
 _DECISION = lazy_pattern(
     r"(?:the )?(?:decisions?(?: outcome| made)?|outcome|(?:chosen|preferred) (?:option|solution))$"
 )
-_SUPERSESSION = lazy_pattern(
-    r"(?i)\b(?:(super[sc]eded|replaced)(?:[\s_-]by)?|super[sc]edes|replaces)\b"
+_VERB = r"(?:super[sc]ede|replace)[sd]"
+_BEGINS_A_CLAIM = lazy_pattern(
+    rf"(?i)[\s>*_+-]*+(?:this (?:decision|adr|record) (?:is |was |has been )?)?[*_]*+"
+    rf"({_VERB}(?:[\s_-]by)?[\s:*_]++(?:\[|adr|\d).*)"
 )
-_PARTLY = lazy_pattern(
-    r"(?i)\b(?:partial|part)ly (?:super[sc]ed|replac).*|\b(?:super[sc]ed|replac)\w+ in part.*"
+_NO_DECISION = lazy_pattern(
+    r"(?i)\W*(?:\w+ )?(?:options?|alternatives?|consequences|confirmation|pros and cons)\b"
 )
-_FILE = lazy_pattern(r"\[[^\]]*\]\(<?([^)>#\s]+)[^)]*\)|([\w.-]+\.md)\b")
-_NUMBER = lazy_pattern(r"(?i)(?<![\w-])(?:adr[\s_#-]*)?(\d{1,5})(?![\w-])")
 _LINK = lazy_pattern(r"!?\[([^\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])")
 _LONGEST_OPENING = 500
 
@@ -54,17 +64,15 @@ class Record(NamedTuple):
     written_day: str
     day: date | None
     opening: list[str]
-    #: File names and numbers.
-    supersedes: list[str]
-    superseded_by: list[str]
+    #: Each paragraph or field that may say what it supersedes, or what supersedes it.
+    claims: list[str]
 
 
 def _visible_lines(document: Document) -> list[str]:
     hidden, top = read_structure(document).hidden, front_matter(document)
     shown = (n not in hidden or (top and n < top.stop) for n in range(len(document.lines)))
     lines = (line if keep else "" for line, keep in zip(document.lines, shown, strict=True))
-    # A record that is superseded only in part still holds.
-    return [_PARTLY.sub("", re.sub(r"<!--.*?-->", "", line)).rstrip() for line in lines]
+    return [re.sub(r"<!--.*?-->", "", line).rstrip() for line in lines]
 
 
 def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[str]:
@@ -90,54 +98,71 @@ def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[s
             yield "\n".join([found[1] or "", *lines[heading.body : heading.stop]]).strip()
 
 
+def _paragraphs(text: str) -> list[str]:
+    """A list item is one too, unless a colon above has announced it."""
+    text = re.sub(
+        r":\s*\n\s*[-*+] +(.*(?:\n\s*[-*+] .*)*)",
+        lambda found: ": " + re.sub(r"\n\s*[-*+] +", ", ", found[1]),
+        text,
+    )
+    starts = r"\n\s*\n|\n(?=\s*[-*+] |[*_]*+\w[\w -]{0,20}[*_]*+:[*_]* |(?:Super|Replac|Amend)\w+ )"
+    return [" ".join(part.split()) for part in re.split(starts, text) if part.strip()]
+
+
+def _status_in(text: str, ending: str = r"\b.*") -> Status | None:
+    patterns = {s: rf"{_BEFORE_A_STATUS}(?:{words}){ending}" for s, words in _STATUS_WORDS.items()}
+    return next((s for s, pattern in patterns.items() if re.fullmatch(pattern, text)), None)
+
+
 def _status_of(written: str) -> Status | None:
-    """Its first line decides, unless a later one says that the record has ended."""
-    text = _LINK.sub("", re.sub(r"~~.*?~~", "", written)).strip()
-    first = text.partition("\n")[0]
+    """Its first words decide, or a later line that has nothing but a status and its date."""
+    # A template's `{proposed | accepted}` was left as it is.
     if re.match(r"[{\[].*\|", written):
         return None
-    for status, pattern in _STATUS_WORDS.items():
-        ends = status not in (Status.DRAFT, Status.ACCEPTED)
-        if re.search(rf"(?i)\b(?:{pattern})", first) or (
-            ends and re.search(rf"(?im)^\W*(?:{DATE_LIKE}\W*)?(?:{pattern})", text)
-        ):
-            return status
-    return None
+    first, *others = _paragraphs(re.sub(r"~~.*?~~", "", written)) or [""]
+    later = filter(None, (_status_in(text, _AFTER_A_STATUS) for text in reversed(others)))
+    return next(later, _status_in(first.replace("_", " ")))
 
 
-def _references(text: str) -> list[str]:
-    files = [(link or name).rpartition("/")[2] for link, name in _FILE.findall(text)]
-    return files + [
-        str(int(each)) for each in _NUMBER.findall(re.sub(DATE_LIKE, "", _FILE.sub("", text)))
+def _claims(lines: list[str], headings: list[Heading], status: str) -> list[str]:
+    labels = {"Supersedes": "super[sc]edes|replaces", "Superseded by": rf"{_VERB}[\s_-]?by"}
+    fields = [
+        f"{label}: {value}"
+        for label, pattern in labels.items()
+        for written in _values(lines, headings, pattern)
+        if (value := re.sub(r"^[-*+] +", "", re.sub(r"\s*\n\s*(?:[-*+] +)?", ", ", written)))
     ]
-
-
-def _supersessions(texts: list[str]) -> tuple[list[str], list[str]]:
-    found: tuple[list[str], list[str]] = [], []
-    for text in texts:
-        _, *pieces = _SUPERSESSION.split(text)
-        for is_passive, rest in zip(pieces[::2], pieces[1::2], strict=True):
-            # What follows "Amends" or a new paragraph is about something else.
-            own = re.split(
-                r"(?i)\n\n(?!\s*[-*] )|\b(?:amend|relate|refine|see)\w*\b(?![^\[]*\])", rest
-            )[0]
-            found[bool(is_passive)].extend(_references(own))
-    return found
+    in_status = [text for text in _paragraphs(status) if re.search(rf"(?i)\b{_VERB}", text)]
+    # Elsewhere the word may be about anything, so it has to lead straight to a record.
+    top = next((heading.line for heading in headings[1:]), len(lines))
+    elsewhere = map(_BEGINS_A_CLAIM.fullmatch, _paragraphs("\n".join(lines[top:])))
+    above = (_BEGINS_A_CLAIM.fullmatch(text) for text in _paragraphs("\n".join(lines[:top])))
+    others = [found[1] for found in [*elsewhere, *(() if fields else above)] if found]
+    return [*dict.fromkeys([*in_status, *fields, *others])]
 
 
 def _opening(lines: list[str]) -> list[str]:
-    """The first paragraph. One that only leads up to a list comes with the list."""
+    """The start of the decision or, where that is made of subsections, the start of each."""
     prose = "\n".join(line for line in lines if not re.match(r"\s*[|<]|!\[", line))
-    text, *parts = re.split(r"(?m)^#+(.*)", _LINK.sub(r"\1", prose))
-    below = dict(zip(parts[::2], parts[1::2], strict=True))
+    text, *parts = re.split(r"(?m)^#+ *(.*)", _LINK.sub(r"\1", prose))
+    lead = _first_paragraph(text)
+    if lead and not (lead[-1] == "…" and len(lead) == 2 and text.strip().endswith(":")):
+        return lead
+    below = [*zip(parts[::2], map(_first_paragraph, parts[1::2]), strict=True)]
     # Under the heading of an option, the text may be about one that lost.
-    if not text.strip() and any(
-        re.search(r"(?i)option|alternative|reject", each) for each in below
-    ):
-        below = {k: v for k, v in below.items() if re.search(r"(?i)\((?:chosen|selected)\)", k)}
-    text = re.sub(
-        r"\n\s*\n(?= {2,}[^\s*+-])", " ", next(filter(str.strip, [text, *below.values()]), "")
-    )
+    chosen = [part for part in below if re.search(r"(?i)\((?:chosen|selected)\)", part[0])]
+    own = chosen or [part for part in below if not _NO_DECISION.match(part[0])]
+    points = [
+        _cut(f"{heading}: {'; '.join(said)}".replace(":; ", ": ").replace(".; ", ". "))
+        for heading, said in own
+        if said
+    ]
+    return [*lead[:1], *points[:6], *(["…"] if points[6:] else [])] if points else lead
+
+
+def _first_paragraph(text: str) -> list[str]:
+    """One that only leads up to a list comes with the list."""
+    text = re.sub(r"\n\s*\n(?= {2,}[^\s*+-])", " ", text)
     blocks = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s)", text.strip())
     points = [" ".join(each.lstrip("> ").split()) for each in blocks if each.strip()]
     taken = points[:1]
@@ -153,7 +178,21 @@ def _opening(lines: list[str]) -> list[str]:
 def _cut(text: str) -> str:
     if len(text) <= _LONGEST_OPENING:
         return text
-    return text[: text.rfind(". ", 0, _LONGEST_OPENING) + 1 or _LONGEST_OPENING] + " …"
+    return (
+        text[: text.rfind(". ", _LONGEST_OPENING // 4, _LONGEST_OPENING) + 1 or _LONGEST_OPENING]
+        + " …"
+    )
+
+
+def _plain_title(written: str) -> str:
+    return _NUMBERING.sub("", _LINK.sub(r"\1", written).strip("\"' "))
+
+
+def foreign_record(document: Document) -> Record:
+    """Of a record in another markup, only the first line with words is taken, as its title."""
+    written = (line for line in document.lines if not re.match(r"\s*(?::|\.\.|//|\[|<|\W*$)", line))
+    title = re.sub(r"(?i)^(?:#\+title:|[=#*\s]+)", "", next(written, "")).strip()
+    return Record(_plain_title(title), "", None, "", None, [], [])
 
 
 def read_record(document: Document) -> Record:
@@ -170,31 +209,18 @@ def read_record(document: Document) -> Record:
         marked[0] if marked and _status_of(marked[0].strip("[]()")) else ""
     ).strip("[]()")
     dated = "\n".join(_values(lines, headings, "date|decided(?: on)?|decision date"))
+    dated = dated or "\n".join(_values(lines, headings, "created"))
     dated = re.sub(r"(\d{4})-([A-Za-z]{3,9})-(\d\d?)", r"\3 \2 \1", dated)
     days = [parse_loosely(each) for each in re.findall(DATE_LIKE, dated)[:1]]
     decision = next(
         (each for each in headings[1:] if _DECISION.match(heading_key(each.text))), None
     )
-    stated = [
-        f"{label} {value}"
-        for label, pattern in (
-            ("supersedes", "super[sc]edes|replaces"),
-            ("superseded", r"super[sc]eded[\s_-]?by|replaced[\s_-]by"),
-        )
-        for value in _values(lines, headings, pattern)
-    ]
-    # Elsewhere in the text the word may be about anything, so it has to lead straight to a link.
-    opening = (
-        r"(?i)[\s>*_-]*+(?:this (?:decision|adr|record) (?:is |was )?)?[*_]*+"
-        r"(?:super[sc]ede|replace)[sd](?: by)?[\s:*_]*+(?:\[|adr)"
-    )
-    linked = [line for line in lines if re.match(opening, line)]
     return Record(
-        _NUMBERING.sub("", _LINK.sub(r"\1", titles[0]).strip("\"' ")) if titles else "",
+        _plain_title(titles[0]) if titles else "",
         written,
         _status_of(written),
         dated if days else "",
         days[0] if days else None,
         _opening(lines[decision.body : decision.stop]) if decision else [],
-        *_supersessions([written, *stated, *linked]),
+        _claims(lines, headings, written),
     )

@@ -1,25 +1,42 @@
 """A folder of decision records, as decisions."""
 
+import os
+import posixpath
 import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from urllib.parse import unquote
 
 from worklog_lsp.formats.history.model.entry import Entry
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.project.git import Repository
+from worklog_lsp.project import disk
+from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.renames import earlier_names
 from worklog_lsp.project.snapshot import Project
+from worklog_lsp.results import RefusedError
 from worklog_lsp.text import words
 from worklog_lsp.text.dates import parse_loosely
-from worklog_lsp.text.escape import quoted
-from worklog_lsp.workflows.importing.decision_record import Record, Status, read_record
-from worklog_lsp.workflows.importing.survey import KNOWN, Candidate, Survey
+from worklog_lsp.text.document import Document
+from worklog_lsp.text.escape import listed, quoted, shorten
+from worklog_lsp.workflows.importing.decision_record import (
+    Record,
+    Status,
+    foreign_record,
+    read_record,
+)
+from worklog_lsp.workflows.importing.supersession import Link, mentions_a_record, plain_links
+from worklog_lsp.workflows.importing.survey import KNOWN, NOT_PICKED, Candidate, Survey
 
 _NO_RECORD = (
     r"(?i)^(?:(?:adr|madr|decision|record|0+|[xn]+)[\W_])*template"
     r"|^(?:readme|_?index|toc|summary|contributing)$"
 )
+_MARKDOWN = r"(?i)\.(?:md|markdown|mdx)$"
+_DOCUMENT = rf"{_MARKDOWN}|\.(?:adoc|asciidoc|asc|rst|org|txt|html?|textile|tex|docx?|odt|pdf)$"
+_AGAINST = "Decided against (rejected): "
+_SEE_ONLY = "(`--only` takes it)"
+_ENDED = "has changed its status since it was imported (`log retire` ends its entry)"
 _MOST_RENAMES = 8
 _USUAL_FOLDER = r"(?i)(?:^|/)(?:adrs?|[\w-]*decisions?(?:[_-]records?|[_-]log)?)$"
 
@@ -27,18 +44,33 @@ _USUAL_FOLDER = r"(?i)(?:^|/)(?:adrs?|[\w-]*decisions?(?:[_-]records?|[_-]log)?)
 def record_folders(project: Project) -> list[str]:
     """The tracked folders that are named as such folders usually are."""
     files = project.git.ask(Repository.tracked_files) or ()
-    folders = {name.rpartition("/")[0] for name in files if name.endswith(".md")}
+    folders = {name.rpartition("/")[0] for name in files if re.search(_DOCUMENT, name)}
     return sorted(each for each in folders if re.search(_USUAL_FOLDER, each))
 
 
-def entry_of(project: Project, log: Log, name: str, title: str) -> Entry | None:
+def _entry_of(project: Project, log: Log, name: str, title: str, day: str) -> Entry | None:
     """The last entry that names the record's file, and that is or was a decision with its title."""
-    names = [name, *earlier_names(project, name)]
+    names = [name]
+    with suppress(GitFailedError):
+        names += earlier_names(project, name)
     naming = [e for each in names for e in log.by_name.get(each, ()) if each in e.text.arrow_names]
     own = [each for each in naming if words.key(each.headline) == words.key(title)]
-    # The record may have been given another title since.
-    alone = [each for each in naming if each.type == "decision" and len(each.text.paths) == 1]
+    # The record may have been given another title since. 0.3.0 left no mark, but took its date.
+    decisions = (entry for entry in naming if entry.type == "decision")
+    alone = [entry for entry in decisions if entry.text.is_imported or str(entry.day) == day]
     return next(reversed(own or alone), None)
+
+
+def _renames_in(repository: Repository, commit: str) -> dict[str, str]:
+    """By each new name. Only documents are compared, since a partial clone may lack other files."""
+    documents = [
+        f.path
+        for c in repository.log("-1", "--name-status", "--no-renames", revision=commit)
+        for f in c.files
+        if re.search(_DOCUMENT, f.path)
+    ]
+    found = repository.log("-1", "-M30%", "--name-status", paths=documents[:200], revision=commit)
+    return {file.path: file.old_path for own in found for file in own.files if file.old_path}
 
 
 def _first_days(repository: Repository, names: tuple[str, ...]) -> dict[str, str]:
@@ -52,13 +84,19 @@ def _first_days(repository: Repository, names: tuple[str, ...]) -> dict[str, str
         whole = (each for each in commits if each.parents or not repository.is_shallow())
         adding = {f.path: commit for commit in whole for f in commit.files if f.path in present}
         days |= {present[name]: commit.author_date for name, commit in adding.items()}
-        present = {
-            file.old_path: present[file.path]
-            for commit in {*adding.values()}
-            for own in repository.log("-1", "-M30%", "--name-status", revision=commit.id)
-            for file in own.files
-            if file.old_path and adding.get(file.path) == commit
-        }
+        earlier: dict[str, str] = {}
+        for commit in {*adding.values()}:
+            own = {path for path in adding if adding[path] == commit}
+            try:
+                renames = _renames_in(repository, commit.id)
+            except GitFailedError:
+                # The file may be older than it seems.
+                days = {
+                    name: day for name, day in days.items() if name not in map(present.get, own)
+                }
+                continue
+            earlier |= {renames[path]: present[path] for path in own if path in renames}
+        present = earlier
     return days
 
 
@@ -72,86 +110,139 @@ def _days(project: Project, records: dict[str, Record]) -> dict[str, str]:
     return days | ((project.git.ask(_first_days, undated) if undated else None) or {})
 
 
-def _predecessors(records: dict[str, Record]) -> dict[str, set[str]]:
-    """By each record, those that either side says it supersedes."""
-    by_reference: dict[tuple[str, str], list[str]] = {}
-    for name in records:
-        folder, _, file = name.rpartition("/")
-        number = re.match(r"(?i)(?:adr[_-]?)?0*(\d{1,5})(?!\d|-\d\d-)", file)
-        for reference in (file, *(number.groups() if number else ())):
-            by_reference.setdefault((folder, reference), []).append(name)
+def _files_below(folder: Path) -> Iterator[Path]:
+    for entry in sorted(disk.list_folder(folder), key=lambda entry: entry.name):
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files_below(Path(entry.path)) if disk.is_searchable_folder(entry) else ()
+        elif re.search(_DOCUMENT, entry.name):
+            yield Path(entry.path)
 
-    def meant(name: str, references: list[str]) -> list[str]:
-        found = (
-            by_reference.get((name.rpartition("/")[0], unquote(each)), []) for each in references
-        )
-        return [each[0] for each in found if len(each) == 1 and each[0] != name]
 
-    earlier: dict[str, set[str]] = {name: set() for name in records}
-    for name, record in records.items():
-        # A draft only proposes to supersede.
-        if record.status not in (Status.DRAFT, Status.REJECTED):
-            earlier[name].update(meant(name, record.supersedes))
-        for successor in meant(name, record.superseded_by):
-            earlier[successor].add(name)
-    return earlier
+def _read(project: Project, folder: Path) -> tuple[dict[str, Record], dict[str, str]]:
+    """Every document as a record, and why some of them are not taken."""
+    records, reasons = {}, {}
+    for path in _files_below(folder):
+        name, source = project.relative(path), project.readable(path)
+        is_markdown = re.search(_MARKDOWN, path.name)
+        document = source.document if source else Document.of("")
+        records[name] = read_record(document) if is_markdown else foreign_record(document)
+        if re.search(_NO_RECORD, path.stem):
+            reasons[name] = "is a template or an index"
+        elif source is None or not is_markdown:
+            reasons[name] = f"is in a form that cannot be read {_SEE_ONLY}"
+    return records, reasons
+
+
+def _links(records: dict[str, Record], survey: Survey, skipped: Collection[str]) -> set[Link]:
+    links: set[Link] = set()
+    for name, record in ((n, r) for n, r in records.items() if n not in skipped):
+        claims = {claim: plain_links(name, claim, records) for claim in record.claims}
+        links.update(link for own in claims.values() for link in own)
+        for claim in [c for c in claims if not claims[c] and mentions_a_record(name, c, records)][
+            :1
+        ]:
+            survey.notes.append(
+                f"{name} says {quoted(claim, 120)}. That does not plainly name one whole record, "
+                "so it ends none."
+            )
+    # A draft only proposes to supersede.
+    undecided = (Status.DRAFT, Status.REJECTED, Status.WITHDRAWN)
+    links = {link for link in links if records[link.new].status not in undecided}
+    while True:
+        try:
+            TopologicalSorter(_earlier(records, links)).prepare()
+        except CycleError as error:
+            circle = sorted({*error.args[1]})
+            links = {link for link in links if not {*link} <= {*circle}}
+            survey.notes.append(f"{listed(circle)} supersede each other, so none of that counts.")
+        else:
+            return links
+
+
+def _earlier(records: Iterable[str], links: set[Link]) -> dict[str, list[str]]:
+    return {name: sorted(link.old for link in links if link.new == name) for name in records}
 
 
 def _reason_to_leave(record: Record, day: str | None) -> str:
-    if record.status in (Status.DRAFT, Status.REJECTED, Status.DEPRECATED):
+    if record.status in (Status.DRAFT, Status.WITHDRAWN, Status.DEPRECATED):
         return f"is {record.status}"
     if record.written_status and not record.status:
-        return f"has the unknown status {quoted(record.written_status)}"
+        return f"has the unknown status {quoted(record.written_status)} {_SEE_ONLY}"
     # MADR lets a record go without a status.
     if not record.title or not (record.status or record.opening):
-        return "has no title, or neither a status nor a decision"
+        return f"has no title, or neither a status nor a decision {_SEE_ONLY}"
     if record.written_day and not record.day:
-        return f"has the ambiguous date {quoted(record.written_day)}"
+        return f"has the ambiguous date {quoted(record.written_day)} {_SEE_ONLY}"
     return "" if day else "has no date, and git knows none"
 
 
-def survey_records(project: Project, log: Log, folder: Path) -> Survey:
-    survey, records = Survey("record"), {}
-    for path in sorted(project.markdown_below(folder)):
-        name, source = project.relative(path), project.readable(path)
-        if re.search(_NO_RECORD, path.stem):
-            survey.leave_out(name, "is a template or an index")
-        elif source is None:
-            survey.leave_out(name, "cannot be read")
-        else:
-            records[name] = read_record(source.document)
-    earlier, days = _predecessors(records), _days(project, records)
-    try:
-        newest_first = [*TopologicalSorter(earlier).static_order()][::-1]
-    except CycleError as cycle:
-        for name in {*cycle.args[1]}:
-            survey.leave_out(name, "supersedes itself by way of others, so none was taken")
-        return survey
+def _headline(name: str, record: Record) -> str:
+    title = record.title or Path(name).stem
+    return _AGAINST + title if record.status is Status.REJECTED else title
+
+
+def _bullets(record: Record, has_successor: bool) -> list[str]:
+    """A status that says more than the entry shows is quoted, so that no doubt is hidden."""
+    is_qualified = re.search(r"(?i)super[sc]eded|replaced|amended", record.written_status)
+    is_plain = has_successor or (record.status is Status.ACCEPTED and not is_qualified)
+    status = f"its status: {shorten(record.written_status, 400)}"
+    own = [status] if record.written_status and not is_plain else []
+    if record.status is Status.REJECTED and record.opening:
+        return [*own, f"the rejected record says: {record.opening[0]}", *record.opening[1:]]
+    return [*own, *record.opening]
+
+
+def _picked(
+    names: Collection[str], only: Sequence[str], links: set[Link], survey: Survey
+) -> set[str]:
+    """Without its successor a record would seem to hold, and the older could never be added."""
+    picked = set()
+    for text in only:
+        given = posixpath.normpath(text.replace(os.sep, "/"))
+        fitting = [given] if given in names else [n for n in names if n.endswith(f"/{given}")]
+        if len(fitting) != 1:
+            raise RefusedError(f"{quoted(text, 200)} is not the path of one record in this folder")
+        picked.add(fitting[0])
+    while halves := [link for link in sorted(links) if len(picked & {*link}) == 1]:
+        picked.update(halves[0])
+        survey.notes.append(f"{halves[0].new} supersedes {halves[0].old}, so they go together.")
+    return picked
+
+
+def survey_records(project: Project, log: Log, folder: Path, only: Sequence[str] | None) -> Survey:
+    survey, (records, unread) = Survey("record"), _read(project, folder)
+    links, days = _links(records, survey, unread), _days(project, records)
+    earlier, picked = _earlier(records, links), _picked(records, only or (), links, survey)
     taken: dict[str, Candidate] = {}
-    for name in newest_first:
-        record, successors = records[name], [each for each in records if name in earlier[each]]
-        reason = _reason_to_leave(record, days.get(name))
-        has_ended = record.status is Status.SUPERSEDED or record.superseded_by or successors
-        if entry := entry_of(project, log, name, record.title):
-            is_stale = (
-                (has_ended or reason) and not log.successor(entry) and not taken.keys() & successors
+    for name in [*TopologicalSorter(earlier).static_order()][::-1]:
+        record, successors = records[name], {link.new for link in links if link.old == name}
+        is_followed, headline = bool(successors & taken.keys()), _headline(name, record)
+        reason = unread.get(name) or _reason_to_leave(record, days.get(name))
+        is_in_doubt = any(mentions_a_record(name, claim, records) for claim in record.claims)
+        if is_followed and record.status is Status.DEPRECATED:
+            reason = ""
+        elif not is_followed and (
+            successors or (record.status is Status.SUPERSEDED and not is_in_doubt)
+        ):
+            reason = reason or "is superseded, and no new record says by what"
+        if entry := _entry_of(project, log, name, headline, days.get(name, "")):
+            has_turned = entry.headline.startswith(_AGAINST) != headline.startswith(_AGAINST)
+            has_ended = has_turned or (
+                reason and _SEE_ONLY not in reason and record.status is not Status.DRAFT
             )
-            reason = (
-                "has ended since it was imported (`log retire` ends its entry)"
-                if is_stale
-                else KNOWN
-            )
-        elif has_ended and not reason and not taken.keys() & successors:
-            reason = "is superseded, and no new record says by what"
-        if reason:
-            survey.leave_out(name, reason)
+            is_stale = has_ended and not log.successor(entry) and not is_followed
+            survey.leave_out(name, _ENDED if is_stale else KNOWN)
+            survey.entries[name] = entry
+        elif name not in picked and (reason or only is not None):
+            survey.leave_out(name, reason or NOT_PICKED)
         else:
-            said = record.title, record.opening, [name], sorted(earlier[name])
-            taken[name] = Candidate(name, days[name], "decision", *said)
+            day = days.setdefault(name, str(project.today))
+            said = headline, _bullets(record, is_followed), [name], earlier[name]
+            taken[name] = Candidate(name, day, "decision", *said)
 
     def place(name: str) -> tuple[str, int]:
         """By date, but always below those that it supersedes."""
-        above = [place(each) for each in earlier[name] if each in taken]
+        above = [place(old) for old in earlier[name] if old in taken]
         return max([(days[name], 0), *((day, depth + 1) for day, depth in above)])
 
     survey.candidates = [taken[name] for name in sorted(taken, key=lambda n: (place(n), n))]

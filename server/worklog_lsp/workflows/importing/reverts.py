@@ -1,183 +1,152 @@
-"""The reverts in git's history that still stand, as failures."""
+"""The reverts in git's history whose change has not come back, as failures."""
 
-import re
-from bisect import bisect
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from worklog_lsp.dead_ends.commits import HASH_LENGTH, Removal, files_of, named_now, removals
-from worklog_lsp.dead_ends.matching import Code
+from worklog_lsp.dead_ends.commits import HASH_LENGTH, files_of
+from worklog_lsp.dead_ends.sampling import is_code
 from worklog_lsp.formats.history.model.log import Log
-from worklog_lsp.project import git_code
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.git_code import Message
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.text import words
-from worklog_lsp.text.paths import is_test_or_doc
+from worklog_lsp.results import RefusedError
+from worklog_lsp.text.escape import listed, quoted, some
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.workflows.importing.survey import KNOWN, Candidate, Survey
+from worklog_lsp.workflows.importing import revert_message as message
+from worklog_lsp.workflows.importing.returns import that_came_back
+from worklog_lsp.workflows.importing.survey import KNOWN, NOT_PICKED, Candidate, Survey
+from worklog_lsp.workflows.importing.undoing import Revert, find_reverts
 
-NO_REASON = "gives no reason (see `--all`)"
-_MOST_PARAGRAPHS = 3
-_DAYS_LATER = (120, 365, 100_000)
-_NAMES_COMMIT = lazy_pattern(
-    r"(?im)^This (?:commit )?reverts (?:commit\s+)?([0-9a-f]{7,64})\b"
-    r"(?:,\s+reversing\s+changes made to\s+[0-9a-f]+)?(?:\s+\([^()]*\))?"
+_MOST_SUBJECTS = 3
+#: A change that has stood for this long was not tried, but has had its time.
+_LONGEST_TRIAL_SECONDS = 2 * 365 * 86400
+# These words only leave a revert out. They never decide what is written.
+_NO_LONGER_NEEDED = lazy_pattern(
+    r"(?i)(?:\bno longer|\bnot|n't) (?:needed|necessary|required)|\bobsolete\b"
+    r"|\bnow (?:enabled|fixed|supported|available)"
 )
-_QUOTES_SUBJECT = lazy_pattern(r'(?i)(?:[\w()/-]+: )?Revert:? "(.+)"[^"]*')
-_BOOKKEEPING = lazy_pattern(
-    r"(?im)^(?:(?:[\w-]+-(?:by|id|on|to)|Bug|Test):.*|(?s:Original change's description:.*)"
-    r"|\(cherry.picked from.*|Revert \".*\".*"
-    r"|Reverts \S*#\d+\s*|-{3,}|#? ?Conflicts:(?:\n+#?[\t ].*)*)$"
+_STOPGAP = lazy_pattern(
+    r"(?i)\btemporar|^\W*(?:tmp|temp|wip)\b"
+    r"|\b(?:work[ -]?around|pin|for now|is down|ignore failing)\b"
 )
-_REFERENCES = lazy_pattern(
-    r"(?i)\S*#\d+|https?://\S+|/cc|changelog|@[\w-]+|\b[0-9a-f]{7,}\b|\b(?:fix(?:e[sd])?|close[sd]?|resolves?|refs?|see|issues?|pr)\b"
-)
-_NO_FAILURE = lazy_pattern(
-    r"(?i)\bno longer (?:needed|necessary|required)"
-    r"|\bnot (?:needed|necessary|required) any ?(?:more|longer)"
-)
-_DOUBT = lazy_pattern(r"(?i)\b(?:but|assumed|thought|however)\b")
-_TEMPORARY = lazy_pattern(
-    r"(?i)\btemporarily|\btemporary (?:fix|work|hack|pin)|^\W*(?:tmp|temp|wip)\b"
+_WENT_WRONG = lazy_pattern(
+    r"(?i)\b(?:but|assumed|thought|however|wrong|broke\w*|breaks?|fail\w+|caus\w+|regress\w+)\b"
 )
 
 
-class _Revert(NamedTuple):
-    commit: Message
-    #: The subject of what it reverted.
-    headline: str
-    reasons: list[str]
-    undone: list[str]
+def _titles(revert: Revert) -> list[str]:
+    return [*dict.fromkeys(map(message.title_of, revert.undone))]
 
 
-def _subject_of(commit: Message) -> str:
-    """A merged pull request has its title below git's own subject."""
-    is_merge = commit.subject.startswith("Merge pull request")
-    return (is_merge and commit.body.strip().partition("\n")[0]) or commit.subject
+def _headline(revert: Revert) -> str:
+    if not (titles := _titles(revert)):
+        unknown = f"the change that {revert.commit.id[:HASH_LENGTH]} took back"
+        return message.quoted_subject(revert.commit) or unknown
+    more = [f"and {len(titles) - _MOST_SUBJECTS} more"] if titles[_MOST_SUBJECTS:] else []
+    return "; ".join([*titles[:_MOST_SUBJECTS], *more])
 
 
-def _reasons(commit: Message) -> list[str]:
-    """A sentence that goes on after the hash stays whole, unless the rest gives the cause."""
-    ending = r"(?:\.|[ \t]*$|,? (?=because|since|as ))"
-    body = re.sub(_NAMES_COMMIT.pattern + ending, "", commit.body.replace("\r", ""))
-    subject = re.sub(
-        r"(?i)^\W*(?:[\w()/-]+: )?revert(?:.*?(?=because\b)|.*)|^Merge .*", "", commit.subject
-    )
-    paragraphs = [subject, *re.split(r"(?<![:\s])\s*\n\s*\n", _BOOKKEEPING.sub("", body))]
-    found = [" ".join(re.sub(r"(?m)^[>*+-] ", "", e).split()) for e in paragraphs if e.strip()]
-    return [*found[:_MOST_PARAGRAPHS], *(["…"] if found[_MOST_PARAGRAPHS:] else [])]
+def _where_to_look(revert: Revert) -> str:
+    """The revert's own pull request, or else the issues that it names."""
+    undone = {number for old in revert.undone for number in message.numbers_in(old)}
+    others = [number for number in message.numbers_in(revert.commit) if number not in undone]
+    own = message.own_number(revert.commit)
+    return f"pull request {own}" if own in others else some(others, 3)
 
 
-def _reverts(commits: list[Message]) -> Iterator[_Revert]:
-    by_prefix = {each.id[:7]: each for each in commits}
-    for commit in (each for each in commits if "evert" in each.subject or "everts" in each.body):
-        named = [each.lower() for each in _NAMES_COMMIT.findall(commit.body)]
-        undone = [
-            old for each in named if (old := by_prefix.get(each[:7])) and old.id.startswith(each)
-        ]
-        quotation = _QUOTES_SUBJECT.fullmatch(commit.subject)
-        # A squashed branch lists its own reverts, whose commits never reached this history.
-        if undone or quotation:
-            # Of several commits, none has the subject that fits them all.
-            own = quotation[1] if quotation else commit.subject
-            headline = _subject_of(undone[0]) if len(undone) == 1 else own
-            yield _Revert(commit, headline, _reasons(commit), [each.id for each in undone])
+def _without_a_reason(revert: Revert) -> list[str]:
+    subject, place = message.title_of(revert.commit), _where_to_look(revert)
+    see = f"; see {place}" if place else ""
+    if not message.adds_words(subject, _titles(revert)):
+        return [f"git has no reason for the revert{see}"]
+    return [f'git has no reason for the revert beyond its subject, "{subject}"{see}']
 
 
-def _bare(subject: str) -> str:
-    return re.sub(r"(?: \(#\d+\))+$", "", subject).casefold()
+def _candidate(project: Project, revert: Revert) -> Candidate:
+    commit, removal, titles = revert.commit, revert.removal, _titles(revert)
+    reasons = message.reasons(commit)
+    has_reason = any(map(message.says_something, reasons))
+    bullets = reasons if has_reason else [*reasons, *_without_a_reason(revert)]
+    if titles[_MOST_SUBJECTS:]:
+        bullets.append(
+            f"It also undid {listed([quoted(t, 100) for t in titles[_MOST_SUBJECTS:]])}."
+        )
+    return Candidate(
+        commit.id[:HASH_LENGTH], commit.day, "failure", _headline(revert), bullets,
+        files_of(project, removal, commit.day) if removal else [],
+        is_revert=True, sample=removal.sampled.written if removal and removal.sampled else None,
+        lacks_a_reason=not has_reason,
+    )  # fmt: skip
 
 
-def _was_made_again(revert: _Revert, reverts: list[_Revert], subjects: dict[str, int]) -> bool:
-    if any(revert.commit.id in other.undone for other in reverts):
-        return True
-    return subjects.get(_bare(revert.headline), 0) > revert.commit.time
+def _why_no_failure(revert: Revert) -> str:
+    said, headline = " ".join(reasons := message.reasons(revert.commit)), _headline(revert)
+    has_reason = any(map(message.says_something, reasons))
+    is_old = all(revert.commit.time - old.time > _LONGEST_TRIAL_SECONDS for old in revert.undone)
+    is_over = is_old or _NO_LONGER_NEEDED.search(said) or _STOPGAP.search(headline)
+    if is_over and not _WENT_WRONG.search(said):
+        return "ends a change that was only needed for a while (see `--all`)"
+    is_of_code = any(is_code(line.name) for line in revert.lines)
+    is_explained = has_reason or (is_of_code and _where_to_look(revert))
+    return "" if is_explained else "gives no reason (see `--all`)"
 
 
-def _later_commits(repository: Repository) -> list[tuple[int, str]]:
-    rows = repository.output("rev-list", "--first-parent", "--timestamp", "HEAD", "--").split()
-    return [*zip(map(int, rows[::2]), map(bytes.decode, rows[1::2]), strict=True)][::-1]
+def _reason_to_leave(revert: Revert, reverts: Sequence[Revert], takes_all: bool) -> str:
+    if revert.removal is None:
+        return "needs a commit or a file that this clone lacks"
+    if not revert.undone:
+        return "undoes less than half of any commit that could be found"
+    if any(revert.commit in other.undone for other in reverts):
+        return "came back"
+    if any(other.commit in revert.undone for other in reverts):
+        return "undoes a revert"
+    return "" if takes_all else _why_no_failure(revert)
 
 
-def _that_came_back(project: Project, removed: dict[Message, Removal]) -> set[Message]:
-    """Code may have come back and have changed since, so some days in between are looked at too."""
-    line = (project.git.ask(_later_commits) if removed else None) or []
-    wanted = {
-        (commit, later): [(later, name) for name in names]
-        for commit, removal in removed.items()
-        for code in [[each for each in removal.files if not is_test_or_doc(each)]]
-        for names in [sorted(named_now(project, code, commit.day))]
-        for days in _DAYS_LATER
-        for _, later in [line[min(bisect(line, (commit.time + days * 86400, "")), len(line) - 1)]]
-    }
-    files = tuple({each for own in wanted.values() for each in own})
-    texts = project.git.ask(Repository.documents_at, files) or {}
-    found = set()
-    for (commit, _), own in wanted.items():
-        if sampled := removed[commit].sampled:
-            codes = (Code(each[1], texts[each].lines) for each in own if each in texts)
-            has = {triple for code in codes for triple in code.triples(sampled.sample)}
-            found |= {commit} if sampled.sample.share_of(has) >= 0.9 else set()
+def _has_a_file_left(project: Project, revert: Revert) -> bool:
+    names = files_of(project, revert.removal, revert.commit.day) if revert.removal else []
+    return any(project.has(project.root / name) for name in names)
+
+
+def _named(project: Project, reverts: list[Revert], only: Sequence[str]) -> list[Revert]:
+    ids = []
+    for revision in only:
+        if (commit := project.git.ask(Repository.commit, revision)) is None:
+            raise RefusedError(f"{quoted(revision)} is not a commit of this repository")
+        ids.append(commit.id)
+    found = [revert for revert in reverts if revert.commit.id in ids]
+    if others := {*ids} - {revert.commit.id for revert in found}:
+        found += project.git.ask(find_reverts, (*sorted(others),)) or []
+    if absent := {*ids} - {revert.commit.id for revert in found}:
+        raise RefusedError(f"{min(absent)[:HASH_LENGTH]} is not in this branch's history")
     return found
 
 
-def _reason_to_leave(revert: _Revert, takes_all: bool) -> str:
-    if re.match(r"(?i)\W*revert", revert.headline):
-        return "reverts several commits and quotes none" if revert.undone[1:] else "undoes a revert"
-    if takes_all:
-        return ""
-    said = " ".join(revert.reasons)
-    if _TEMPORARY.search(revert.headline) or (_NO_FAILURE.search(said) and not _DOUBT.search(said)):
-        return "ends a change that was only needed for a while (see `--all`)"
-    says_why = any(len(words.terms(_REFERENCES.sub("", each))) > 1 for each in revert.reasons)
-    return "" if says_why else NO_REASON
-
-
-def _read(repository: Repository) -> tuple[list[_Revert], dict[str, int]]:
-    """The reverts, oldest first, and when each subject was last committed or reapplied."""
-    commits = git_code.messages(repository)
-    subjects: dict[str, int] = {}
-    for commit in reversed(commits):
-        again = re.match(r'(?i)(?:re-?apply|re-?land|add back|re-?add) "(.+)"', commit.subject)
-        subject = again[1] if again else commit.subject
-        subjects[_bare(subject) if subject.endswith(")") else subject.casefold()] = commit.time
-    return [*_reverts(commits)][::-1], subjects
-
-
-def survey_reverts(project: Project, log: Log, takes_all: bool) -> Survey:
-    survey, (reverts, subjects) = Survey("revert"), project.git.ask(_read) or ([], {})
-    known = tuple(each for entry in log.entries for each in entry.text.code.reverted)
-    standing = []
-    for revert in reverts:
-        reason = KNOWN if revert.commit.id.startswith(known) else ""
-        reason = reason or ("came back" if _was_made_again(revert, reverts, subjects) else "")
-        if reason := reason or _reason_to_leave(revert, takes_all):
-            survey.leave_out(revert.commit.id[:HASH_LENGTH], reason)
-        else:
-            standing.append(revert)
-    removed = project.git.ask(removals, (*(each.commit.id for each in standing),)) or {}
-    back = _that_came_back(
-        project, {e.commit: removed[e.commit.id] for e in standing if e.commit.id in removed}
-    )
-    seen = {words.key(each.headline) for each in reverts if each.commit.id.startswith(known)}
-    for commit, headline, reasons, _ in standing:
-        key, removal = commit.id[:HASH_LENGTH], removed.get(commit.id)
-        files = files_of(project, removal, commit.day) if removal else []
-        if removal is None:
-            survey.leave_out(key, "has no parent in this shallow clone")
-        elif not any(project.has(project.root / n) for n in files):
-            survey.leave_out(key, "changed no file that is still here")
-        elif commit in back:
-            survey.leave_out(key, "came back")
-        elif words.key(headline) in seen:
+def survey_reverts(
+    project: Project, log: Log, takes_all: bool, only: Sequence[str] | None
+) -> Survey:
+    survey, reverts = Survey("revert"), project.git.ask(find_reverts, ()) or []
+    named = _named(project, reverts, only or ())
+    known = tuple(commit for entry in log.entries for commit in entry.text.code.reverted)
+    reasons = {revert: _reason_to_leave(revert, reverts, takes_all) for revert in reverts}
+    unknown = [r for r in reverts if not reasons[r] and not r.commit.id.startswith(known)]
+    back = that_came_back(project, unknown)
+    # A merge repeats the revert that it brings.
+    seen = {(*revert.undone,) for revert in reverts if revert.commit.id.startswith(known)}
+    for revert in dict.fromkeys([*reverts, *named]):
+        key = revert.commit.id[:HASH_LENGTH]
+        if revert.commit.id.startswith(known):
+            survey.leave_out(key, KNOWN)
+        elif revert in named:
+            survey.candidates.append(_candidate(project, revert))
+        elif reason := reasons[revert] or ("came back" if revert.commit.id in back else ""):
+            survey.leave_out(key, reason)
+        elif (*revert.undone,) in seen:
             survey.leave_out(key, "repeats another revert")
+        elif not _has_a_file_left(project, revert):
+            survey.leave_out(key, "changed no file that is still here")
+        elif only is not None:
+            survey.leave_out(key, NOT_PICKED)
         else:
-            seen.add(words.key(headline))
-            fences = [removal.sampled.written.fenced] if removal.sampled else []
-            bullets = [*reasons, f"reverted: {key}"]
-            survey.candidates.append(
-                Candidate(key, commit.day, "failure", headline, bullets, files, fences=fences)
-            )
-    survey.candidates.sort(key=lambda each: each.day)
+            seen.add((*revert.undone,))
+            survey.candidates.append(_candidate(project, revert))
+    survey.candidates.sort(key=lambda candidate: candidate.day)
     return survey

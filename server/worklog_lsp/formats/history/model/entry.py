@@ -46,6 +46,8 @@ SUPERSEDES = lazy_pattern(
 )
 #: In an entry that is the one which it supersedes, with changes.
 AMENDED = "<!-- amended -->"
+#: In an entry whose words are quoted from a commit or a decision record.
+IMPORTED = "<!-- imported -->"
 ARROW = lazy_pattern(r"\s*(?:→|->)")
 _BULLET = lazy_pattern(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++")
 _PATH = lazy_pattern(
@@ -153,6 +155,10 @@ class EntryText:
             self.code = NamedCode(*(sum(each, ()) for each in zip(*found, strict=True)))
             self.traits += ("naming code",)
 
+    @property
+    def is_imported(self) -> bool:
+        return IMPORTED in map(str.strip, self.lines)
+
     def _named_code(self) -> Iterator[NamedCode | None]:
         yield from map(read_code, self.bullets)
         yield from (read_sample(self.lines[start:stop]) for start, stop in self.scan().fences)
@@ -194,7 +200,7 @@ class EntryText:
             else:
                 if has_arrow and not self.fused_at and _BULLET.match(line):
                     self.fused_at = 0 if RULE_LINE.match(line) else number
-                if "20" in line and answers_a_question(line):
+                if "20" in line and answers_a_question(line) and not self.is_imported:
                     days = map(parse_loosely, re.findall(DATE_LIKE, line))
                     self.answers += tuple(day for day in days if day)
 

@@ -222,7 +222,8 @@ def placeholder_left(source: Source) -> Problems:
 def entry_style(source: Source) -> Problems:
     """A new entry has an em dash or a paragraph.
 
-    The format asks for terse bullets. Committed entries cannot change, so they are left alone.
+    The format asks for terse bullets. Committed entries cannot change, and imported ones
+    quote their source, so both are left alone.
     Wrong: #### 2026-12-01 | `gotcha` | a dash — like this one
     Right: #### 2026-12-01 | `gotcha` | a comma, like this one
     """
@@ -231,7 +232,7 @@ def entry_style(source: Source) -> Problems:
         "paragraph": "Entries are written as bullets, not as paragraphs.",
     }
     for entry in new_entries(source):
-        for span, fault in entry.text.style_faults:
+        for span, fault in () if entry.text.is_imported else entry.text.style_faults:
             yield Problem(entry.place(span), messages[fault])
 
 

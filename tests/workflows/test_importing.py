@@ -49,7 +49,7 @@ def test_a_revert_becomes_a_guarded_failure_once(repo):
 
 
 def test_reverts_that_are_left_out_are_counted_by_reason(repo):
-    tried(repo, "No reason", "Fixes #12, /cc @somebody")
+    tried(repo, "No reason", "/cc @somebody")
     tried(repo, "Work around a bug", "The workaround is no longer needed.")
     tried(repo, "A new file", name="gone.py")
     tried(repo, "Reverted twice")
@@ -59,7 +59,7 @@ def test_reverts_that_are_left_out_are_counted_by_reason(repo):
     )
     said = repo.ok("log", "import")
     reasons = ("no reason", "for a while", "no file that is still", "came back", "undoes a revert")
-    assert all(each in said for each in ("Took 0 reverts, and left out 5", *reasons))
+    assert [r for r in ("Took 0 reverts, and left out 5", *reasons) if r not in said] == []
     repo.ok("log", "import", "--all")
     assert headlines(repo) == ["No reason", "Work around a bug"]
 
@@ -83,10 +83,10 @@ def test_init_says_what_there_is_and_only_the_picked_are_taken(box):
     tried(box, "First")
     tried(box, "Second")
     said = box.ok("log", "init")
-    assert "import` would add 2 reverts" in said and "docs/adr` would add 1 record" in said
+    assert "import` would look at 2 reverts" in said and "docs/adr` would add 1 record" in said
     box.ok("log", "import", "--only", box.git("rev-parse", "HEAD")[:12])
     assert headlines(box) == ["Second"]
-    assert "not among" in box.refused("log", "import", "--only", "other")
+    assert "not a commit" in box.refused("log", "import", "--only", "other")
     assert "no folder" in box.refused("log", "import", "..")
 
 
@@ -133,8 +133,8 @@ def test_records_as_people_write_them(repo, name, text):
 @pytest.mark.parametrize(
     ("text", "says"),
     [
-        (nygard("❌ Rejected"), "is rejected"),
-        (nygard("Not accepted"), "is rejected"),
+        (nygard("Not accepted yet"), "is a draft"),
+        (nygard("Withdrawn"), "is withdrawn"),
         (nygard("Accepted\n\nDeprecated since May"), "is deprecated"),
         (nygard("🤔 Proposed"), "is a draft"),
         (nygard("⌛ Superseded"), "is superseded"),
@@ -173,9 +173,8 @@ def test_a_draft_supersedes_nothing_and_no_superseded_record_is_taken_alone(repo
     draft = nygard("Proposed\n\nSupersedes 2", "3. Drop it")
     old, new = nygard("Superseded by 2"), nygard("Accepted", "2. Use Redis")
     repo.write({"adr/1-a.md": old, "adr/2-b.md": new, "adr/3-c.md": draft})
-    repo.ok("log", "import", "adr", "--only", "adr/1-a.md")
-    assert headlines(repo) == []
-    repo.ok("log", "import", "adr")
+    assert "they go together" in repo.ok("log", "import", "adr", "--only", "adr/1-a.md")
+    assert "Took 0" in repo.ok("log", "import", "adr")
     assert headlines(repo, "--state", "live") == ["Use Redis"]
 
 
@@ -201,12 +200,14 @@ def test_where_a_revert_gives_its_reason(repo, subject, body, reason):
     [
         "# Use it\n\n**Date:** 2023-07-08 | **Status:** Rejected\n",
         "# Use it\n\n| Date | Status | By |\n| --- | --- | --- |\n| 2023-07-09 | Rejected | us |\n",
-        "# [WITHDRAWN] Use it\n",
+        "# Use it\n\nStatus: ❌ Not accepted\n",
     ],
 )
 def test_other_ways_to_say_rejected(repo, head):
     repo.write({"adr/1-email-template.md": head + OUTCOME}).commit()
-    assert "is rejected" in repo.ok("log", "import", "adr")
+    repo.ok("log", "import", "adr")
+    assert headlines(repo) == ["Decided against (rejected): Use it"]
+    assert "in the LOG already" in repo.ok("log", "import", "adr")
 
 
 def test_dated_names_a_part_that_is_superseded_and_an_option_that_lost(repo):
@@ -218,7 +219,7 @@ def test_dated_names_a_part_that_is_superseded_and_an_option_that_lost(repo):
     }
     repo.write(files).ok("log", "import", "adr")
     assert headlines(repo, "--state", "live") == ["C", "B"]
-    assert repo.json("log", "show", "2023-06-01")["outcome"] == "Won."
+    assert repo.json("log", "show", "2023-06-01")["outcome"] == "Option B (chosen): Won."
 
 
 @posix_only
@@ -228,7 +229,141 @@ def test_on_a_terminal_the_user_picks(repo):
     ours, theirs = os.openpty()
     os.write(ours, b"7\n1\n")
     done = repo.process("log", "import", capture_output=False, stdin=theirs, stdout=theirs)
-    assert done.code == 0 and b"2. 2020-02-02 Second" in os.read(ours, 9999)
+    assert done.code == 0 and "2. 2020-02-02 Second · guards code".encode() in os.read(ours, 9999)
     assert headlines(repo) == ["Second"]
+    os.close(ours)
+    os.close(theirs)
+
+
+def undone(repo, message, subject="feat: pool sockets (#11)"):
+    """`{}` in the message is the hash of the change."""
+    commit = repo.append("a.py", "pool = open_pool(size=4)\n").commit(subject, "2020-02-01")
+    repo.edit("a.py", "pool = open_pool(size=4)\n", "")
+    return repo.commit(message.format(commit), "2020-02-02")
+
+
+@pytest.mark.parametrize(
+    ("message", "said"),
+    [
+        ("fix: revert #11 (#12)\n\nIt leaks handles.", "It leaks handles."),
+        ("Back out the pooling\n\nBug: it leaks handles", "it leaks handles"),
+        ('Revert "feat: pool sockets (#11)": it leaks handles (#12)', "it leaks handles"),
+        ("revert: pooling\n\nReason for revert: it leaks handles\n\nRefs: {}", "it leaks handles"),
+        ('Revert "feat: pool sockets" (#12)\n\nReverts a/b#11', "revert; see pull request #12"),
+        ("revert: pool sockets\n\nThis reverts merge request !7\n\nSee merge request a/b!8", "!8"),
+    ],
+)
+def test_a_revert_is_known_by_its_diff(repo, message, said):
+    undone(repo, message)
+    repo.ok("log", "import")
+    (entry,) = repo.json("log", "list")
+    assert entry["headline"] == "feat: pool sockets (#11)" and entry["outcome"].endswith(said)
+    assert "everts" not in entry["outcome"]
+
+
+def test_a_message_alone_makes_no_revert_unless_it_is_named(repo):
+    commit = repo.append("a.py", "pool = 1\n").commit("Pool")
+    repo.append("a.py", "other = 2\n").commit(
+        f"Revert\n\nThis reverts commit {commit}.\n\n{REASON}"
+    )
+    assert "less than half" in repo.ok("log", "import") and headlines(repo) == []
+    repo.ok("log", "import", "--only", "HEAD", "--reason", ": it was slow")
+    assert repo.json("log", "list")[0]["outcome"] == f"it was slow; {REASON}"
+
+
+def test_one_line_that_is_back_and_a_deletion_that_is(repo):
+    undone(repo, f"Revert #11\n\n{REASON}")
+    repo.append("a.py", "pool = open_pool(size=4)\n").commit("Mend the leak")
+    repo.write({"b.py": "lock = take_lock()\nrest = 1\n"}).commit()
+    repo.write({"b.py": "rest = 1\n"}).commit("Drop the lock")
+    repo.git("revert", "--no-edit", "HEAD")
+    repo.write({"b.py": "rest = 1\n"}).commit("Go without")
+    assert "2 left out, as each came back" in repo.ok("log", "import", "--all")
+
+
+def test_a_message_guards_nothing_answers_nothing_and_opens_no_tag(repo):
+    repo.ok("log", "add", "question", "pool or not?", "--date", "2020-01-15")
+    words = ["<b>It — leaks</b>", "avoid: `import`", "This settles the question of 2020-01-15."]
+    undone(repo, "\n\n".join(["Revert #11", *words]))
+    repo.ok("log", "import")
+    assert len(headlines(repo, "--state", "live")) == 2 and "\\<b>It" in repo.read(BRIEF_PATH)
+    found = repo.append("a.py", "import os\n").json("check", "--hints")
+    assert [finding["code"] for finding in found] == []
+
+
+def test_a_missing_object_costs_only_its_own_entry(repo):
+    tried(repo, "First")
+    blob = repo.git("rev-parse", "HEAD~:a.py")
+    tried(repo, "Second")
+    (lost := repo.root / ".git/objects" / blob[:2] / blob[2:]).chmod(0o600)
+    lost.unlink()
+    assert "this clone lacks" in repo.ok("log", "import") and headlines(repo) == ["Second"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Accepted", "Accepted\n\n**Supersedes**: ADR 0001 §3"),
+        ("Accepted", "Accepted. Supersedes the caching part of ADR 1."),
+        ("Accepted", "Accepted\n\nSupersedes ADR 1 for new installations"),
+        ("Accepted", "Accepted\n\nSupersedes ADR 1.3"),
+        ("Accepted", "Accepted\n\nSupersedes [1](0001-a.md#caching)"),
+        ("Accepted", "Accepted\n\nSupersedes [section 3 of 1](0001-a.md)"),
+        ("Accepted", "Accepted\n\nThis does not\nsupersede ADR 1."),
+        ("Superseded in part by ADR 2", "Accepted"),
+        ("Superseded by ADR 2 §4", "Accepted"),
+        ("Accepted\n\nRejected ideas are listed below.", "Accepted, though 1 was rejected"),
+    ],
+)
+def test_what_is_not_plain_ends_no_record(repo, old, new):
+    files = {"adr/0001-a.md": nygard(old), "adr/0002-b.md": nygard(new, "2. Use Redis")}
+    said = repo.write(files).ok("log", "import", "adr")
+    assert headlines(repo, "--state", "live") == ["Use files", "Use Redis"]
+    assert ("ends none" in said) == ("Supersede" in old + new)
+
+
+@pytest.mark.parametrize(
+    ("claim", "live"),
+    [
+        ("Supersedes ADR 1", 3),
+        ("Supersedes [the old one](0001-a.md).", 2),
+        ("Supersedes: [ADR-1](./0001-a.md), [ADR-1](0001-b.md)", 1),
+        ("Supersedes 0001-a.md (Use files) on 2021-03-09", 2),
+    ],
+)
+def test_a_doubled_number_needs_a_link(repo, claim, live):
+    last = nygard(f"Accepted\n\n{claim}", "2. Use Redis")
+    files = {
+        "adr/0001-a.md": nygard("Accepted"),
+        "adr/0001-b.md": nygard("Accepted", "1. Use tabs"),
+    }
+    repo.write(files | {"adr/0002-c.md": last}).ok("log", "import", "adr")
+    assert len(headlines(repo, "--state", "live")) == live
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("1-a.adoc", ":toc:\n= 1. Use files\n\n== Status\n"),
+        ("1-a.rst", "=========\nUse files\n=========\n"),
+        ("1-a.md", "# Use files\n\n## Estado\n\nAceptado\n"),
+    ],
+)
+def test_a_record_that_cannot_be_read_is_named_and_can_be_taken(repo, name, text):
+    assert name in repo.write({f"adr/{name}": text}).ok("log", "import", "adr")
+    repo.ok("log", "import", "adr", "--only", name)
+    assert [(e["headline"], e["files"]) for e in repo.json("log", "list")] == [
+        ("Use files", [f"adr/{name}"])
+    ]
+
+
+@posix_only
+def test_on_a_terminal_the_user_adds_a_reason(repo):
+    undone(repo, "Revert #11 (#12)")
+    ours, theirs = os.openpty()
+    os.write(ours, b"\n2\nit leaked\n")
+    done = repo.process("log", "import", capture_output=False, stdin=theirs, stdout=theirs)
+    assert done.code == 0 and b"git has no reason" in os.read(ours, 9999)
+    assert repo.json("log", "list")[0]["outcome"].startswith("it leaked; git has no reason")
     os.close(ours)
     os.close(theirs)
