@@ -59,7 +59,7 @@ def test_reverts_that_are_left_out_are_counted_by_reason(repo):
     )
     said = repo.ok("log", "import")
     reasons = ("no reason", "for a while", "no file that is still", "came back", "undoes a revert")
-    assert [r for r in ("Took 0 reverts, and left out 5", *reasons) if r not in said] == []
+    assert all(text in said for text in ("Took 0 reverts, and left out 7", *reasons)), said
     repo.ok("log", "import", "--all")
     assert headlines(repo) == ["No reason", "Work around a bug"]
 
@@ -154,6 +154,7 @@ def test_a_record_that_is_not_in_force_or_not_understood_is_named(repo, text, sa
     [
         ("Superseded by [2. Use Redis](0002-b.md)", "Accepted"),
         ("Superceded by ADR-0002", "Accepted"),
+        ("~~Accepted~~ Superseded by ADR-0002", "Accepted"),
         ("Superseded by:\n\n- [Redis](./0002-b.md)", "Accepted"),
         ("Accepted", "Accepted\n\nSupersedes [1](0001-a.md)"),
         ("Accepted", "accepted; supersedes 1"),
@@ -201,6 +202,7 @@ def test_where_a_revert_gives_its_reason(repo, subject, body, reason):
         "# Use it\n\n**Date:** 2023-07-08 | **Status:** Rejected\n",
         "# Use it\n\n| Date | Status | By |\n| --- | --- | --- |\n| 2023-07-09 | Rejected | us |\n",
         "# Use it\n\nStatus: ❌ Not accepted\n",
+        "# Use it\n\n| Status | Date |\n| --- | --- |\n| Rejected | 2023-07-09 |\n",
     ],
 )
 def test_other_ways_to_say_rejected(repo, head):
@@ -245,6 +247,8 @@ def undone(repo, message, subject="feat: pool sockets (#11)"):
 @pytest.mark.parametrize(
     ("message", "said"),
     [
+        ("Revert #11\n\nReason for revert: flaky", "flaky"),
+        ("Revert #11 (#12)\n\n<!-- Say why -->\n\n## Checks\n\n- [x] Tests", "pull request #12"),
         ("fix: revert #11 (#12)\n\nIt leaks handles.", "It leaks handles."),
         ("Back out the pooling\n\nBug: it leaks handles", "it leaks handles"),
         ('Revert "feat: pool sockets (#11)": it leaks handles (#12)', "it leaks handles"),

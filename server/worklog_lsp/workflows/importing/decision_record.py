@@ -75,18 +75,23 @@ def _visible_lines(document: Document) -> list[str]:
     return [re.sub(r"<!--.*?-->", "", line).rstrip() for line in lines]
 
 
+def _is_a_header(row: str) -> bool:
+    """A table of two columns may instead have a field in each row."""
+    return row.count("|") > 3 or len(re.findall(r"(?i)\| *\W*(?:status|date)\W* (?=\|)", row)) > 1
+
+
 def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[str]:
     """What a field has: in the front matter, in a list above the sections, or under a heading."""
     sections = [each for each in headings[1:] if each.level > 1] or headings[1:]
     for number, line in enumerate(lines[: sections[0].line if sections else None]):
         if re.match(r"\s*\|?[\s:]*-+[\s:]*\|", line) and 0 < number < len(lines) - 1:
             titles, cells = (lines[number + step].split("|") for step in (-1, 1))
-            columns = zip(titles, cells, strict=False) if len(titles) > 4 else ()
+            columns = zip(titles, cells, strict=False) if _is_a_header(lines[number - 1]) else ()
             yield from (c.strip() for t, c in columns if re.fullmatch(rf"(?i)\W*(?:{label})\W*", t))
         # Several fields may share a line.
         pieces = re.split(r" [|·•] (?=[*_]*\w[\w ]*[*_]*:)", line)
         for field in filter(None, (re.match(_FIELD.format(label), each) for each in pieces)):
-            if line.count("|") > 3 and line.startswith("|"):
+            if line.startswith("|") and _is_a_header(line):
                 continue
             below = re.match(
                 r"(?:[ \t]+[-*] .*\n|- (?![\w ]+:).*\n)*",
@@ -132,7 +137,11 @@ def _claims(lines: list[str], headings: list[Heading], status: str) -> list[str]
         for written in _values(lines, headings, pattern)
         if (value := re.sub(r"^[-*+] +", "", re.sub(r"\s*\n\s*(?:[-*+] +)?", ", ", written)))
     ]
-    in_status = [text for text in _paragraphs(status) if re.search(rf"(?i)\b{_VERB}", text)]
+    in_status = [
+        text
+        for text in _paragraphs(re.sub(r"~~.*?~~", "", status))
+        if re.search(rf"(?i)\b{_VERB}", text)
+    ]
     # Elsewhere the word may be about anything, so it has to lead straight to a record.
     top = next((heading.line for heading in headings[1:]), len(lines))
     elsewhere = map(_BEGINS_A_CLAIM.fullmatch, _paragraphs("\n".join(lines[top:])))
@@ -201,7 +210,7 @@ def read_record(document: Document) -> Record:
         *(each.text for each in headings[:1] if each.level == 1),
         *_values(lines, headings, "title"),
     ]
-    written = next(filter(None, _values(lines, headings, "status")), "").strip("\"' |")
+    written = next(filter(None, _values(lines, headings, "stat(?:us|ut|[eo])")), "").strip("\"' |")
     marked = re.search(
         r"^\W*?[\[(]([a-zA-Z ]+)[\])]|[\[(]([a-zA-Z ]+)[\])]$", titles[0] if titles else ""
     )

@@ -17,7 +17,7 @@ from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Choice, Question, RefusedError
 from worklog_lsp.text.counting import counted
-from worklog_lsp.text.escape import quoted, shorten, some
+from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.workflows.importing.entries import entries_of
 from worklog_lsp.workflows.importing.records import record_folders, survey_records
 from worklog_lsp.workflows.importing.revert_message import looks_like_a_revert
@@ -81,7 +81,9 @@ def _given_reasons(survey: Survey, texts: Sequence[str]) -> dict[str, str]:
             c.key for c in survey.candidates if c.key.startswith(name) or name.startswith(c.key)
         ]
         if len(keys) != 1 or ":" not in text:
-            raise RefusedError(f"{quoted(text)} does not begin with one of the commits and a colon")
+            raise RefusedError(
+                f"{quoted(text)} does not begin with a commit that is being taken, and a colon"
+            )
         reasons[keys[0]] = reason
     return reasons
 
@@ -109,8 +111,7 @@ def _report(draft: Draft, survey: Survey) -> None:
         guarding = sum(found.sample is not None for found in survey.candidates)
         draft.details.append(f"{guarding} taken with a sample, so as to guard code.")
     for reason, keys in survey.left_out.items():
-        most = 5 if survey.noun == "revert" else len(keys)
-        named = "" if reason in (KNOWN, NOT_PICKED) else f": {some(sorted(keys), most)}"
+        named = "" if reason in (KNOWN, NOT_PICKED) else f": {listed(sorted(keys))}"
         draft.details.append(
             f"{len(keys)} left out, as {'each' if keys[1:] else 'it'} {reason}{named}."
         )

@@ -183,7 +183,9 @@ def _headline(name: str, record: Record) -> str:
 
 def _bullets(record: Record, has_successor: bool) -> list[str]:
     """A status that says more than the entry shows is quoted, so that no doubt is hidden."""
-    is_qualified = re.search(r"(?i)super[sc]eded|replaced|amended", record.written_status)
+    is_qualified = re.search(
+        r"(?i)super[sc]eded|replaced|amended|reject|deprecat", record.written_status
+    )
     is_plain = has_successor or (record.status is Status.ACCEPTED and not is_qualified)
     status = f"its status: {shorten(record.written_status, 400)}"
     own = [status] if record.written_status and not is_plain else []

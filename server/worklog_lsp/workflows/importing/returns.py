@@ -54,13 +54,23 @@ def _codes_at(repository: Repository, commit: str, names: _Files) -> list[Code]:
     return [Code(name, document.lines) for (_, name), document in texts.items()]
 
 
+def _next_changes(repository: Repository, revert: Revert, until: str, names: _Files) -> list[str]:
+    """On any branch. The change may be made again there, and be altered before that is merged."""
+    options = ("rev-list", "--no-merges", "--reverse", f"--since={revert.commit.time}")
+    stretch = f"{revert.commit.id}..{until}"
+    found = repository.output("--literal-pathspecs", *options, stretch, "--", *names)
+    return found.decode().split()[:3]
+
+
 def _that_are_back(
     repository: Repository, cases: tuple[tuple[Revert, _Files, _Files], ...]
 ) -> set[str]:
     line, found = _main_line(repository), set()
     for revert, old_names, new_names in cases:
-        places = (bisect(line, (revert.commit.time + days * 86400, "")) for days in _DAYS_LATER)
-        later = [*revert.namesakes[:3], *(line[min(place, len(line) - 1)][1] for place in places)]
+        places = (bisect(line, (revert.commit.time + count * 86400, "")) for count in _DAYS_LATER)
+        days = [line[min(place, len(line) - 1)][1] for place in places]
+        soon = _next_changes(repository, revert, days[1], old_names)
+        later = [*revert.namesakes[:3], *soon, *days]
         then = _codes_at(repository, revert.commit.id, old_names)
         for commit in dict.fromkeys(later):
             # A file has only one of its names at a time.

@@ -19,6 +19,7 @@ _STOCK = lazy_pattern(
     r"(?:\.|[ \t]*$|,? (?=because|since|as ))"
     r"|^(?:(?:[\w-]+-(?:by|id|on|to)|Test|Refs?):.*|(?s:Original change's description:.*)"
     r"|\(cherry.picked from.*|(?:\* )?(?:\S+: )?Revert \".*\"\S*|Reverts \S*#\d+|-{3,}"
+    r"|(?s:<!--.*?-->)|#{1,3} (?!Conflicts)[\w ]{1,30}|[-*] \[[ xX]\].*"
     r"|See merge request \S+|\*+ SAY WHY .*|.*<INSERT REASONING HERE>"
     r"|#? ?Conflicts:(?:\n+#?[\t ].*)*)[ \t]*$"
 )
@@ -56,6 +57,10 @@ def numbers_in(commit: Message) -> list[str]:
     return [*dict.fromkeys(re.findall(r"[#!]\d+\b", text))]
 
 
+def links_in(commit: Message) -> list[str]:
+    return re.findall(r"https?://\S*[\w/]", _STOCK.sub("", commit.body))
+
+
 def hashes_in(commit: Message) -> list[str]:
     return re.findall(_HASH, f"{commit.subject}\n{commit.body}".lower())
 
@@ -63,10 +68,6 @@ def hashes_in(commit: Message) -> list[str]:
 def quoted_subject(commit: Message) -> str:
     found = re.search(r'(?i)revert\W{1,3}"(.+)"', title_of(commit))
     return found[1] if found else ""
-
-
-def says_something(text: str) -> bool:
-    return len({*words.terms(_REFERENCES.sub("", text))}) > 1
 
 
 def adds_words(subject: str, titles: list[str]) -> bool:
@@ -81,8 +82,9 @@ def _reason_in_the_subject(commit: Message) -> str:
         return subject.rpartition('"')[2].lstrip(" :,;.-–—")
     if not _IN_A_SUBJECT.search(subject):
         return "" if is_merge(commit) else subject
-    cause = re.search(r"(?i)\b(?:because|due to|(?:since|as) it)\b.*", subject)
-    return cause[0] if cause else ""
+    return (
+        subject if re.search(r"(?i)\b(?:because|due to)\b|(?:,|\bsince|\bas) it\b", subject) else ""
+    )
 
 
 def reasons(commit: Message) -> list[str]:

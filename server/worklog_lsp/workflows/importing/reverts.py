@@ -25,7 +25,7 @@ _NO_LONGER_NEEDED = lazy_pattern(
 )
 _STOPGAP = lazy_pattern(
     r"(?i)\btemporar|^\W*(?:tmp|temp|wip)\b"
-    r"|\b(?:work[ -]?around|pin|for now|is down|ignore failing)\b"
+    r"|\b(?:work[ -]?around|pin|restrict to|for now|is down|ignore failing)\b"
 )
 _WENT_WRONG = lazy_pattern(
     r"(?i)\b(?:but|assumed|thought|however|wrong|broke\w*|breaks?|fail\w+|caus\w+|regress\w+)\b"
@@ -38,7 +38,7 @@ def _titles(revert: Revert) -> list[str]:
 
 def _headline(revert: Revert) -> str:
     if not (titles := _titles(revert)):
-        unknown = f"the change that {revert.commit.id[:HASH_LENGTH]} took back"
+        unknown = f"what commit {revert.commit.id[:HASH_LENGTH]} took out"
         return message.quoted_subject(revert.commit) or unknown
     more = [f"and {len(titles) - _MOST_SUBJECTS} more"] if titles[_MOST_SUBJECTS:] else []
     return "; ".join([*titles[:_MOST_SUBJECTS], *more])
@@ -49,7 +49,11 @@ def _where_to_look(revert: Revert) -> str:
     undone = {number for old in revert.undone for number in message.numbers_in(old)}
     others = [number for number in message.numbers_in(revert.commit) if number not in undone]
     own = message.own_number(revert.commit)
-    return f"pull request {own}" if own in others else some(others, 3)
+    return (
+        f"pull request {own}"
+        if own in others
+        else some(others or message.links_in(revert.commit), 3)
+    )
 
 
 def _without_a_reason(revert: Revert) -> list[str]:
@@ -63,8 +67,7 @@ def _without_a_reason(revert: Revert) -> list[str]:
 def _candidate(project: Project, revert: Revert) -> Candidate:
     commit, removal, titles = revert.commit, revert.removal, _titles(revert)
     reasons = message.reasons(commit)
-    has_reason = any(map(message.says_something, reasons))
-    bullets = reasons if has_reason else [*reasons, *_without_a_reason(revert)]
+    bullets = [*reasons] or _without_a_reason(revert)
     if titles[_MOST_SUBJECTS:]:
         bullets.append(
             f"It also undid {listed([quoted(t, 100) for t in titles[_MOST_SUBJECTS:]])}."
@@ -73,19 +76,20 @@ def _candidate(project: Project, revert: Revert) -> Candidate:
         commit.id[:HASH_LENGTH], commit.day, "failure", _headline(revert), bullets,
         files_of(project, removal, commit.day) if removal else [],
         is_revert=True, sample=removal.sampled.written if removal and removal.sampled else None,
-        lacks_a_reason=not has_reason,
+        lacks_a_reason=not reasons,
     )  # fmt: skip
 
 
 def _why_no_failure(revert: Revert) -> str:
-    said, headline = " ".join(reasons := message.reasons(revert.commit)), _headline(revert)
-    has_reason = any(map(message.says_something, reasons))
+    said, headline = " ".join(message.reasons(revert.commit)), _headline(revert)
     is_old = all(revert.commit.time - old.time > _LONGEST_TRIAL_SECONDS for old in revert.undone)
     is_over = is_old or _NO_LONGER_NEEDED.search(said) or _STOPGAP.search(headline)
-    if is_over and not _WENT_WRONG.search(said):
+    # A commit that only replaces a stopgap tells what broke before that, and not through it.
+    is_called_a_revert = "revert" in revert.commit.subject.lower()
+    if is_over and not (is_called_a_revert and _WENT_WRONG.search(said)):
         return "ends a change that was only needed for a while (see `--all`)"
     is_of_code = any(is_code(line.name) for line in revert.lines)
-    is_explained = has_reason or (is_of_code and _where_to_look(revert))
+    is_explained = said or (is_of_code and _where_to_look(revert))
     return "" if is_explained else "gives no reason (see `--all`)"
 
 
@@ -130,23 +134,27 @@ def survey_reverts(
     unknown = [r for r in reverts if not reasons[r] and not r.commit.id.startswith(known)]
     back = that_came_back(project, unknown)
     # A merge repeats the revert that it brings.
-    seen = {(*revert.undone,) for revert in reverts if revert.commit.id.startswith(known)}
+    seen = {frozenset(revert.lines) for revert in reverts if revert.commit.id.startswith(known)}
     for revert in dict.fromkeys([*reverts, *named]):
         key = revert.commit.id[:HASH_LENGTH]
         if revert.commit.id.startswith(known):
             survey.leave_out(key, KNOWN)
         elif revert in named:
+            if not revert.undone:
+                survey.notes.append(
+                    f"Warning: {key} undoes no commit that could be found. Is it the revert?"
+                )
             survey.candidates.append(_candidate(project, revert))
         elif reason := reasons[revert] or ("came back" if revert.commit.id in back else ""):
             survey.leave_out(key, reason)
-        elif (*revert.undone,) in seen:
+        elif frozenset(revert.lines) in seen:
             survey.leave_out(key, "repeats another revert")
         elif not _has_a_file_left(project, revert):
             survey.leave_out(key, "changed no file that is still here")
         elif only is not None:
             survey.leave_out(key, NOT_PICKED)
         else:
-            seen.add((*revert.undone,))
+            seen.add(frozenset(revert.lines))
             survey.candidates.append(_candidate(project, revert))
     survey.candidates.sort(key=lambda candidate: candidate.day)
     return survey
