@@ -72,6 +72,8 @@ A place is `{label, detail, kind, location, children}`. A question is `{prompt, 
 add its `arguments` to the command's, and ask its `followUp`. A question that `repeats` is asked
 until the answer is empty, and gives a list. `value` is the answer to fill in at first. With
 `picksMany`, any number of choices is picked, and `argument` gets the list of their values.
+A choice with `picked: false` is not picked at first. `suggestions` are texts that may be picked or
+typed. A place may have `actions`, each `{title, command, arguments}`, which would settle it.
 
 `worklog.runAction`, `worklog.concludeAction` and `worklog.settleDroppedText` carry the server's own
 data from a lens or a code action. A client passes their arguments on unchanged.

@@ -41,12 +41,12 @@ class About:
     #: Instead of `ask`: its next question, until there is none. An answer to the argument
     #: `name:key` is added to the list `name`, as `key:answer`.
     question: Callable[[Project, Arguments], Question | None] | None = None
-    #: Any number of those is picked, and at first all are.
-    picks_many: bool = False
     #: A terminal asks its question too, although the command asks no other.
     is_asked_in_a_shell: bool = False
     #: It refuses a wrong answer. This runs as the user types, so it has to be cheap.
     check: Callable[[Project, str], object] | None = None
+    #: It refuses, before anything is asked, where the operation would.
+    require: Callable[[Project, Arguments], object] | None = None
     #: Its value for the file that the user is in. If there is a question, it is only suggested.
     from_file: Callable[[Project, Path], object] | None = None
     #: On a command line it takes all further words.
@@ -151,6 +151,8 @@ class Operation:
     is_slow: bool = False
     #: The server writes the files itself. An editor would delete some before it had saved others.
     on_disk: bool = False
+    #: It refuses where there is no LOG.
+    needs_history: bool = False
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -199,11 +201,12 @@ def operation(
     asks_on: bool = False,
     is_slow: bool = False,
     on_disk: bool = False,
+    needs_history: bool = False,
 ) -> Callable[[F], F]:
     """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
 
     def declare(function: F) -> F:
-        flags = interviews, asks_on, is_slow, on_disk
+        flags = interviews, asks_on, is_slow, on_disk, needs_history
         DECLARED.append(Operation(function, cli, f"worklog.{lsp}", title, example, short, *flags))
         return function
 

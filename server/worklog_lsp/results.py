@@ -17,6 +17,8 @@ class Choice:
     arguments: Mapping[str, object]
     detail: str = ""
     follow_up: "Question | None" = None
+    #: Where many are picked: whether it is at first.
+    is_picked: bool = True
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Question:
     value: str = ""
     #: Any number of the choices is picked, and `argument` is the list of their values.
     picks_many: bool = False
+    #: Texts to pick from. Another may be typed.
+    suggestions: Sequence[str] = ()
 
 
 class RefusedError(Exception):
@@ -86,6 +90,16 @@ class FileChange:
     append: bool = False
     #: The file goes, and `after` is empty.
     is_deleted: bool = False
+    #: Its folder holds nothing else, and goes too.
+    takes_its_folder: bool = False
+
+
+class Remedy(NamedTuple):
+    """An operation that would settle something, with the arguments that are known."""
+
+    #: Its name on the command line.
+    operation: str
+    arguments: Mapping[str, object]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +112,7 @@ class Place:
     #: What it is, for an icon.
     kind: str = ""
     children: Sequence["Place"] = ()
+    remedies: Sequence[Remedy] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -205,7 +205,8 @@ def test_every_command_in_a_monorepo(project, start):
     for _, command, replies, name, wanted in EVERY_COMMAND:
         nvim.edit("packages/api/src/export.py")
         nvim.command(f"Worklog {command}")
-        for prompt, text in replies:
+        # A command that has its words asks nothing.
+        for prompt, text in () if " " in command else replies:
             nvim.choose(text) if prompt is None else nvim.answer(prompt, text)
         if name:
             until_saved(package, name, wanted)

@@ -447,6 +447,7 @@ def test_picking_what_to_import(example, start):
     code = start("src/feed.ts")
     code.run("Worklog: Import into")
     code.pick("adr", exact=False)
+    until_in("Left out: it is a draft", lambda: code.texts(".quick-input-list"))
     code.page.locator(".quick-input-list .monaco-list-row", has_text="Use tabs").click()
     code.page.locator(".quick-input-action", has_text="OK").click()
     assert "Use tabs" not in until_saved(example, LOG, "Use tea")
@@ -498,3 +499,56 @@ def test_a_pending_entry_is_typed_superseded_and_folded(project, start):
     until_saved(project, BRIEF, "all is UTC")
     assert "supersedes: 2026-11-19 tides are local" in project.read(LOG)
     until(lambda: not [*(project.root / PENDING).parent.glob("*.md")])
+
+
+def test_one_box_fast_typing_a_way_back_and_a_review_that_is_settled(project, start):
+    package = Sandbox(project.root / "packages/api").write(texts.PROJECT)
+    package.ok("log", "add", "failure", "napping", "--file", "src/gone.py")
+    project.write({"main.py": "x = 1\n"}).commit()
+    code = start("main.py")
+    code.page.locator(".pane-header", has_text="Worklog").wait_for()
+
+    code.run("Worklog: Add a Decision")
+    code.pick("In packages/api")
+    code.answer("in one line", "Tabs")
+    code.page.locator(".quick-input-left-action-bar .action-label").click()
+    until_in("in one line", lambda: code.texts(".quick-input-message"))
+    assert "(2)" in code.texts(".quick-input-title")
+    code.page.keyboard.type(" win\nthey align\n", delay=30)
+    written = until_saved(package, texts.WORKLOG_PATH, "they align")
+    assert "Tabs win" in written and "main.py" not in code.unsaved()
+
+    code.open("main.py")
+    code.run("Worklog: Review the")
+    code.pick("napping", exact=False)
+    assert "worklog-lsp" not in until_in("Retire", lambda: code.texts(".quick-input-widget"))
+    code.pick("Point an Entry", exact=False)
+    code.answer("Its files", "export.py")
+    code.screenshot("files")
+    code.answer("Its files", "")
+    until_saved(package, LOG, "napping (updated)")
+    assert "→ src/export.py" in package.read(LOG).rpartition("####")[2]
+
+
+def test_a_wrong_server_path_gets_one_message_and_is_recovered_from(example, start):
+    programs = {
+        "folder/x": ("", "is a folder"),
+        "other": ("#!/bin/sh\necho hello\n", "is not worklog-lsp"),
+        "orphan": ("#!/gone/python\n", "is gone"),
+        "deaf": ('#!/bin/sh\n[ "$1" = serve ] || echo worklog-lsp 1\n', "ended before"),
+        "mute": ("#!/bin/sh\nexec sleep 100\n", "does not answer"),
+    }
+
+    def name(path):
+        example.write({".vscode/settings.json": json.dumps({"worklog.serverPath": str(path)})})
+
+    for file, (text, _) in programs.items():
+        (example.write({file: text}).root / file).chmod(0o755)
+    name(example.root / "folder")
+    code = start(LOG)
+    for file, (_, cause) in programs.items():
+        name(example.root / file.removesuffix("/x"))
+        said = until_in(cause, code.notices)
+        assert "worklog.serverPath" in said and "\n" not in said
+    name(shutil.which("worklog-lsp"))
+    until(lambda: code.squiggles("error") and not code.notices())

@@ -145,12 +145,31 @@ EVERY_COMMAND = [
     ("Give Older", "log-sample", [], None, "Gave 0 entries"),
     ("Retire an", "log-retire", [(None, "tea"), ("Why", "cold")], LOG, "No longer applies"),
     ("New Worksheet", "worksheet", [("name", "cache"), ("title", "")], None, "-cache.md"),
+    ("Search History", "recall", [("look for", "zip")], None, "its size"),
+    (
+        "Record as a Dead End", "dead-end",
+        [("headline", "napping"), ("Why", "slow"), ("The code", "nap(1)")],
+        LOG, "- avoid: `nap(1)`",
+    ),
+    (
+        "Set a Part's", "part-set", [(None, "Legend"), (None, "dropped"), ("Why", "no room")],
+        _JOB, "no room",
+    ),
+    ("Close Work Log", "close", [(None, "Close anyway")], _JOB, "status=closed"),
+    (
+        "New Work Log", "new",
+        [("file name", "maps"), ("title", ""), ("goal", ""), ("When", ""), ("Its parts", "Draw"),
+         ("Its parts", ""), ("Which findings", "")],
+        "docs/worklogs/maps.md", "| 1 | Draw |",
+    ),
+    ("Start Project", "init agents", [(None, "Tell coding")], "AGENTS.md", "## Project history"),
 ]  # fmt: skip
 
 
 def with_two_records(example):
     record = "# {}\n\nDate: 2026-01-05\n\n## Status\n\nAccepted\n"
     example.write({f"adr/{each}.md": record.format(f"Use {each}") for each in ("tabs", "tea")})
+    example.write({"adr/idea.md": record.replace("Accepted", "Proposed").format("An idea")})
     example.commit()
 
 

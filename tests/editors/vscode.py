@@ -148,12 +148,19 @@ class VSCode:
         self._quick_input(f">{title}", title)
 
     def answer(self, prompt, text):
-        self.page.locator(".quick-input-message", has_text=prompt).wait_for()
-        field = self.page.locator(".quick-input-box input")
-        field.fill(text)
-        self.press("Enter")
-        # The next prompt may have the same words.
-        until(lambda: not text or not field.is_visible() or field.input_value() != text)
+        """A file is picked from a list, and any other text is typed."""
+        box = self.page.locator(".quick-input-widget")
+        title = box.locator(".quick-input-title")
+        box.locator(".quick-input-message, .quick-input-title").filter(has_text=prompt).locator(
+            "visible=true"
+        ).wait_for()
+        step = title.inner_text()
+        box.locator(".quick-input-box input").fill(text)
+        if prompt in step:
+            box.locator(".monaco-list-row", has_text=text or "Done").first.click()
+        else:
+            self.press("Enter")
+        until(lambda: not title.is_visible() or self.texts(".quick-input-title") != step)
 
     def pick(self, label, exact=True):
         rows = self.page.locator(".quick-input-list .label-name")

@@ -1,4 +1,4 @@
-// The entry point. Any Markdown file activates the extension, but only a project starts the server.
+// The entry point. The extension is activated in every window, but only a project starts the server.
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
 import { registerFileHistory } from "./file-history";

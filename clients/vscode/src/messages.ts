@@ -6,6 +6,11 @@ export function plain(text: string): string {
   return text.replaceAll("](", "]\u200B(").replace(/\s*\n\s*/g, " · ");
 }
 
+/** In a list, `$(name)` would become an icon. */
+export function noIcons(text: string): string {
+  return text.replaceAll("$(", "$\u200B(");
+}
+
 export class Cancelled extends Error {}
 
 export async function reportingFailure(work: () => Promise<void>): Promise<void> {

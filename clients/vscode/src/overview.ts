@@ -9,7 +9,7 @@ import {
   Uri,
   window,
 } from "vscode";
-import { cursorAt, type Place } from "./places";
+import { cursorAt, GO_TO, type Place } from "./places";
 import type { Server } from "./server";
 
 const ICONS: Record<string, string> = {
@@ -77,7 +77,9 @@ export class Overview implements TreeDataProvider<Place> {
     if (kind !== "group") {
       item.iconPath = new ThemeIcon(ICONS[kind] ?? "circle-small");
       const where = [Uri.parse(location.uri), { selection: cursorAt(place) }];
-      item.command = { command: "vscode.open", title: "Go there", arguments: where };
+      item.command = place.actions
+        ? { command: GO_TO, title: "Go there", arguments: [place] }
+        : { command: "vscode.open", title: "Go there", arguments: where };
     }
     return item;
   }

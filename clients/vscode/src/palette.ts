@@ -2,15 +2,22 @@
 
 import { commands, type Disposable, type Uri, window, workspace } from "vscode";
 import { ResponseError } from "vscode-languageclient/node";
+import { BACK, Box } from "./box";
 import { plain, reportingFailure } from "./messages";
-import { type Place, pickPlace } from "./places";
-import { type Answers, ask, given, type Question } from "./prompts";
+import { type Call, GO_TO, goTo, type Place, pickPlace, RUN_OPERATION } from "./places";
+import { type Answers, ask, given, type Progress, type Question } from "./prompts";
 import type { Server } from "./server";
 
 interface Operation {
   command: string;
+  title: string;
   usage: string;
   arguments: Answers;
+}
+
+interface Result {
+  places?: Place[];
+  notes: string[];
 }
 
 /** The ids differ from the server's, which the client library registers itself. */
@@ -28,7 +35,8 @@ export function registerOperations(server: Server, manifest: { command: string }
     if (found === undefined) throw new Error("this version of the server lacks that command.");
     const editor = "selection" in found.arguments ? window.activeTextEditor : undefined;
     const selection = editor?.document.getText(editor.selection) || undefined;
-    await run(server, found.command, { uri: `${file ?? (await projectPlace())}`, selection });
+    const uri = `${file ?? (await projectPlace())}`;
+    await run(server, { ...found, arguments: { uri, selection } });
   };
   return [
     ...manifest
@@ -39,35 +47,53 @@ export function registerOperations(server: Server, manifest: { command: string }
         ),
       ),
     server.onDidAsk(({ command, uri, question }) =>
-      reportingFailure(() => run(server, command, { uri }, question)),
+      reportingFailure(() =>
+        run(server, { title: "Worklog", command, arguments: { uri } }, question),
+      ),
     ),
+    commands.registerCommand(RUN_OPERATION, (call: Call) =>
+      reportingFailure(() => run(server, call)),
+    ),
+    commands.registerCommand(GO_TO, goTo),
   ];
 }
 
+async function run(server: Server, { title, command, arguments: answers }: Call, first?: Question) {
+  const box = new Box(title.replace(/…$/, ""));
+  if (title.endsWith("…")) box.open();
+  const result = await askAndRun(server, box, command, { answers, question: first }).finally(() =>
+    box.close(),
+  );
+  if (!result?.places) return;
+  for (const note of result.notes) void window.showInformationMessage(plain(note));
+  if (result.places.length) await pickPlace(result.places);
+}
+
 /** A refusal may come with a question, and then the command is tried again. */
-async function run(server: Server, command: string, answers: Answers, first?: Question) {
-  const { uri } = answers;
+async function askAndRun(server: Server, box: Box, command: string, start: Progress) {
   const draft = drafts.get(command) ?? {};
   drafts.set(command, draft);
-  const check = async (answer: Answers) =>
-    (await server.execute<string | null>("worklog.checkAnswers", command, { uri, ...answer })) ??
-    null;
-  const next = async () =>
-    (await server.executeVisibly<Question[]>("worklog.questions", command, answers))?.[0];
-  for (let question = first ?? (await next()); ; ) {
-    for (; question; question = await next()) await ask(question, answers, draft, check);
+  const check = async (answers: Answers) =>
+    (await server.execute<string | null>("worklog.checkAnswers", command, answers)) ?? null;
+  const earlier: Progress[] = [];
+  for (let now = start; ; ) {
+    const question =
+      now.question ??
+      (await server.executeVisibly<Question[]>("worklog.questions", command, now.answers))?.[0];
+    if (question) {
+      const step = { ...now, question };
+      const next = await ask(box, earlier.length + 1, step, draft, check);
+      if (next !== BACK) earlier.push(step);
+      now = next === BACK ? (earlier.pop() ?? start) : next;
+      continue;
+    }
     try {
-      const result = await server.executeVisibly<{ places?: Place[]; notes: string[] }>(
-        command,
-        answers,
-      );
+      const result = await server.executeVisibly<Result>(command, now.answers);
       drafts.delete(command);
-      if (!result?.places) return;
-      for (const note of result.notes) void window.showInformationMessage(plain(note));
-      return result.places.length ? pickPlace(result.places) : undefined;
+      return result;
     } catch (error) {
       if (!(error instanceof ResponseError && error.data?.question)) throw error;
-      question = error.data.question;
+      now = { answers: now.answers, question: error.data.question };
     }
   }
 }

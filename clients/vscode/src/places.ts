@@ -1,7 +1,17 @@
 // Rows that the server gives, each of which leads to a line.
 
-import { Range, Uri, window } from "vscode";
+import { commands, Range, Uri, window } from "vscode";
 import type { Location } from "vscode-languageclient/node";
+import { noIcons } from "./messages";
+
+export const RUN_OPERATION = "worklog.runOperation";
+export const GO_TO = "worklog.goToRow";
+
+export interface Call {
+  title: string;
+  command: string;
+  arguments: Record<string, unknown>;
+}
 
 export interface Place {
   label: string;
@@ -9,6 +19,7 @@ export interface Place {
   kind: string;
   location: Location;
   children: Place[];
+  actions?: Call[];
 }
 
 export function cursorAt({ location: { range } }: Place): Range {
@@ -21,12 +32,20 @@ export function cursorAt({ location: { range } }: Place): Range {
 }
 
 export async function pickPlace(places: Place[]): Promise<void> {
-  // In a list, `$(name)` would become an icon.
-  const text = (raw: string) => raw.replaceAll("$(", "$\u200B(");
-  const rows = places.map((each) => ({ label: text(each.label), detail: text(each.detail), each }));
+  const rows = places.map((place) => ({
+    label: noIcons(place.label),
+    detail: noIcons(place.detail),
+    place,
+  }));
   const row = await window.showQuickPick(rows, { matchOnDetail: true });
-  if (row === undefined) return;
-  await window.showTextDocument(Uri.parse(row.each.location.uri), {
-    selection: cursorAt(row.each),
-  });
+  if (row) await goTo(row.place);
+}
+
+/** It also offers the actions that would settle the row. */
+export async function goTo(place: Place): Promise<void> {
+  await window.showTextDocument(Uri.parse(place.location.uri), { selection: cursorAt(place) });
+  if (!place.actions) return;
+  const rows = place.actions.map((action) => ({ label: action.title, action }));
+  const row = await window.showQuickPick(rows, { title: noIcons(place.detail) });
+  if (row) await commands.executeCommand(RUN_OPERATION, row.action);
 }

@@ -1,7 +1,7 @@
 // Finding what to run: a worklog-lsp program, or else a Python for the bundled server.
 
-import { execFile } from "node:child_process";
-import { accessSync, constants, lstatSync, statSync } from "node:fs";
+import { type ExecFileException, execFile } from "node:child_process";
+import { accessSync, constants, existsSync, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import { extensions, workspace } from "vscode";
@@ -28,19 +28,23 @@ export interface Missing {
   setting: string;
 }
 
-export async function findServer(bundle: string): Promise<Launch | Missing> {
+export async function findServer(bundle: string, signal: AbortSignal): Promise<Launch | Missing> {
+  if (setting("serverPath")) {
+    const files = named("serverPath");
+    const program = files.find(isProgram);
+    const fault = program ? await faultOf(program, signal) : whyNoProgram(files);
+    return program && !fault ? launch(program, ["serve"]) : unusable("serverPath", fault);
+  }
   // Nothing inside an untrusted workspace is run. VS Code hides that workspace's settings itself.
   const venvs = folders().map((each) => path.join(each, ".venv", IS_WINDOWS ? "Scripts" : "bin"));
   // pipx and uv install there, and an editor that the desktop starts may not have it on PATH.
   const usual = inFolders([...venvs, ...onPath(), path.join(homedir(), ".local", "bin")], NAME);
-  const program = (setting("serverPath") ? named("serverPath") : usual).find(isProgram);
-  if (program) return launch(program, ["serve"]);
-  if (setting("serverPath"))
-    return unusable("serverPath", named("serverPath").some(exists) ? "is not a program" : ABSENT);
-
+  for (const program of usual.filter(isProgram)) {
+    if (!(await faultOf(program, signal))) return launch(program, ["serve"]);
+  }
   let fault = ABSENT;
   for (const python of (await pythons()).filter(exists)) {
-    const version = await versionOf(python);
+    const version = await versionOf(python, signal);
     if (Number(/^3\.(\d+)/.exec(version)?.[1]) >= 11) return launch(python, [bundle, "serve"]);
     fault = version ? `is Python ${version}; 3.11 is needed` : "is not a Python";
   }
@@ -78,13 +82,41 @@ async function pythonExtensionsChoice(): Promise<string | undefined> {
   return active && (await environments.resolveEnvironment(active))?.executable.uri?.fsPath;
 }
 
-function versionOf(python: string): Promise<string> {
-  const { command, args, shell } = launch(python, ["--version"]);
-  return new Promise((resolve) =>
-    execFile(command, args, { shell, cwd: homedir(), timeout: PROBE_MS }, (_, output, errors) =>
-      resolve(/^Python (\d+\.\d+)/.exec(output + errors)?.[1] ?? ""),
-    ),
-  );
+/** What a program prints for `--version`, and how that went wrong. */
+function askVersion(program: string, signal: AbortSignal) {
+  const { command, args, shell } = launch(program, ["--version"]);
+  const options = {
+    shell,
+    signal,
+    cwd: homedir(),
+    timeout: PROBE_MS,
+    killSignal: "SIGKILL",
+  } as const;
+  return new Promise<{ said: string; error: ExecFileException | null }>((resolve) => {
+    const child = execFile(command, args, options, (error, output, errors) =>
+      resolve({ said: `${output}${errors}`.trim(), error }),
+    );
+    child.stdin?.end();
+  }).catch((error) => ({ said: `${error}`, error }));
+}
+
+async function versionOf(python: string, signal: AbortSignal): Promise<string> {
+  return /^Python (\d+\.\d+)/.exec((await askVersion(python, signal)).said)?.[1] ?? "";
+}
+
+/** Empty for a worklog-lsp that runs. */
+async function faultOf(program: string, signal: AbortSignal): Promise<string> {
+  const { said, error } = await askVersion(program, signal);
+  if (/^worklog-lsp \d/m.test(said)) return "";
+  if (error?.killed) return `does not answer within ${PROBE_MS / 1000} seconds`;
+  if (error?.code === "ENOENT") return "cannot start, because the Python in its first line is gone";
+  const lastLine = said.split("\n").at(-1)?.slice(0, 200);
+  return `${error ? "fails" : `is not ${NAME}`}${lastLine ? `: it says "${lastLine}"` : ""}`;
+}
+
+function whyNoProgram(files: string[]): string {
+  if (files.some(exists)) return "is not a program";
+  return files.some(existsSync) ? "is a folder, and not a program" : ABSENT;
 }
 
 function setting(key: string): string {

@@ -1,6 +1,8 @@
 // The life of the one server that a window has.
 
+import { type ChildProcess, spawn } from "node:child_process";
 import { homedir } from "node:os";
+import { setTimeout as delay } from "node:timers/promises";
 import {
   commands,
   EventEmitter,
@@ -10,6 +12,8 @@ import {
   window,
 } from "vscode";
 import {
+  CloseAction,
+  ErrorAction,
   ExecuteCommandRequest,
   LanguageClient,
   MessageType,
@@ -23,6 +27,17 @@ import { plain, reportingFailure } from "./messages";
 import { conclude, type Outcome } from "./outcome";
 import { findServer, type Launch, type Missing } from "./program";
 
+const START_MS = 30000;
+
+/** A start that fails gets one message of ours, and none of the library's four. */
+class QuietClient extends LanguageClient {
+  hasRun = false;
+
+  override error(message: string, data?: unknown, notify: boolean | "force" = true): void {
+    super.error(message, data, this.hasRun && notify);
+  }
+}
+
 export class Server {
   private starting: Promise<LanguageClient | undefined> | undefined;
   private readonly attachment = new Attachment();
@@ -31,6 +46,8 @@ export class Server {
   private readonly asked = new EventEmitter<NonNullable<Outcome["ask"]>>();
   readonly onDidAsk = this.asked.event;
   private dismissWarning = () => {};
+  /** Ends a start that hangs. */
+  private attempt = new AbortController();
 
   constructor(
     private readonly output: LogOutputChannel,
@@ -73,35 +90,52 @@ export class Server {
   }
 
   async stop(): Promise<void> {
+    this.attempt.abort();
     const client = await this.starting;
     await client?.dispose().catch((error) => this.output.warn(`Stopping the server: ${error}`));
   }
 
   private async start(): Promise<LanguageClient | undefined> {
     this.dismissWarning();
-    const found = await findServer(this.bundle);
+    this.attempt = new AbortController();
+    const { signal } = this.attempt;
+    const found = await findServer(this.bundle, signal);
+    if (signal.aborted) return undefined;
     if ("reason" in found) {
       this.explain(found);
       return undefined;
     }
     this.output.info(`Starting ${found.command} ${found.args.join(" ")}`);
-    const client = this.createClient(found);
-    try {
-      await client.start();
+    // Started in the workspace, a version manager's shim would obey the files there.
+    const child = spawn(found.command, found.args, { cwd: homedir(), shell: found.shell });
+    const client = this.createClient(child, found);
+    const fault = await Promise.race([
+      client.start().then(
+        () => "",
+        () => "ended before it had answered",
+      ),
+      delay(START_MS, `gave no answer within ${START_MS / 1000} seconds`, { signal }).catch(
+        () => "was stopped",
+      ),
+    ]);
+    if (!fault) {
       await commands.executeCommand("setContext", "worklog.hasStarted", true);
       return client;
-    } catch {
-      // The client library has shown the reason.
-      return undefined;
     }
+    child.kill("SIGKILL");
+    const reason = `The server ${found.command} ${fault}. The setting worklog.serverPath names another.`;
+    if (!signal.aborted) this.explain({ reason, setting: "worklog.serverPath" });
+    return undefined;
   }
 
-  private createClient({ command, args, shell }: Launch): LanguageClient {
-    const client: LanguageClient = new LanguageClient(
+  private createClient(first: ChildProcess, { command, args, shell }: Launch): LanguageClient {
+    const unused = [first];
+    let crashes = 0;
+    const client: QuietClient = new QuietClient(
       "worklog",
       "Worklog",
-      // Started in the workspace, a version manager's shim would obey the files there.
-      { command, args, options: { cwd: homedir(), shell } },
+      // After a crash, the library asks for another.
+      async () => unused.pop() ?? spawn(command, args, { cwd: homedir(), shell }),
       {
         documentSelector: MARKDOWN,
         initializationOptions: { plugin: true },
@@ -111,12 +145,21 @@ export class Server {
           resolveCodeAction: async (action, token, next) =>
             withOwnCommand((await next(action, token)) ?? action),
         },
+        errorHandler: {
+          error: () => ({ action: ErrorAction.Continue }),
+          closed: () => ({
+            action: client.hasRun && ++crashes < 5 ? CloseAction.Restart : CloseAction.DoNotRestart,
+            message: "The Worklog server has crashed. Its log is under Worklog: Show Output.",
+          }),
+        },
+        initializationFailedHandler: () => false,
         outputChannel: this.output,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
     );
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Starting) this.attachment.clear();
+      client.hasRun ||= newState === State.Running;
       // The client's own features are set up just after it says that it runs.
       if (newState === State.Running) void client.start().then(() => serveSourceFiles(client));
     });

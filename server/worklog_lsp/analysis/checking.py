@@ -79,9 +79,9 @@ def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> l
     ]
     unconditional = [f for rule, f in raised if rule.unconditional or f.code != rule.code]
     raised = [(rule, f) for rule, f in raised if not rule.unconditional and f.code == rule.code]
-    found = [each for _, each in file.kind.review(source, _with_conflicts_alone(file, raised))]
-    if found and file.kind.write_refusal(source):
-        found = [replace(each, fixes=()) for each in found]
+    raised = file.kind.review(source, _with_conflicts_alone(file, raised))
+    is_sealed = bool(raised) and bool(file.kind.write_refusal(source))
+    found = [replace(f, fixes=()) if is_sealed and not r.about_the_name else f for r, f in raised]
     found = _without_ignored_blocks(file, found + unconditional)
     if source.content.fault:
         found = [replace(each, fixes=()) for each in found]

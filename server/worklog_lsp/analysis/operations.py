@@ -4,21 +4,27 @@ import pkgutil
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from worklog_lsp import formats, workflows
 from worklog_lsp.declaration import DECLARED, Arguments, Operation, Parameter
-from worklog_lsp.formats.history.operations.init import with_history
+from worklog_lsp.formats.history.model.whole import require_log
+from worklog_lsp.formats.history.operations.init import start_history, with_history
+from worklog_lsp.project import disk, git_code
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Choice, Question, RefusedError, Report, UsageError
 from worklog_lsp.text.escape import listed, quoted, some
+from worklog_lsp.text.paths import folders_above
 from worklog_lsp.workflows.discovery import with_nested
+from worklog_lsp.workflows.recalling import histories
 
 #: The argument that starts a history first, if there is none. Every operation takes it.
 START = "start"
+_MOST_FILES = 20_000
 
 
 @cache
@@ -63,7 +69,8 @@ def check_answers(operation: Operation, project: Project, arguments: Arguments) 
             text for text in (value if each.is_list else [value]) if isinstance(text, str)
         ):
             if not Draft(project).fit(text):
-                if each.is_required:
+                # In a list, an empty answer ends the asking.
+                if each.needs_words and not each.is_list:
                     raise RefusedError("this cannot be left empty")
             elif about.check:
                 about.check(project, text)
@@ -81,13 +88,37 @@ def with_defaults(
 
 
 def _choices(parameter: Parameter, values: Mapping[Any, str]) -> Iterator[Choice]:
-    picks_many = parameter.about.picks_many
-    if parameter.is_list and not picks_many:
+    if parameter.is_list:
         yield Choice("None", {parameter.key: []})
     for value, text in values.items():
         label, detail = (value, text) if value and isinstance(value, str) else (text, "")
-        label, detail = (detail, label) if picks_many else (label, detail)
         yield Choice(label, {parameter.key: value}, detail)
+
+
+def _file_names(project: Project) -> list[str]:
+    """With their folders."""
+    files = project.git.pinned(is_optional=True).ask(git_code.present_files)
+    files = files or [
+        project.relative(path) for path in islice(disk.files_below(project.root), _MOST_FILES)
+    ]
+    names = [name for name in files[:_MOST_FILES] if not name.startswith(".worklog/")]
+    return [*names, *sorted({f"{folder}/" for name in names for folder in folders_above(name)})]
+
+
+def require_possible(operation: Operation, project: Project, answers: Arguments) -> None:
+    """Refuse now what would be refused after all the questions."""
+    if operation.needs_history:
+        histories(project) if operation.is_query else require_log(project)
+    for parameter in operation.parameters:
+        if parameter.about.require:
+            parameter.about.require(project, answers)
+
+
+def with_a_history(project: Project) -> Project:
+    """As it will be once the user's choice to start one has been carried out."""
+    draft = Draft(project)
+    draft.include(start_history(project))
+    return draft.project
 
 
 def question_for(
@@ -97,19 +128,24 @@ def question_for(
     about, key = parameter.about, parameter.key
     if about.question and project:
         return about.question(project, answers)
-    if not about.ask or parameter.name in answers:
+    lacks_one = parameter.is_required and answers.get(parameter.name) == ()
+    if not about.ask or (parameter.name in answers and not lacks_one):
         return None
     if values := about.offer(project, answers) if about.offer and project else about.choices:
-        return Question(about.ask, [*_choices(parameter, values)], key, picks_many=about.picks_many)
+        return Question(about.ask, [*_choices(parameter, values)], key)
     if about.offer and (project or about.is_asked_in_a_shell):
         return None
     value = about.from_file(project, path) if about.from_file and project and path else ""
-    return Question(about.ask, (), key, about.example, parameter.is_list, str(value or ""))
+    names = _file_names(project) if project and about.may_be_path and parameter.is_list else []
+    said = about.example, parameter.is_list, str(value or "")
+    return Question(about.ask, (), key, *said, suggestions=names)
 
 
 def questions(
     operation: Operation, project: Project | None, path: Path | None, answers: Arguments
 ) -> Iterator[Question]:
     """For what has no answer yet. The choices of one may depend on the answers to those before."""
+    if project:
+        require_possible(operation, project, answers)
     asked = (question_for(each, project, path, answers) for each in operation.parameters)
     return filter(None, asked)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -89,6 +90,11 @@ def _ask(question: Question) -> Arguments:
         return {
             question.argument: [*iter(partial(text, f"{question.prompt} (empty to finish)"), "")]
         }
+    if question.picks_many:
+        # The report names the others.
+        question = replace(question, choices=[c for c in question.choices if c.is_picked])
+        if not question.choices:
+            return {question.argument: []}
     if not question.choices:
         return {question.argument: text(question.prompt)}
     terminal.say(question.prompt)
@@ -108,12 +114,25 @@ def _ask(question: Question) -> Arguments:
     raise RefusedError("nothing was written")
 
 
+def _next_question(
+    operation: Operation, project: Project, given: Arguments, answers: Arguments
+) -> Question | None:
+    project = operations.with_a_history(project) if given.get(operations.START) else project
+    try:
+        return next(operations.questions(operation, project, None, answers), None)
+    except RefusedError as refusal:
+        if refusal.question is None:
+            raise
+        return refusal.question
+
+
 def _interview(operation: Operation, project: Project, given: Arguments) -> None:
     while True:
-        answers = operation.read(given, project, Path.cwd(), is_whole=False)
+        own = {key: value for key, value in given.items() if key != operations.START}
+        answers = operation.read(own, project, Path.cwd(), is_whole=False)
         operations.check_answers(operation, project, answers)
         with terminal.progress(operation.title):
-            question = next(operations.questions(operation, project, None, answers), None)
+            question = _next_question(operation, project, given, answers)
         if question is None:
             break
         given |= _ask(question)

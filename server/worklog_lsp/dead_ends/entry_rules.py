@@ -1,6 +1,5 @@
 """Saying so where an entry seems to guard code, and does not or may not."""
 
-import shlex
 from collections.abc import Iterator
 
 from worklog_lsp.dead_ends.guards import commits_needed, removals_for
@@ -70,16 +69,14 @@ def _weak_guards(project: Project, log: Log) -> Iterator[Doubt]:
     removed = removals_for(project, entries)
     for entry in entries if project.git.repository and not project.snapshot.skips_git else ():
         own = [removed[commit] for commit in commits_needed(entry) if commit in removed]
-        text = shlex.quote(entry.citation)
         if any(removal.sampled for removal in own):
             reason = "Its guard depends on a commit, which a squash or a shallow clone takes away."
-            yield Doubt(entry, reason, "worklog-lsp log sample")
+            yield Doubt(entry, reason, ("log sample",))
         elif not entry.text.code.avoid:
             cause = "its commit took out too little code" if own else "this clone lacks its commit"
             calls = [call for removal in own for call in removal.calls]
             proposal = f" It could avoid {listed([*map(as_code, calls)], 'or')}." if calls else ""
-            command = f"worklog-lsp log amend {text} --avoid CODE"
-            yield Doubt(entry, f"Its guard is empty: {cause}.{proposal}", command)
+            yield Doubt(entry, f"Its guard is empty: {cause}.{proposal}", ("log amend",))
 
 
 def all_doubts(project: Project, log: Log) -> list[Doubt]:

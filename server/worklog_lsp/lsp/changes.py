@@ -74,6 +74,9 @@ def workspace_edit(session: Session, change: Change) -> types.WorkspaceEdit | No
         uri, buffer = session.uri_of(file.path), session.by_path.get(file.path)
         if file.is_deleted:
             steps.append(types.DeleteFile(uri))
+            if file.takes_its_folder:
+                options = types.DeleteFileOptions(recursive=True, ignore_if_not_exists=True)
+                steps.append(types.DeleteFile(session.uri_of(file.path.parent), options=options))
             continue
         if file.before is None:
             steps.append(types.CreateFile(uri))

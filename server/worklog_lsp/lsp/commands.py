@@ -1,6 +1,6 @@
 """The declared operations and queries, as commands that any client can offer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,14 +13,17 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from worklog_lsp import analysis
 from worklog_lsp.analysis import TIMEOUT_SECONDS, Project, Snapshot, operations
+from worklog_lsp.analysis.shell import driver_installation, set_git_setting
 from worklog_lsp.declaration import Arguments, Operation
 from worklog_lsp.lsp import changes
 from worklog_lsp.lsp.outcomes import conclude, outcome_of, plain_place, plain_question
 from worklog_lsp.lsp.session import Session
-from worklog_lsp.results import Change, Place, Question, RefusedError, Report, UsageError
+from worklog_lsp.results import Change, Choice, Place, Question, RefusedError, Report, UsageError
 from worklog_lsp.text.secrets import without_secrets
+from worklog_lsp.writing import storage
 
 _QUERY_SECONDS = 2
+_INIT = "worklog.init"
 
 
 def _patience(operation: Operation) -> float:
@@ -63,11 +66,28 @@ def _read(
     return project, path, operations.with_defaults(operation, project, path, arguments)
 
 
+def _install_drivers(root: Path) -> list[str]:
+    """They are in git's own files, which no editor should open."""
+    project = analysis.open_snapshot().project(root)
+    try:
+        change, settings = (
+            driver_installation(project) if project.git.repository else (Change(), {})
+        )
+        for key, value in settings.items():
+            set_git_setting(project, key, value)
+        storage.write(change)
+    except (RefusedError, UsageError) as refusal:
+        return [f"The merge drivers were not installed: {refusal}."]
+    return ["Installed the merge drivers for this clone."] if settings or change.files else []
+
+
 async def _change(session: Session, operation: Operation, given: Arguments) -> dict[str, Any]:
     def compute(snapshot: Snapshot) -> Change:
         project, path, arguments = _read(session, snapshot, operation, given)
         start = {operations.START: given.get(operations.START) is True}
         change = operations.change(operation, project, arguments | start)
+        if operation.lsp == _INIT or start[operations.START]:
+            change = replace(change, notes=(*change.notes, *_install_drivers(project.root)))
         # Whoever records something about the code at hand wants to go on with that code.
         stays = path.is_file() and not analysis.file_at(snapshot, path) and "headline" in arguments
         return replace(change, reveal=None) if stays else change
@@ -90,7 +110,7 @@ async def _query(session: Session, operation: Operation, given: Arguments) -> Re
         return report
 
     if given.get(operations.START) is True:
-        await _change(session, _named("worklog.init"), {"uri": given.get("uri")})
+        await _change(session, _named(_INIT), {"uri": given.get("uri")})
     if not operation.is_slow:
         return await session.with_git(None, compute, _QUERY_SECONDS)
     project, _, arguments = _read(session, session.snapshot(skips_git=True), operation, given)
@@ -127,6 +147,48 @@ async def _answer(
     if not session.has_plugin:
         conclude(session, outcome_of(session, analysis.as_change(places)))
     return result | {"files": [], "hits": rows}
+
+
+def _projects_that_would_do(
+    session: Session, operation: Operation, snapshot: Snapshot, path: Path
+) -> Iterator[Choice]:
+    top = min((folder for folder in session.folders if path.is_relative_to(folder)), default=None)
+    for project in analysis.with_nested(snapshot.project(top)) if top else ():
+        try:
+            next(operations.questions(operation, project, None, {}), None)
+        except RefusedError as refusal:
+            if not _only_needs_a_pick(refusal):
+                continue
+        name = project.root.relative_to(top or "").as_posix()
+        yield Choice(f"In {name}", {"uri": session.uri_of(project.root)})
+
+
+def _only_needs_a_pick(refusal: RefusedError) -> bool:
+    choices = refusal.question.choices if refusal.question else ()
+    return any(operations.START not in choice.arguments for choice in choices)
+
+
+def _next_question(
+    session: Session, operation: Operation, given: Arguments, snapshot: Snapshot
+) -> list[Question]:
+    project, path, arguments = _read(session, snapshot, operation, given, is_whole=False)
+    will_start = given.get(operations.START) is True
+    project = operations.with_a_history(project) if will_start else project
+    try:
+        return [*islice(operations.questions(operation, project, path, arguments), 1)]
+    except RefusedError as refusal:
+        own = refusal.question
+        is_early = (
+            not will_start
+            and not _only_needs_a_pick(refusal)
+            and given.keys() <= {"uri", "selection"}
+        )
+        others = [*_projects_that_would_do(session, operation, snapshot, path)] if is_early else []
+        if others:
+            return [Question("Which project?", [*others, *(own.choices if own else ())])]
+        if own is None or will_start:
+            raise
+        return [own]
 
 
 def _named(name: object) -> Operation:
@@ -179,19 +241,14 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         """Given the answers so far, just the next question."""
         operation = _named(arguments[0] if arguments else None)
 
-        def compute(snapshot: Snapshot) -> list[Question]:
-            asked = _read(session, snapshot, operation, _given(arguments[1:]), is_whole=False)
-            return [*islice(operations.questions(operation, *asked), 1)]
-
+        compute = partial(_next_question, session, operation, _given(arguments[1:]))
         try:
             if not arguments[1:]:
                 return [*map(plain_question, operations.questions(operation, None, None, {}))]
             asked = await session.with_git(None, compute, _patience(operation))
             return [*map(plain_question, asked)]
         except RefusedError as refusal:
-            if refusal.question is None or _given(arguments[1:]).get(operations.START):
-                raise _failure(refusal) from None
-            return [plain_question(refusal.question)]
+            raise _failure(refusal) from None
 
     @server.command("worklog.checkAnswers")
     def check_answers(name: Any, given: Any) -> str | None:

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from worklog_lsp import analysis
 from worklog_lsp.lsp.session import Session
+from worklog_lsp.lsp.wording import message_of
 from worklog_lsp.results import Finding
 
 SOURCE = "worklog"
@@ -28,7 +29,7 @@ def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> ty
     ]
     return types.Diagnostic(
         range=session.positions(file.path, file.document).range(finding.span),
-        message=finding.message,
+        message=message_of(finding),
         severity=types.DiagnosticSeverity(finding.severity.value),
         code=finding.code,
         source=SOURCE,

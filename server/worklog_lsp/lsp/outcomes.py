@@ -1,13 +1,15 @@
 """What is left once an edit is in: files to save or show, a place to go, one message to read."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lsprotocol import types
 
-from worklog_lsp.analysis import BRIEF_PATH, LOG_PATH
+from worklog_lsp.analysis import BRIEF_PATH, LOG_PATH, operations
 from worklog_lsp.lsp.session import Session
+from worklog_lsp.lsp.wording import without_commands
 from worklog_lsp.results import Change, FileChange, Location, Place, Question
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
@@ -29,9 +31,19 @@ def plain_location(
 
 
 def plain_place(session: Session, place: Place) -> dict[str, Any]:
-    return {
+    declared = {operation.cli: operation for operation in operations.operations()}
+    actions = [
+        {"title": declared[name].title, "command": declared[name].lsp}
+        | {"arguments": {"uri": session.uri_of(place.location.path), **arguments}}
+        for name, arguments in place.remedies
+    ]
+    # Of the other rows, only these two kinds are our own words and not the user's.
+    detail = place.detail.partition("\nworklog-lsp ")[0] if actions else place.detail
+    return ({"actions": actions} if actions else {}) | {
         "label": shorten(place.label, 400),
-        "detail": shorten(place.detail, 400),
+        "detail": shorten(
+            without_commands(detail) if place.kind in ("brief", "drivers") else detail, 400
+        ),
         "kind": place.kind,
         "location": plain_location(session, place.location),
         "children": [plain_place(session, each) for each in place.children],
@@ -40,7 +52,12 @@ def plain_place(session: Session, place: Place) -> dict[str, Any]:
 
 def plain_question(question: Question) -> dict[str, Any]:
     choices = [
-        {"label": shorten(each.label, 400), "detail": each.detail, "arguments": each.arguments}
+        {
+            "label": shorten(each.label, 400),
+            "detail": without_commands(each.detail),
+            "arguments": each.arguments,
+        }
+        | ({} if each.is_picked else {"picked": False})
         | ({"followUp": plain_question(each.follow_up)} if each.follow_up else {})
         for each in question.choices
     ]
@@ -49,7 +66,8 @@ def plain_question(question: Question) -> dict[str, Any]:
         return {"prompt": question.prompt, "choices": choices} | many
     prompt = question.prompt + (" (empty to finish)" if question.repeats else "")
     names = ("argument", "example", "repeats", "value")
-    return {"prompt": prompt} | {name: getattr(question, name) for name in names}
+    suggested = {"suggestions": question.suggestions} if question.suggestions else {}
+    return {"prompt": prompt} | suggested | {name: getattr(question, name) for name in names}
 
 
 def outcome_of(session: Session, change: Change, origin: str | None = None) -> dict[str, Any]:
@@ -67,7 +85,7 @@ def outcome_of(session: Session, change: Change, origin: str | None = None) -> d
         notes.insert(1, "Save the LOG, and then the BRIEF.")
     if not notes and not change.files:
         notes = ["Nothing had to change."]
-    outcome: dict[str, Any] = {"files": files, **told(notes)}
+    outcome: dict[str, Any] = {"files": files, **told(notes, change.details)}
     if change.reveal:
         after = next((f.after for f in change.files if f.path == change.reveal.path), None)
         place = plain_location(session, change.reveal, after)
@@ -84,15 +102,16 @@ def _files_changed(change: Change) -> str:
     return f"{'Created' if created else 'Updated'} {listed(names)}." if names else ""
 
 
-def told(notes: list[str]) -> dict[str, list[str]]:
+def told(notes: list[str], details: Sequence[str] = ()) -> dict[str, list[str]]:
     """One short message. What it has no room for goes to the editor's log."""
+    notes = [*map(without_commands, notes)]
     shown = [shorten(each, _MESSAGE_WIDTH) for each in notes[:1]]
     while len(shown) < len(notes) and len(" ".join(notes[: len(shown) + 1])) <= _MESSAGE_WIDTH:
         shown.append(notes[len(shown)])
     ended = [each if each.endswith((".", "…", "?")) else f"{each}." for each in shown]
     if rest := len(notes) - len(shown):
         ended.append(f"({counted(rest, 'more note')})")
-    notes = [*map(without_secrets, notes)]
+    notes = [*map(without_secrets, [*notes[:1], *map(without_commands, details), *notes[1:]])]
     is_whole = shown == notes
     return {"notes": [" ".join(ended)] if notes else [], "details": [] if is_whole else notes}
 

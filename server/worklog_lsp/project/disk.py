@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from collections.abc import Iterator
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -107,6 +108,15 @@ def list_folder(folder: str | Path) -> list[os.DirEntry[str]]:
 def is_searchable_folder(entry: os.DirEntry[str]) -> bool:
     skipped = entry.name in VENDORED or entry.name.startswith(".")
     return not skipped and entry.is_dir(follow_symlinks=False)
+
+
+def files_below(folder: Path) -> Iterator[Path]:
+    """Links are not entered, nor hidden and vendored folders."""
+    for entry in sorted(list_folder(folder), key=lambda entry: entry.name):
+        if not entry.is_dir(follow_symlinks=False):
+            yield Path(entry.path)
+        elif is_searchable_folder(entry):
+            yield from files_below(Path(entry.path))
 
 
 def markdown_in(folder: Path) -> list[Path]:

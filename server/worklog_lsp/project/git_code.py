@@ -40,6 +40,16 @@ def touched_files(repository: Repository, revision: str | None) -> list[str]:
     return [*dict.fromkeys(found)]
 
 
+def present_files(repository: Repository) -> list[str]:
+    """Those that are tracked, or could be."""
+    kinds = ("--cached", "--others", "--exclude-standard")
+    names = dict.fromkeys(_fields(repository.output("ls-files", "-z", *kinds)))
+    deleted = {
+        *_fields(repository.output(*_without_filters(repository), "ls-files", "-z", "--deleted"))
+    }
+    return [name for name in names if name not in deleted]
+
+
 def blobs_at(repository: Repository, revision: str, names: tuple[str, ...]) -> dict[str, str]:
     # A command line has room for only so many names.
     asked = ("--", *names) if len(names) < 100 else ()

@@ -112,7 +112,7 @@ def _inherit(draft: Draft, recorded: Recorded, files: list[str], olds: list[Entr
 
 @operation(
     "log add", "appendEntry", "Append LOG Entry…", 'gotcha "the cache ignores query strings"',
-    short="append {type} {headline}",
+    short="append {type} {headline}", needs_history=True,
 )  # fmt: skip
 def add_entry(
     project: Project,
@@ -201,7 +201,7 @@ def add_entry(
 @operation(
     "log dead-end", "recordDeadEnd", "Record as a Dead End…",
     '"polling the feed" --selection "setInterval(poll" --file src/feed.ts',
-    short="dead-end {headline}", interviews=True, asks_on=True,
+    short="dead-end {headline}", interviews=True, asks_on=True, needs_history=True,
 )  # fmt: skip
 def record_dead_end(
     project: Project,

@@ -64,7 +64,9 @@ def amend(
     return draft.change(appending=None if entry.promoted else require_log(project).path)
 
 
-@operation("log sample", "sampleEntries", "Give Older Entries Their Samples", "--diff")
+@operation(
+    "log sample", "sampleEntries", "Give Older Entries Their Samples", "--diff", needs_history=True
+)
 def sample_entries(project: Project) -> Change:
     """Give each entry whose guard depends on a commit a sample of that commit's code."""
     source, draft, amended = require_log(project), Draft(project), []

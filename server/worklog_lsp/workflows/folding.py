@@ -44,7 +44,14 @@ def _lines_of(part: Part) -> list[str]:
     ]
 
 
-@operation("log fold", "fold", "Fold the Pending Entries into the LOG", "--diff", on_disk=True)
+@operation(
+    "log fold",
+    "fold",
+    "Fold the Pending Entries into the LOG",
+    "--diff",
+    on_disk=True,
+    needs_history=True,
+)
 def fold(project: Project) -> Change:
     """Append the pending entries to the LOG, delete their files and regenerate the BRIEF."""
     draft, log = Draft(project), require_log_file(project)

@@ -1,5 +1,6 @@
 """The git merge drivers, and what installing them in one clone takes."""
 
+import os
 import shlex
 import sys
 from collections.abc import Callable
@@ -55,7 +56,10 @@ CONFLICT_BEFORE_FALLBACK = 3
 
 def _command_line(kind: str) -> str:
     # -P keeps the repository's own files off the module path.
-    program = shlex.join([Path(sys.executable).as_posix(), "-P", "-m", "worklog_lsp"])
+    # The VS Code extension's own server is a folder, and is installed in no Python.
+    is_bundled = os.path.isabs(sys.argv[0]) and os.path.isdir(sys.argv[0])
+    start = [Path(sys.argv[0]).as_posix()] if is_bundled else ["-m", "worklog_lsp"]
+    program = shlex.join([Path(sys.executable).as_posix(), "-P", *start])
     return (
         f"{program.replace('%', '%%')} merge-driver --kind {kind} --has-fallback %O %A %B; "
         f"case $? in 0) ;; {CONFLICT_BEFORE_FALLBACK}) exit 1;; "

@@ -17,6 +17,7 @@ from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
+from worklog_lsp.formats.history.queries.splits import split_off
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.layout import with_superprojects
 from worklog_lsp.project.snapshot import Project, Snapshot
@@ -83,6 +84,7 @@ def _report(project: Project, hits: Sequence[Hit], if_empty: str) -> Report:
     "Search History…",
     '"cache the reports"',
     short="recall {text}",
+    needs_history=True,
     is_slow=True,
 )
 def recall(
@@ -142,7 +144,7 @@ def list_entries(
     return replace(found, places=[replace(each, detail="") for each in found.places])
 
 
-@operation("log show", "showEntry", "Show a LOG Entry…", '"query strings"')
+@operation("log show", "showEntry", "Show a LOG Entry…", '"query strings"', needs_history=True)
 def show(
     project: Project, text: Annotated[str, About(ask="Words of its headline", takes_words=True)]
 ) -> Report:
@@ -168,11 +170,15 @@ def review(project: Project) -> Report:
     found = [
         (Hit(each, doubt.entry), doubt)
         for each in histories(project)
-        for doubt in all_doubts(each, log_of(require_log(each)))
+        for log in [log_of(require_log(each))]
+        for doubt in {d.entry: d for d in [*split_off(each, log), *all_doubts(each, log)]}.values()
     ]
     return Report(
         [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found],
-        [replace(hit.place(project), detail=f"{d.reason}\n{d.command}") for hit, d in found],
+        [
+            replace(hit.place(project), detail=f"{d.reason}\n{d.command}", remedies=d.remedies)
+            for hit, d in found
+        ],
         "No entry needs a look.",
         (*unfollowed(project.snapshot, [project.root], "An entry with such a name is not listed."),)
         if project.git.ask(Repository.is_shallow)

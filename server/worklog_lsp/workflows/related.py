@@ -136,7 +136,7 @@ def rules(proposals: Proposals) -> Rules:
 
 def as_place(project: Project, log: Log, entry: Entry) -> Place:
     state = log.state(entry).split()[0]
-    label = f"{entry.day or 'undated'} {entry.type}: {entry.headline}"
+    label = f"{log.first_day(entry) or 'undated'} {entry.type}: {entry.headline}"
     location = require_log(project).at(entry.heading_span)
     detail = outcome(log, entry)
     detail = f"Tried, and it failed: {detail}" if detail and entry.type == "failure" else detail

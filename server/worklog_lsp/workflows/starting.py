@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
-from worklog_lsp.declaration import About, operation
+from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.pending import takes_pending
 from worklog_lsp.formats.history.operations.init import start_history
@@ -26,6 +26,11 @@ def _is_on_a_forge(project: Project) -> bool:
     return False
 
 
+def _ways_to_record(project: Project, _: Arguments) -> dict[bool, str]:
+    ways = {True: "Yes: write each entry to a file of its own", False: "No: append to the LOG"}
+    return ways if _is_on_a_forge(project) and not takes_pending(project) else {}
+
+
 @operation("log init", "init", "Start Project History…", "--agents", short="init [agents]")
 def init(
     project: Project,
@@ -39,7 +44,12 @@ def init(
         ),
     ] = False,
     pull_requests: Annotated[
-        bool, About("Write each new entry to a file of its own, so that branches never conflict.")
+        bool,
+        About(
+            "Write each new entry to a file of its own, so that branches never conflict.",
+            ask="Do changes arrive as pull requests?",
+            offer=_ways_to_record,
+        ),
     ] = False,
 ) -> Change:
     """Create .worklog/ with its LOG and BRIEF. Nothing that exists is replaced."""

@@ -25,7 +25,7 @@ from worklog_lsp.formats.worksheet.queries import overview, summary, unanswered
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Place, Report
 from worklog_lsp.text.counting import counted
-from worklog_lsp.text.escape import shorten
+from worklog_lsp.text.escape import printable, shorten
 from worklog_lsp.workflows.discovery import with_nested
 from worklog_lsp.workflows.merge_drivers import has_drivers
 from worklog_lsp.workflows.related import as_place
@@ -51,7 +51,13 @@ def _work_log(listed: files.Listed) -> tuple[Data, Place]:
     data: Data = {"slug": name, "label": label, "path": path, "project": source.project.root}
     if label not in ("active", "closed"):
         nothing = {"title": "", "progress": "", "parts": [], "open_items": []}
-        return data | nothing, _row(source, 0, "broken", name, f"needs repair: {label}")
+        return data | nothing, _row(
+            source,
+            0,
+            "broken",
+            printable(source.path.name) if path is None else name,
+            f"needs repair: {label}",
+        )
     log = read_worklog(source.document)
     data |= {
         "title": re.sub(r"(?i)^work\s*log\s*:\s*", "", log.title.text) if log.title else "",
@@ -123,7 +129,13 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     to_review = [*all_doubts(project, log)]
     rows += _group(
         "To review",
-        (_row(source, d.entry.line, "broken", d.entry.headline, d.reason) for d in to_review),
+        (
+            replace(
+                _row(source, d.entry.line, "broken", d.entry.headline, d.reason),
+                remedies=d.remedies,
+            )
+            for d in to_review
+        ),
     )
     data = {
         "project": project.root,

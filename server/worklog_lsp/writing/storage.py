@@ -65,6 +65,7 @@ def write(change: Change) -> list[str]:
             _require_writable(path)
             if not file.append:
                 _require_closed(path)
+            if not file.append and not file.is_deleted:
                 staged[path] = _aside(path)
                 _stage(staged[path], encoded(file.after), like=path)
         for file in change.files:
@@ -116,6 +117,9 @@ def _delete(file: FileChange) -> None:
         os.rename(aside, file.path)
         raise FileExistsError
     aside.unlink()
+    if file.takes_its_folder:
+        with suppress(OSError):
+            file.path.parent.rmdir()
 
 
 def _write_one(file: FileChange, temporary: Path | None) -> None:

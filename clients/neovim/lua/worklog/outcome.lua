@@ -37,7 +37,7 @@ end
 function M.conclude(outcome, client)
   local ask, reveal, encoding = outcome.ask, outcome.reveal, client.offset_encoding
   if ask then
-    return require('worklog.prompts').run(client, ask.command, { uri = ask.uri }, false, ask.question)
+    return require('worklog.prompts').run(client, ask.command, { uri = ask.uri }, true, ask.question)
   end
   local unsaved = {}
   for _, file in ipairs(outcome.files) do
@@ -63,7 +63,7 @@ function M.conclude(outcome, client)
     vim.notify(outcome.notes[1] .. (has_more and ' See :Worklog notes.' or ''))
   end
   if outcome.places then
-    places.pick(outcome.places, encoding)
+    places.pick(outcome.places, client)
   end
 end
 

@@ -32,18 +32,31 @@ function M.go_to(uri, position, encoding)
   vim.cmd('normal! zv')
 end
 
-function M.pick(places, encoding)
+--- The commands that would settle a row.
+local function offer_actions(place, client)
+  local function format_item(action)
+    return action.title
+  end
+  vim.ui.select(place.actions, { prompt = place.detail, format_item = format_item }, function(action)
+    if action then
+      require('worklog.prompts').run(client, action.command, action.arguments, true)
+    end
+  end)
+end
+
+function M.pick(places, client)
   vim.ui.select(places, { prompt = 'Worklog', format_item = text_of }, function(place)
     if place then
-      M.go_to(place.location.uri, place.location.range.start, encoding)
+      M.go_to(place.location.uri, place.location.range.start, client.offset_encoding)
+      return place.actions and offer_actions(place, client)
     end
   end)
 end
 
 --- What a query has found.
-function M.show(report, encoding)
+function M.show(report, client)
   vim.tbl_map(vim.notify, report.notes)
-  return #report.places > 0 and M.pick(report.places, encoding)
+  return #report.places > 0 and M.pick(report.places, client)
 end
 
 local function add_rows(rows, places, indent)

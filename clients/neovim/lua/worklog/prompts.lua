@@ -38,13 +38,22 @@ function M.execute(client, command, ...)
   end)
 end
 
+--- The texts that Tab completes in the prompt that is open.
+local suggestions = {}
+
+function M.complete(_, typed)
+  return typed == '' and suggestions or vim.fn.matchfuzzy(suggestions, typed, { limit = 200 })
+end
+
 --- Asks until the answer will do, each time with what was typed. Nil if the user gives up.
 local function ask_text(question, draft, key, suggested, check)
   local reason
   while true do
     local prompt = (reason and reason .. '. ' or '') .. question.prompt .. ': '
     local text = await(function(done)
-      vim.ui.input({ prompt = prompt, default = draft[key] or suggested }, done)
+      suggestions = question.suggestions or {}
+      local completion = question.suggestions and "customlist,v:lua.require'worklog.prompts'.complete"
+      vim.ui.input({ prompt = prompt, default = draft[key] or suggested, completion = completion }, done)
     end)
     if not text then
       return nil
@@ -60,8 +69,12 @@ end
 --- Choosing a row takes it out or puts it back, until the first row is chosen.
 local function pick_many(question)
   local out, go_on = {}, { label = 'Go on with the ticked ones' }
+  for _, choice in ipairs(question.choices) do
+    out[choice] = choice.picked == false
+  end
   local function format_item(each)
-    return each == go_on and each.label or ('[%s] %s'):format(out[each] and ' ' or 'x', each.label)
+    local why = each.picked == false and (' (%s)'):format(each.detail) or ''
+    return each == go_on and each.label or ('[%s] %s%s'):format(out[each] and ' ' or 'x', each.label, why)
   end
   while true do
     local choice = await(function(done)
@@ -130,7 +143,7 @@ M.run = function(client, command, answers, interviews, question)
         return M.fail(refusal.message)
       elseif not question then
         drafts[command] = nil
-        return result.places and require('worklog.places').show(result, client.offset_encoding)
+        return result.places and require('worklog.places').show(result, client)
       end
     end
   end)()

@@ -1,5 +1,7 @@
 """The rules for every file, whatever its format."""
 
+from collections import defaultdict
+
 from worklog_lsp.project.disk import FaultKind
 from worklog_lsp.project.snapshot import Source
 from worklog_lsp.text.blocks import MAX_LINE_LENGTH, scan_blocks
@@ -137,8 +139,14 @@ def secret_exposed(source: Source) -> Problems:
     secret even after it is redacted, so revoke it. In a plan this is only information.
     Wrong: (an access token, pasted into a bullet)
     Right: - the push worked with the token [redacted]
-    Fix: Replace it with `[redacted]` (unsafe).
+    Fix: Replace each copy in the file with `[redacted]` (unsafe).
     """
+    copies = defaultdict(list)
     for span, name in find_secrets(source.document):
-        fix = edit_fix(f"Replace it with {REDACTED}", UNSAFE, Edit(span, REDACTED))
-        yield Problem(span, f"This looks like {name}. Redact it, and revoke it.", [fix])
+        copies[source.document.slice(span)].append((span, name))
+    for found in copies.values():
+        what = f"all {len(found)} copies" if found[1:] else "it"
+        edits = (Edit(span, REDACTED) for span, _ in found)
+        fix = edit_fix(f"Replace {what} with {REDACTED}", UNSAFE, *edits)
+        for span, name in found:
+            yield Problem(span, f"This looks like {name}. Redact it, and revoke it.", [fix])

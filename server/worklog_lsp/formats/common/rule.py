@@ -41,6 +41,8 @@ class Rule:
     right: str
     #: It is reported, with its fix, whatever else is wrong with the file, and in a closed one too.
     unconditional: bool = False
+    #: It is about the file's name, so its fixes are offered even where the file is never written.
+    about_the_name: bool = False
     #: It is off until the setting `severity` names it.
     optional: bool = False
     #: It is about the file and not about its text, so it holds even where that cannot be read.

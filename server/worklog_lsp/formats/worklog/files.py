@@ -145,23 +145,24 @@ def choose(project: Project, slug: str | None) -> Source:
     if ban := write_refusal(source):
         field = read_worklog(source.document).status.values.get("slug")
         mismatch = f" (its slug={field} differs from its file name)" if field != path.stem else ""
-        raise RefusedError(ban + mismatch)
+        raise RefusedError(ban + mismatch, question=_which(project, f"{path.stem} is closed. "))
     return source
+
+
+def _which(project: Project, opening: str = "") -> Question | None:
+    choices = [
+        Choice(slug := source.path.stem, {"slug": slug}, read_worklog(source.document).progress)
+        for source in active(project)
+    ]
+    return Question(f"{opening}Which work log?", choices) if choices else None
 
 
 def _only_active(project: Project) -> str:
     if os.path.islink(project.root / FOLDER):
         raise RefusedError(f"{FOLDER} is a symbolic link; it must be a real folder")
-    sources = {source.path.stem: source for source in active(project)}
-    if not (slugs := [*sources]):
+    if not (slugs := [source.path.stem for source in active(project)]):
         raise RefusedError("no work log is active", "`worklog-lsp new` starts one")
     if len(slugs) > 1:
-        choices = [
-            Choice(slug, {"slug": slug}, read_worklog(source.document).progress)
-            for slug, source in sources.items()
-        ]
-        raise RefusedError(
-            f"several work logs are active; name one: {listed(slugs, 'or')}",
-            question=Question("Which work log?", choices),
-        )
+        reason = f"several work logs are active; name one: {listed(slugs, 'or')}"
+        raise RefusedError(reason, question=_which(project))
     return slugs[0]

@@ -26,6 +26,7 @@ from worklog_lsp.workflows.importing.survey import KNOWN, NOT_PICKED, Candidate,
 
 #: The answer that ends the asking for reasons: none, for no commit.
 _NO_MORE = ":"
+_PICKING = "What will be imported"
 
 
 def _survey(
@@ -67,10 +68,20 @@ def _label(found: Candidate) -> str:
     return " · ".join([f"{found.day} {shorten(found.headline, 100)}", *filter(marks.get, marks)])
 
 
-def _offered(project: Project, answers: Arguments) -> dict[str, str]:
-    require_log(project)
+def _picking(project: Project, answers: Arguments) -> Question | None:
+    """What would be left out is in the list too, with the reason, and can be ticked."""
+    if "only" in answers:
+        return None
     survey = _survey(project, answers.get("folder", ""), answers.get("all", False))
-    return {found.key: _label(found) for found in survey.candidates}
+    choices = [Choice(_label(found), {"only": found.key}, found.key) for found in survey.candidates]
+    choices += [
+        Choice(
+            shorten(survey.titles[key], 120), {"only": key}, f"Left out: it {reason}", None, False
+        )
+        for reason, keys in survey.left_out.items()
+        for key in (keys if reason != KNOWN else ())
+    ]
+    return Question(_PICKING, choices, "only", picks_many=True) if choices else None
 
 
 def _given_reasons(survey: Survey, texts: Sequence[str]) -> dict[str, str]:
@@ -120,7 +131,7 @@ def _report(draft: Draft, survey: Survey) -> None:
 
 @operation(
     "log import", "importEntries", "Import into the History…", "docs/adr",
-    interviews=True, asks_on=True, is_slow=True,
+    interviews=True, asks_on=True, is_slow=True, needs_history=True,
 )  # fmt: skip
 def import_entries(
     project: Project,
@@ -133,9 +144,8 @@ def import_entries(
         Sequence[str] | None,
         About(
             "Take just this commit or record, even if it would be left out.",
-            ask="What will be imported",
-            offer=_offered,
-            picks_many=True,
+            ask=_PICKING,
+            question=_picking,
         ),
     ] = None,
     reasons: Annotated[

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -110,18 +110,10 @@ def _days(project: Project, records: dict[str, Record]) -> dict[str, str]:
     return days | ((project.git.ask(_first_days, undated) if undated else None) or {})
 
 
-def _files_below(folder: Path) -> Iterator[Path]:
-    for entry in sorted(disk.list_folder(folder), key=lambda entry: entry.name):
-        if entry.is_dir(follow_symlinks=False):
-            yield from _files_below(Path(entry.path)) if disk.is_searchable_folder(entry) else ()
-        elif re.search(_DOCUMENT, entry.name):
-            yield Path(entry.path)
-
-
 def _read(project: Project, folder: Path) -> tuple[dict[str, Record], dict[str, str]]:
     """Every document as a record, and why some of them are not taken."""
     records, reasons = {}, {}
-    for path in _files_below(folder):
+    for path in (p for p in disk.files_below(folder) if re.search(_DOCUMENT, p.name)):
         name, source = project.relative(path), project.readable(path)
         is_markdown = re.search(_MARKDOWN, path.name)
         document = source.document if source else Document.of("")
@@ -216,6 +208,7 @@ def survey_records(project: Project, log: Log, folder: Path, only: Sequence[str]
     links, days = _links(records, survey, unread), _days(project, records)
     earlier, picked = _earlier(records, links), _picked(records, only or (), links, survey)
     taken: dict[str, Candidate] = {}
+    survey.titles = {name: record.title or name for name, record in records.items()}
     for name in [*TopologicalSorter(earlier).static_order()][::-1]:
         record, successors = records[name], {link.new for link in links if link.old == name}
         is_followed, headline = bool(successors & taken.keys()), _headline(name, record)

@@ -137,6 +137,7 @@ def survey_reverts(
     seen = {frozenset(revert.lines) for revert in reverts if revert.commit.id.startswith(known)}
     for revert in dict.fromkeys([*reverts, *named]):
         key = revert.commit.id[:HASH_LENGTH]
+        survey.titles[key] = f"{revert.commit.day} {message.title_of(revert.commit)}"
         if revert.commit.id.startswith(known):
             survey.leave_out(key, KNOWN)
         elif revert in named:

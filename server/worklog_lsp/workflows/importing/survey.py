@@ -29,6 +29,8 @@ class Survey:
     candidates: list[Candidate] = field(default_factory=list)
     #: The keys that were left out, by the reason. That follows "it".
     left_out: dict[str, list[str]] = field(default_factory=dict)
+    #: By key, what each is called in its source.
+    titles: dict[str, str] = field(default_factory=dict)
     #: By key, the entries of those that are in the LOG already.
     entries: dict[str, Entry] = field(default_factory=dict)
     #: What was in doubt, and what was done about it.

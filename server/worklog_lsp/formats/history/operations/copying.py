@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from worklog_lsp.project.draft import Draft
+from worklog_lsp.project.settings import matches
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Edit
@@ -15,7 +16,7 @@ from ..model.heading import format_heading, split_tag
 from ..model.log import Log
 from ..model.reader import log_of
 from ..model.whole import require_log
-from ..queries.promoted import globs_of, rule_mark, rules_of
+from ..queries.promoted import globs_of, rule_mark, rule_texts, rules_of
 from ..queries.review import dead_globs
 from ..queries.search import find_entry
 from .composing import append_entries, edit_history, entry_lines
@@ -41,6 +42,17 @@ def unused_headline(project: Project, headline: str) -> str:
     return headline
 
 
+def _new_globs(
+    project: Project, entry: Entry, globs: list[str], files: Sequence[str], is_alone: bool
+) -> list[str]:
+    """Other rules in the file may still need the entry's old paths."""
+    dropped = dead_globs(project, globs)
+    dropped += [as_glob(old.file) for old in entry.text.paths if is_alone and old.path not in files]
+    kept = [glob for glob in globs if glob not in dropped]
+    added = (name for name in files if not matches(name, [f"/{glob}" for glob in kept]))
+    return [*dict.fromkeys([*kept, *map(as_glob, added)])]
+
+
 def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) -> None:
     """The rule goes on as the new entry's, and applies to the new files."""
     project = draft.project
@@ -50,11 +62,12 @@ def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) 
         lines = document.lines[text.line : text.stop]
         redated = [line.replace(f"({entry.day})", f"({project.today})") for line in lines]
         edits = [replace_lines(document, text.line, text.stop, redated)]
-        if (block := front_matter(document)) and (dead := dead_globs(project, globs_of(document))):
-            globs = [*(e for e in globs_of(document) if e not in dead), *map(as_glob, files)]
+        old = globs_of(document)
+        globs = _new_globs(project, entry, old, files, is_alone=len(rule_texts(document)) == 1)
+        if (block := front_matter(document)) and old and globs and globs != old:
             start = next(n for n in range(*block) if document.lines[n].startswith("paths"))
             keys = (n for n in range(start + 1, block.stop) if document.lines[n][:1].isalpha())
-            listed = ["paths:", *(f"  - {as_yaml(each)}" for each in dict.fromkeys(globs))]
+            listed = ["paths:", *(f"  - {as_yaml(each)}" for each in globs)]
             edits.append(replace_lines(document, start, next(keys, block.stop - 1), listed))
         draft.edit(file.path, edits)
     heading = entry.text.lines[0].rstrip()

@@ -18,13 +18,13 @@ from ..model.pending import takes_pending
 from ..model.reader import log_of
 from ..model.whole import require_log_file
 from ..queries.claims import Citation, citations_of
-from ..queries.status import fresh_line, is_listable, layout
+from ..queries.status import fresh_line, is_listable, layout, listable
 from ..queries.wording import added_words
 
 REGENERATE = "regenerate-brief"
 
 
-def _render(log: Log, comments: list[str], strict: bool) -> list[str]:
+def _render(log: Log, comments: list[str], strict: bool, unfinished: str) -> list[str]:
     through = f"through {log.newest_day}" if log.newest_day else f"({NO_ENTRIES})"
     lines = [
         "# Project brief",
@@ -33,7 +33,8 @@ def _render(log: Log, comments: list[str], strict: bool) -> list[str]:
         "On merge conflict: take either side, then regenerate from LOG.",
         *(["", *comments] if comments else []),
     ]
-    for section, entries in layout(log).items():
+    finished = [entry for entry in listable(log) if entry.text.identity != unfinished]
+    for section, entries in layout(log, finished).items():
         if entries:
             lines += ["", f"## {section.title}", ""]
         lines += [fresh_line(entry, section, log, strict) for entry in entries[: section.cap]]
@@ -74,19 +75,32 @@ def _says_the_same(old: Document, lines: list[str]) -> bool:
     return unwrapped(normalized_lines(old.lines)) == unwrapped(normalized_lines(lines))
 
 
-def regenerate(draft: Draft) -> None:
+def regenerate(draft: Draft, unfinished: str = "") -> None:
     """Follow a change with the BRIEF. One that has only added pending entries leaves it alone."""
     project = draft.project
     if project.root / LOG_PATH in project.drafts or not takes_pending(project):
-        build_brief(draft)
+        build_brief(draft, unfinished)
 
 
-def build_brief(draft: Draft) -> None:
-    """Build the BRIEF from the LOG as drafted so far. Of the old one, only comments are kept."""
+def refresh_brief(draft: Draft, unfinished: str = "") -> None:
+    """After a code action. It makes no BRIEF, and takes no words out of one that a person wrote."""
+    project = draft.project
+    content = project.content(project.root / BRIEF_PATH)
+    if content and not content.fault and not _drops_words(project):
+        regenerate(draft, unfinished)
+
+
+def build_brief(draft: Draft, unfinished: str = "") -> None:
+    """Build the BRIEF from the LOG as drafted so far. Of the old one, only comments are kept.
+
+    `unfinished` is the identity of an entry whose headline the user has yet to type.
+    """
     project = draft.project
     source, path = require_log_file(project), project.root / BRIEF_PATH
     log, old = log_of(source), project.content(path)
-    lines = _render(log, _comments(old.document) if old else [], project.settings.strict_brief)
+    lines = _render(
+        log, _comments(old.document) if old else [], project.settings.strict_brief, unfinished
+    )
     if old is None or old.fault or not _says_the_same(old.document, lines):
         draft.write(path, lines, source.document)
     for each in citations_of(project):
@@ -105,7 +119,7 @@ def build_brief(draft: Draft) -> None:
     ]
 
 
-@operation("brief", "regenerateBrief", "Regenerate BRIEF")
+@operation("brief", "regenerateBrief", "Regenerate BRIEF", needs_history=True)
 def regenerate_brief(project: Project) -> Change:
     """Regenerate the BRIEF from the LOG."""
     draft = Draft(project)

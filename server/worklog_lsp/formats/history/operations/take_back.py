@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated
 
 from worklog_lsp.declaration import operation
+from worklog_lsp.project import disk
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Action, Change, FileChange, RefusedError, Safety
@@ -56,7 +57,11 @@ def take_back(project: Project, entry: Entry) -> Change:
             )
             draft.show(file.path, text.line)
         elif _holds_nothing_else(rule, entry):
-            deleted.append(FileChange(file.path, file.document, Document.of(""), is_deleted=True))
+            is_last = (
+                file.path.name == "SKILL.md" and len([*disk.list_folder(file.path.parent)]) == 1
+            )
+            gone = FileChange(file.path, file.document, Document.of(""), is_deleted=True)
+            deleted.append(replace(gone, takes_its_folder=is_last))
         else:
             document = draft.source(file.path).document
             draft.edit(file.path, [delete_lines(document, text.line, text.stop)])

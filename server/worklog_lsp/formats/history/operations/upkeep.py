@@ -12,14 +12,15 @@ from worklog_lsp.formats.history.model.heading import format_heading
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.operations.composing import append_entries, as_bullet, entry_lines
-from worklog_lsp.formats.history.operations.regenerate import regenerate
+from worklog_lsp.formats.history.operations.regenerate import refresh_brief, regenerate
 from worklog_lsp.formats.history.operations.take_back import take_back
+from worklog_lsp.formats.history.queries.promoted import globs_of, rules_of
 from worklog_lsp.formats.history.queries.review import is_there
 from worklog_lsp.formats.history.queries.search import naming
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.renames import new_name
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.results import Action, Change, RefusedError, Safety
+from worklog_lsp.results import Action, Change, Choice, Question, RefusedError, Safety
 from worklog_lsp.text.document import Span
 
 from .copying import append_copy, require_holding, still_holds, unused_headline
@@ -35,6 +36,7 @@ def _relinked(project: Project, entry: Entry, files: Sequence[str], awaits: bool
     if awaits:
         line = max(n for n in range(first, len(written)) if ARROW.match(written[n]))
         draft.leave_to_user(*source.at(Span.on(line, 2, len(written[line]))))
+        refresh_brief(draft)
     else:
         regenerate(draft)
         draft.summary = f"Pointed {entry.label} at other files."
@@ -81,6 +83,7 @@ def _retired(project: Project, entry: Entry, reason: str) -> Change:
         source = require_log(draft.project)
         line = source.document.lines.index(f"- {_REASON}", first)
         draft.leave_to_user(*source.at(Span.on(line, 2, 2 + len(_REASON))))
+        refresh_brief(draft)
     draft.summary = f"Retired {entry.label}."
     change = draft.change(appending=None if entry.promoted else path)
     return replace(
@@ -105,14 +108,19 @@ def retire(
 
 def upkeep_actions(project: Project, log: Log, entry: Entry) -> Iterator[Action]:
     def start_relinking() -> Change:
+        if any(globs_of(rule.file.document) for rule in rules_of(project, entry)):
+            choice = Choice("Pick its files…", {"text": entry.citation})
+            reason = "its rule has to get the new paths too, so they cannot be typed here"
+            raise RefusedError(
+                reason, question=Question("Its rule gets the new paths too", [choice])
+            )
         names = [new_name(project, each.file) or each.path for each in entry.text.paths]
         return _relinked(project, entry, names, awaits=True)
 
     if still_holds(log, entry):
         if entry.text.paths:
-            yield Action(
-                "Point this entry at other files", Safety.MANUAL, start_relinking, "relink"
-            )
+            title = "Point this entry at other files"
+            yield Action(title, Safety.MANUAL, start_relinking, "relink", "worklog.relink")
         yield Action(
             "Retire this entry", Safety.MANUAL, partial(_retired, project, entry, ""), "retire"
         )

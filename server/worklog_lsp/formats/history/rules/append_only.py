@@ -13,7 +13,7 @@ from worklog_lsp.results import Action, Change, Safety
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document, Edit, Span
 from worklog_lsp.text.edits import append_block, delete_block, delete_lines, insert_block
-from worklog_lsp.text.escape import quoted
+from worklog_lsp.text.escape import inline, quoted
 from worklog_lsp.text.secrets import REDACTED, lines_without_secrets
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE
@@ -21,6 +21,8 @@ from ...common.rule import ERROR, WARNING, Problem, Problems, Rules
 from ..model.entry import Entry, without_marks
 from ..model.heading import PROMOTED, format_heading, split_tag
 from ..model.reader import log_of
+from ..operations.composing import entry_lines
+from ..operations.copying import unused_headline
 from ..operations.marking import marked
 from ..queries.compare import EntryEdit, comparison_of, last_settled
 
@@ -45,7 +47,7 @@ def entry_edited(source: Source) -> Problems:
     Wrong: (a bullet of a committed entry, reworded)
     Right: (the entry as it was, and a new entry that supersedes it)
     Fix: Put back deleted lines (unsafe). Discard the edit, or append it as a superseding entry
-        (manual).
+        or, to a superseded one, as a note (manual).
     """
     comparison = comparison_of(source)
     by_entry: dict[Entry | None, list[EntryEdit]] = defaultdict(list)
@@ -181,10 +183,15 @@ def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
         span = source.document.line_span(now.line + next(added, 0))
     fixes = [Action("Discard the edit and restore the entry", MANUAL, restore)]
     # A new copy of an entry that was superseded would bring it back into force.
-    if not log_of(source).successor(now) and not edits[0].then.log.successor(old):
+    message = f"This entry differs from its text in {where}."
+    if successor := log_of(source).successor(now) or edits[0].then.log.successor(old):
+        message += f" It has been superseded by {successor.label}."
+        note = partial(_as_a_note, source, now, olds, successor)
+        fixes.append(Action("Keep the new words in an entry of their own", MANUAL, note))
+    else:
         supersede = partial(_supersede, source, now, olds)
         fixes.append(Action("Append the edit as a superseding entry", MANUAL, supersede))
-    return Problem(span, f"This entry differs from its text in {where}. {_ADVICE}", fixes)
+    return Problem(span, f"{message} {_ADVICE}", fixes)
 
 
 def _restored_lines(now: Entry, olds: list[Entry]) -> list[str]:
@@ -221,6 +228,18 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
     ]
     lines += [f"supersedes: {old.citation}", *arrows]
     return [*_restore(source, now, olds), append_block(document, marked(lines))]
+
+
+def _as_a_note(source: Source, now: Entry, olds: list[Entry], successor: Entry) -> list[Edit]:
+    """Only what is new, and quoted, so that it guards nothing and supersedes nothing."""
+    old, known = olds[0], {line for entry in olds for line in entry.text.normalized_body}
+    added = [now.text.lines[n] for n, line in now.text.numbered_body if line not in known]
+    texts = [*([] if now.headline == old.headline else [now.headline]), *added]
+    bullets = [f"“{inline(text.strip().removeprefix('- '))}”" for text in texts]
+    bullets.append(f"That entry has been superseded by {successor.citation}")
+    headline = unused_headline(source.project, f"A note on the superseded entry {old.citation}")
+    lines = entry_lines(format_heading(source.project.today, "gotcha", headline), bullets, (), ())
+    return [*_restore(source, now, olds), append_block(source.document, marked(lines))]
 
 
 @RULES.define("entry-not-at-end", WARNING)

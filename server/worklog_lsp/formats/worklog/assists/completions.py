@@ -33,7 +33,7 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
     elif found := _AFTER_PART.search(typed):
         yield from _part_numbers(log, completing.token(source, position, len(found[1]), r"\d*"))
     elif place := _grid_at(log, position.line, typed):
-        yield from _in_table(source, log, position, *place)
+        yield from (_padded(source, offer) for offer in _in_table(source, log, position, *place))
     else:
         absent = (name for name in template.SECTIONS if name not in log.sections)
         yield from completing.headings(source, position, absent)
@@ -45,6 +45,17 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
             yield completing.from_snippet(
                 "### new decision", completing.span_before(position, len(typed)), snippet
             )
+
+
+def _padded(source: Source, offer: Completion) -> Completion:
+    """In an empty cell the cursor touches a border."""
+    line, span = source.document.lines[offer.span.line], offer.span
+    if offer.snippet or span.start != span.end:
+        return offer
+    left, right = line[: span.column].endswith("|"), line[span.column :].startswith("|")
+    return offer._replace(
+        text=" " * left + offer.text + " " * right, filter_text=offer.filter_text or offer.label
+    )
 
 
 def _line_one(source: Source, position: Position) -> Iterator[Completion]:

@@ -9,6 +9,7 @@ from worklog_lsp.results import RefusedError
 
 from ..files import choose, owns
 from ..model.reader import read_worklog
+from .draft import WorkLogDraft
 
 
 def _slug_of(project: Project, path: Path) -> str | None:
@@ -33,7 +34,13 @@ def numbered(noun: str, question: str) -> About:
     return About(f"The {noun}'s number.", ask=question, offer=offer)
 
 
+def _require_active(project: Project, answers: Arguments) -> None:
+    WorkLogDraft(project, answers.get("slug"))
+
+
 _WHICH = "The work log. Needed if several are active."
-Slug = Annotated[str | None, About(_WHICH, "--slug -s", from_file=_slug_of)]
-SlugArgument = Annotated[str | None, About(_WHICH, from_file=_slug_of)]
+Slug = Annotated[
+    str | None, About(_WHICH, "--slug -s", from_file=_slug_of, require=_require_active)
+]
+SlugArgument = Annotated[str | None, About(_WHICH, from_file=_slug_of, require=_require_active)]
 Origin = Annotated[int | None, About("The part that it comes from. Default: the one in progress.")]

@@ -3,10 +3,10 @@
 import re
 from typing import Annotated
 
-from worklog_lsp.declaration import About, operation
+from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.results import Change, RefusedError
+from worklog_lsp.results import Change, Question, RefusedError
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.edits import insert_lines
@@ -59,7 +59,17 @@ def _show_cell(work: WorkLogDraft, record: Part | Item, column: str) -> None:
     if (cell := record.cell(column)) and cell.raw:
         work.draft.show(work.path, *cell.span.end)
     elif cell:
-        work.draft.leave_to_user(work.path, cell.span)
+        room = cell.outer_span
+        work.draft.leave_to_user(
+            work.path, Span.at(room.line, min(room.column + 1, room.end_column))
+        )
+
+
+def _why_dropped(project: Project, answers: Arguments) -> Question | None:
+    if answers.get("status") != template.DROPPED or "reason" in answers:
+        return None
+    part = WorkLogDraft(project, answers.get("slug")).part(answers["number"])
+    return None if part.status == template.DROPPED else Question("Why is it dropped?", (), "reason")
 
 
 @operation("part set", "setPart", "Set a Part's Status…", "1 done --commit HEAD")
@@ -70,7 +80,9 @@ def set_part(
     *,
     note: Annotated[str | None, About("Replace the part's note.")] = None,
     commit: Annotated[str, About("The commit of a done part, such as HEAD.")] = "",
-    reason: Annotated[str, About("Why a part is dropped; goes into its decision.")] = "",
+    reason: Annotated[
+        str, About("Why a part is dropped; goes into its decision.", question=_why_dropped)
+    ] = "",
     slug: Slug = None,
 ) -> Change:
     """Set a part to not-started, in-progress, done or dropped."""

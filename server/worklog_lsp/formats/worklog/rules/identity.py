@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.renames import committed_name
@@ -68,12 +69,7 @@ def status_line_malformed(source: Source) -> Problems:
     if marked:
         fixes = [_move_up(source, marked[0])]
     elif line := _committed(source)[0]:
-        edit = (
-            insert_block(document, 0, [line])
-            if document.lines[0]
-            else insert_lines(document, 0, [line])
-        )
-        fixes = [edit_fix("Put back the status line from git", UNSAFE, edit)]
+        fixes = _putting_back(source, line)
     else:
         line = format_status_line(_slug_for(source, ""), _earliest_date(source))
         is_guess = files.may_be_a_diary(source) or _may_say_closed(document.lines[0])
@@ -86,6 +82,24 @@ def status_line_malformed(source: Source) -> Problems:
         yield Problem(
             document.line_span(0), f"Line 1 must be the status line: {ACTIVE_FORM}", fixes
         )
+
+
+def _putting_back(source: Source, line: str) -> list[Action]:
+    """git does not know of a closing that is not committed yet."""
+    document, values = source.document, read_status_line(line).values
+    insert = partial(insert_block if document.lines[0] else insert_lines, document, 0)
+    title, log = "Put back the status line from git", read_worklog(document)
+    was_closed_early = any("Closed with" in decision.title for decision in log.decisions)
+    if values["status"] == "closed":
+        return [edit_fix(title, UNSAFE, insert([line]))]
+    closed = format_status_line(values["slug"], values["created"], source.project.today)
+    safety = UNSAFE if log.remaining_work and not was_closed_early else MANUAL
+    return [
+        edit_fix(
+            f"{title}, as active (this reopens it if it was closed since)", safety, insert([line])
+        ),
+        edit_fix(f"{title}, as closed today", MANUAL, insert([closed])),
+    ]
 
 
 def _may_say_closed(line: str) -> bool:
@@ -230,25 +244,28 @@ def status_line_misplaced(source: Source) -> Problems:
             )
 
 
-@RULES.define("slug-mismatch", WARNING)
+@RULES.define("slug-mismatch", WARNING, about_the_name=True)
 def slug_mismatch(source: Source) -> Problems:
     """`slug=` differs from the file's name.
 
-    The file's name decides. In a closed work log, which is never written, this is only information.
+    The file's name decides. In a closed work log this is only information.
     Wrong: <!-- Work log: status=active slug=old-name created=2026-03-02 -->
     Right: <!-- Work log: status=active slug=exports created=2026-03-02 -->
-    Fix: Correct the field (safe).
+    Fix: Correct the field (safe; in a closed work log manual).
     """
     log, name = read_worklog(source.document), source.path.stem
     written = log.status.values.get("slug", name)
     if log.status.verdict != "malformed" and written != name and not slug_fault(name):
         span = log.status.spans["slug"]
         message = f"The slug `{shorten(written)}` differs from the file's name, `{name}`."
-        fix = edit_fix(f"Change the slug to `{name}`", SAFE, Edit(span, name))
-        yield Problem(span, message, [fix], severity=INFORMATION if log.is_closed else None)
+        fix = edit_fix(
+            f"Change the slug to `{name}`", MANUAL if log.is_closed else SAFE, Edit(span, name)
+        )
+        fixes = [] if files.link_in(source.project, source.path) else [fix]
+        yield Problem(span, message, fixes, severity=INFORMATION if log.is_closed else None)
 
 
-@RULES.define("file-name-invalid", ERROR, about_identity=True)
+@RULES.define("file-name-invalid", ERROR, about_identity=True, about_the_name=True)
 def file_name_invalid(source: Source) -> Problems:
     """The file's name is no slug: lower-case letters and digits joined by single hyphens, at most
     40 characters, and none of `new`, `update` and `close`.
@@ -269,7 +286,8 @@ def file_name_invalid(source: Source) -> Problems:
     )
     targets = (source.path.with_name(f"{name}.md") for name in names if not slug_fault(name))
     fixes = []
-    if target := next((path for path in targets if not source.project.exists(path)), None):
+    target = next((path for path in targets if not source.project.exists(path)), None)
+    if target and not files.link_in(source.project, source.path):
         edits = (
             [Edit(status.spans["slug"], target.stem)]
             if status.verdict == "active" and status.spans
