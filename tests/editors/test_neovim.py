@@ -214,8 +214,8 @@ def test_every_command_in_a_monorepo(project, start):
             until_in(wanted, lambda: f"{nvim.lua('return menu and menu.titles')}{nvim.notices()}")
             nvim.lua("menu = nil")
     nvim.edit("packages/api/src/export.py")
-    nvim.command("Worklog part-set 3 in progress")
-    until_saved(package, texts.WORKLOG_PATH, "button | in progress")
+    nvim.command("Worklog part-set 1 in progress")
+    until_saved(package, "docs/worklogs/maps.md", "Draw | in progress")
 
 
 def test_a_restart_attaches_a_new_server(nvim):
@@ -403,6 +403,7 @@ def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_
     nvim.answer("file name", "Bad Slug")
     assert nvim.answer("not a valid slug", None) == "Bad Slug"
     nvim.command("Worklog append")
+    nvim.choose("Start a history")
     nvim.choose("gotcha")
     for prompt, text in [
         ("headline", "tea"),
@@ -411,7 +412,6 @@ def test_prompts_check_and_keep_answers_and_offer_a_history(project, start, tmp_
         ("files", ""),
     ]:
         nvim.answer(prompt, text)
-    nvim.choose("Start a history")
     assert "\n- hot; very\n" in until_saved(project, LOG, "tea")
     assert len(until(lambda: nvim.lua("return notices"))) == 1
 
@@ -472,8 +472,9 @@ def test_a_dead_end_is_underlined_in_a_source_file_and_one_is_recorded(example, 
     nvim.answer("headline", "waiting a minute")
     nvim.answer("Why", "too slow")
     assert "→ tools/load.py" in until_saved(example, LOG, "- avoid: `sleep(60)`")
-    until_in("dead-end-returns", nvim.codes)
     assert nvim.name().endswith("load.py")
+    nvim.press("Gosleep(60)<Esc>")
+    until_in("dead-end-returns", nvim.codes)
 
 
 def test_picking_what_to_import(example, start):

@@ -439,6 +439,8 @@ def test_a_dead_end_is_underlined_in_a_source_file_and_one_is_recorded(example, 
     code.answer("Why", "too slow")
     assert "→ tools/load.txt" in until_saved(example, LOG, "- avoid: `sleep(60)`")
     code.wait_for_tab("load.txt")
+    code.press("Control+End")
+    code.page.keyboard.insert_text("sleep(60)")
     until(lambda: code.squiggles("warning"))
 
 
@@ -503,7 +505,7 @@ def test_a_pending_entry_is_typed_superseded_and_folded(project, start):
 
 def test_one_box_fast_typing_a_way_back_and_a_review_that_is_settled(project, start):
     package = Sandbox(project.root / "packages/api").write(texts.PROJECT)
-    package.ok("log", "add", "failure", "napping", "--file", "src/gone.py")
+    package.append(LOG, "\n#### 2026-11-01 | `failure` | napping\n\n→ src/gone.py\n")
     project.write({"main.py": "x = 1\n"}).commit()
     code = start("main.py")
     code.page.locator(".pane-header", has_text="Worklog").wait_for()
@@ -526,7 +528,7 @@ def test_one_box_fast_typing_a_way_back_and_a_review_that_is_settled(project, st
     code.answer("Its files", "export.py")
     code.screenshot("files")
     code.answer("Its files", "")
-    until_saved(package, LOG, "napping (updated)")
+    until_saved(package, LOG, "supersedes: 2026-11-01 napping")
     assert "→ src/export.py" in package.read(LOG).rpartition("####")[2]
 
 
@@ -548,7 +550,7 @@ def test_a_wrong_server_path_gets_one_message_and_is_recovered_from(example, sta
     code = start(LOG)
     for file, (_, cause) in programs.items():
         name(example.root / file.removesuffix("/x"))
-        said = until_in(cause, code.notices)
-        assert "worklog.serverPath" in said and "\n" not in said
+        until_in(cause, code.notices)
+        assert "worklog.serverPath" in until(code.notices, lambda said: "\n" not in said)
     name(shutil.which("worklog-lsp"))
     until(lambda: code.squiggles("error") and not code.notices())

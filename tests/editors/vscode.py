@@ -151,12 +151,11 @@ class VSCode:
         """A file is picked from a list, and any other text is typed."""
         box = self.page.locator(".quick-input-widget")
         title = box.locator(".quick-input-title")
-        box.locator(".quick-input-message, .quick-input-title").filter(has_text=prompt).locator(
-            "visible=true"
-        ).wait_for()
+        shown = box.locator(".quick-input-message, .quick-input-title").locator("visible=true")
+        shown.filter(has_text=re.compile(re.escape(prompt))).first.wait_for()
         step = title.inner_text()
         box.locator(".quick-input-box input").fill(text)
-        if prompt in step:
+        if box.locator(".quick-input-list").is_visible():
             box.locator(".monaco-list-row", has_text=text or "Done").first.click()
         else:
             self.press("Enter")

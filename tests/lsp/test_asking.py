@@ -165,7 +165,7 @@ async def test_a_number_is_picked_and_nothing_to_pick_is_said(box, launch):
     for command, answers, says in [
         ("resolveItem", {"slug": "exports"}, "exports has no open item"),
         ("documentPlan", {}, "no plan has been completed"),
-        ("demote", {"start": True}, "there is no .worklog"),
+        ("demote", {"start": True}, "the LOG has no promoted entry"),
     ]:
         with pytest.raises(JsonRpcException, match=says):
             await editor.command("worklog.questions", f"worklog.{command}", answers)
@@ -185,7 +185,7 @@ async def test_a_monorepo_a_broken_work_log_and_a_superseded_entry(box, launch):
         "packages/api",
         "blocks whole work",
     )
-    assert details["?ad??ame.md"].startswith("needs repair")
+    assert details["Bad Name.md"].startswith("needs repair")
     (hit, *_) = (await editor.command("worklog.recall", {"text": "built in memory"}))["hits"]
     assert hit["label"].startswith("packages/api · (superseded) 2026-02-02")
     for command in ("log recall zip", "log list", "list"):

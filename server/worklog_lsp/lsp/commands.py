@@ -245,7 +245,7 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
         try:
             if not arguments[1:]:
                 return [*map(plain_question, operations.questions(operation, None, None, {}))]
-            asked = await session.with_git(None, compute, _patience(operation))
+            asked = await session.with_git(None, compute, _patience(operation), writes=True)
             return [*map(plain_question, asked)]
         except RefusedError as refusal:
             raise _failure(refusal) from None

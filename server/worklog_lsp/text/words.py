@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher, get_close_matches
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any
 
 from worklog_lsp.text.patterns import lazy_pattern
@@ -48,6 +49,7 @@ FUNCTION_WORDS_GERMAN = frozenset(
     weil wenn wer werden wie wieder wir wird wo wurde wurden zu zum zur über""".split()
 )
 FUNCTION_WORDS = FUNCTION_WORDS_ENGLISH | FUNCTION_WORDS_GERMAN
+_STEMMING = Lock()
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """ran:run held:hold sold:sell kept:keep sent:send built:build wrote:write paid:pay
@@ -116,7 +118,9 @@ def terms_of_word(word: str) -> tuple[str, ...]:
     if word in FUNCTION_WORDS:
         return ()
     english, german = _stemmers()
-    return (german.stemWord(english.stemWord(_IRREGULAR.get(word, word))),)
+    # A stemmer holds the word that it works on, and a search runs on a thread of its own.
+    with _STEMMING:
+        return (german.stemWord(english.stemWord(_IRREGULAR.get(word, word))),)
 
 
 def _words(text: str) -> list[str]:

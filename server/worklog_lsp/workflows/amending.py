@@ -25,7 +25,9 @@ def _files_with(entry: Entry, more: Sequence[str]) -> list[str]:
     return [*dict.fromkeys([*(path.path for path in entry.text.paths), *more])]
 
 
-@operation("log amend", "amend", "Amend an Entry…", '"query strings" -m "so does the CDN"')
+@operation(
+    "log amend", "amend", "Amend an Entry…", '"query strings" -m "so does the CDN"', asks_on=True
+)
 def amend(
     project: Project,
     text: Annotated[str, naming("Which entry?", "entry that still holds", still_holds)],

@@ -28,6 +28,11 @@ from .copying import append_copy, require_holding, still_holds, unused_headline
 _REASON = "why it no longer applies"
 
 
+def _require_file(project: Project, name: str) -> None:
+    if not is_there(project, Draft(project).fit(name, str.strip), project.today):
+        raise RefusedError(f"{name} does not exist in this project")
+
+
 def _relinked(project: Project, entry: Entry, files: Sequence[str], awaits: bool = False) -> Change:
     draft, path = Draft(project), require_log(project).path
     first = append_copy(draft, entry, files, salt=os.urandom(8) if awaits else b"")
@@ -44,7 +49,11 @@ def _relinked(project: Project, entry: Entry, files: Sequence[str], awaits: bool
 
 
 @operation(
-    "log relink", "relink", "Point an Entry at Other Files…", '"query strings" --file src/a.py'
+    "log relink",
+    "relink",
+    "Point an Entry at Other Files…",
+    '"query strings" --file src/a.py',
+    asks_on=True,
 )
 def relink(
     project: Project,
@@ -52,7 +61,13 @@ def relink(
     *,
     files: Annotated[
         Sequence[str],
-        About("One of its files.", "--file", "Its files, one at a time", may_be_path=True),
+        About(
+            "One of its files.",
+            "--file",
+            "Its files, one at a time",
+            may_be_path=True,
+            check=_require_file,
+        ),
     ],
 ) -> Change:
     """Supersede the entry that TEXT names with the same words and other paths."""
@@ -60,8 +75,7 @@ def relink(
     if not files:
         raise RefusedError("name at least one file")
     for name in files:
-        if not is_there(project, Draft(project).fit(name, str.strip), project.today):
-            raise RefusedError(f"{name} does not exist in this project")
+        _require_file(project, name)
     if [each.path for each in entry.text.paths] == files and not entry.promoted:
         return Change(notes=(f"{entry.label} names these files already.",))
     return _relinked(project, entry, files)
@@ -92,7 +106,11 @@ def _retired(project: Project, entry: Entry, reason: str) -> Change:
 
 
 @operation(
-    "log retire", "retire", "Retire an Entry…", '"query strings" --reason "the cache is gone"'
+    "log retire",
+    "retire",
+    "Retire an Entry…",
+    '"query strings" --reason "the cache is gone"',
+    asks_on=True,
 )
 def retire(
     project: Project,

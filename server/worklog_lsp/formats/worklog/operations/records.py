@@ -8,7 +8,7 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Question, RefusedError
 from worklog_lsp.text.dates import DATE_LIKE
-from worklog_lsp.text.document import Span
+from worklog_lsp.text.document import Edit, Span
 from worklog_lsp.text.edits import insert_lines
 from worklog_lsp.text.escape import for_bullet, listed, quoted, shorten
 from worklog_lsp.text.words import key
@@ -60,9 +60,10 @@ def _show_cell(work: WorkLogDraft, record: Part | Item, column: str) -> None:
         work.draft.show(work.path, *cell.span.end)
     elif cell:
         room = cell.outer_span
-        work.draft.leave_to_user(
-            work.path, Span.at(room.line, min(room.column + 1, room.end_column))
-        )
+        # With a space on each side, what is typed keeps its padding.
+        if room.end_column - room.column < 2:
+            work.edit([Edit(room, "  ")])
+        work.draft.leave_to_user(work.path, Span.at(room.line, room.column + 1))
 
 
 def _why_dropped(project: Project, answers: Arguments) -> Question | None:
@@ -72,7 +73,7 @@ def _why_dropped(project: Project, answers: Arguments) -> Question | None:
     return None if part.status == template.DROPPED else Question("Why is it dropped?", (), "reason")
 
 
-@operation("part set", "setPart", "Set a Part's Status…", "1 done --commit HEAD")
+@operation("part set", "setPart", "Set a Part's Status…", "1 done --commit HEAD", asks_on=True)
 def set_part(
     project: Project,
     number: Annotated[int, numbered("part", "Which part?")],
