@@ -40,6 +40,7 @@ def box(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("WORKLOG_TODAY", TODAY)
+    monkeypatch.setenv("WORKLOG_DEBUG", "1")
     monkeypatch.chdir(root)
     if os.name == "nt":
         # Windows wants a privilege for them, and Wine only pretends to make them.
@@ -51,9 +52,10 @@ def box(tmp_path, monkeypatch):
 SLOW = (
     "tests/editors/", "test_installing", "test_limits", "properties", "test_corpus",
     "tests/lsp/test_workspace", "tests/lsp/test_protocol", "neovim]", "helix]", "test_writing",
-    "test_hook", "test_merge_drivers", "test_git_failures", "test_other_writers", "formatter",
+    "test_hook_commands", "test_real_agents", "test_merge_drivers", "test_git_failures",
+    "test_other_writers", "formatter",
     "commands_run_in_order", "no_git_program", "test_compatibility", "test_any_client",
-    "test_portability", "test_cache",
+    "test_portability",
 )  # fmt: skip
 
 

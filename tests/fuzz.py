@@ -20,8 +20,8 @@ import atheris
 
 with atheris.instrument_imports(include=["worklog_lsp"]):
     from worklog_lsp import analysis
-    from worklog_lsp.agents.adapters import Event, agent_of
-    from worklog_lsp.agents.handlers import answer
+    from worklog_lsp.agents.events import Event
+    from worklog_lsp.agents.handlers import handle
     from worklog_lsp.project.disk import decode
     from worklog_lsp.workflows.merge_drivers import MERGE_DRIVERS
 
@@ -78,7 +78,7 @@ def hook(box):
             return
         # Not through `run_hook`, which would hide a crash as it does an event that is none.
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            assert answer(event, agent_of(event)) in (0, 2)
+            assert not event.name or isinstance(handle(event), str)
 
     names = ("PreToolUse", "PostToolUse", "Stop", "SessionStart")
     return run, [json.dumps(EVENT | {"hook_event_name": name}) for name in names]

@@ -4,7 +4,8 @@ import json
 
 from tests.support.sandbox import CHECKOUT
 from worklog_lsp import analysis
-from worklog_lsp.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.known import AGENTS
+from worklog_lsp.agents.setup import hooks_of
 from worklog_lsp.agents.skill import skill_text
 from worklog_lsp.analysis.operations import operations
 from worklog_lsp.project.settings import LEVELS
@@ -148,7 +149,7 @@ def settings_schema():
 
 
 def plugin_hooks():
-    hooks = {event: [ours] for event, ours in CONFIGURATIONS["claude"].hooks.items()}
+    hooks = {event: [ours] for event, ours in hooks_of(AGENTS["claude"]).items()}
     return json.dumps({"hooks": hooks}, indent=2) + "\n"
 
 

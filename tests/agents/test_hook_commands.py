@@ -14,7 +14,7 @@ from tests.support import texts
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import LOG_PATH
 from tests.support.tools import posix_only
-from worklog_lsp.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.known import AGENTS
 
 RELEASED = CHECKOUT / "tests/release/0f2cbc8"
 UNSAFE = ("claude", "codex", "cursor")
@@ -55,12 +55,12 @@ def path_with_program():
 
 @posix_only
 @pytest.mark.slow
-@pytest.mark.parametrize("agent", CONFIGURATIONS)
+@pytest.mark.parametrize("agent", AGENTS)
 @pytest.mark.parametrize(("shell", "way"), WAYS)
 def test_the_event_arrives_as_text_or_nothing_happens(box, tmp_path, agent, shell, way):
     box.write(texts.PROJECT).commit()
     box.ok("setup", agent)
-    (command,) = commands_in(box.read(CONFIGURATIONS[agent].path))
+    (command,) = commands_in(box.read(AGENTS[agent].path))
     missing = deliver(command, shell, way, tools.path_without_server(), tmp_path / "event")
     assert (missing.returncode, missing.stdout, missing.stderr) == (0, "", "")
     there = deliver(command, shell, way, path_with_program(), tmp_path / "event")
@@ -94,7 +94,7 @@ def test_an_event_with_no_folder_means_the_one_that_the_agent_is_in(box, monkeyp
 @pytest.mark.parametrize("agent", UNSAFE)
 @pytest.mark.parametrize("mend", ["setup", "--fix"])
 def test_the_unsafe_command_is_an_error_until_it_is_replaced(box, agent, mend):
-    path = CONFIGURATIONS[agent].path
+    path = AGENTS[agent].path
     box.ok("setup", agent)
     wanted = box.read(path).replace('"timeout": 30', '"timeout": 90')
     old = (RELEASED / f"{agent}.json").read_text("utf-8").replace('"timeout": 30', '"timeout": 90')
@@ -128,8 +128,8 @@ def test_an_altered_command_is_reported_and_left_to_its_author(box):
     assert "by hand" in box.refused("check", "--fix") + box.cli("check").out
 
 
-@pytest.mark.parametrize("agent", CONFIGURATIONS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_the_hooks_of_0_3_0_can_be_removed(box, agent):
-    path = CONFIGURATIONS[agent].path
+    path = AGENTS[agent].path
     box.write({path: (RELEASED / f"{agent}.json").read_bytes()}).ok("setup", agent, "--remove")
     assert not (box.root / path).exists()

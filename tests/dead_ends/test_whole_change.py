@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from tests.support.texts import LOG_PATH
-from worklog_lsp.agents.adapters import Event
+from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.handlers import handle
 
 CODE, CALL = "dead-end-returns", "x = requests.get(url, timeout=3)\n"

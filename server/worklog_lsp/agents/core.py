@@ -9,8 +9,8 @@ from typing import Any
 
 from worklog_lsp import analysis
 from worklog_lsp.agents import faults
-from worklog_lsp.agents.adapters import RECORDS, ROOM, STOP, Event
 from worklog_lsp.agents.edits import edited
+from worklog_lsp.agents.events import RECORDS, ROOM, STOP, Event
 from worklog_lsp.analysis import hooks
 from worklog_lsp.project.memory import Memory, forget_old
 from worklog_lsp.text.document import Document
@@ -107,6 +107,20 @@ def after_edit(event: Event) -> str:
     return _safe(faults.report([*told]))
 
 
+def request_to_record(event: Event) -> str:
+    """Once for each revert that the agent has made, and that no entry names."""
+    memory, project = Memory(event.session), _project()
+    moves = (memory.get("start") or {}).get("moves")
+    reverts = [r for each in analysis.with_nested(project) for r in hooks.own_reverts(each, moves)]
+    unasked = [r for r in reverts if memory.put(("revert", r.commit.id), True, "x")]
+    lines = [f"> {revert.command}" for revert in (unasked if event.session else reverts)]
+    opening = (
+        "You have reverted a change. If it failed, record that now, with what went wrong in place "
+        "of REASON, so that its code is stopped if it comes back. If not, do nothing."
+    )
+    return _safe("\n".join([opening, *lines])) if lines else ""
+
+
 def on_stop(event: Event) -> str:
     """An append from the shell passes no other hook."""
     memory = Memory(event.session)
@@ -114,4 +128,7 @@ def on_stop(event: Event) -> str:
     found = faults.new_faults(_snapshot(), memory.get("start") or {}, folders)
     # A fault that cannot be noted as told would hold the agent back on every turn.
     untold = [fault for fault in found if memory.put((STOP, fault.key), True, "x")]
-    return _safe(faults.report(untold if event.session else found))
+    request = request_to_record(event) if memory.get("start") else ""
+    return "\n\n".join(
+        filter(None, [_safe(faults.report(untold if event.session else found)), request])
+    )

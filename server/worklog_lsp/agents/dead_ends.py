@@ -5,8 +5,8 @@ That is all that the cache may say. Any other edit goes to the judge, which cost
 
 import os
 
-from worklog_lsp.agents.adapters import Event
 from worklog_lsp.agents.edits import outcomes
+from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.history import History
 from worklog_lsp.dead_ends.matching import FIRST_BYTES, IGNORE, Code, FileChange, Guard, is_binary
 from worklog_lsp.dead_ends.samples import Sample

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 
-from worklog_lsp.agents.adapters import MOVED_TO, PATCHED_FILE, Event
+from worklog_lsp.agents.events import MOVED_TO, PATCHED_FILE, Event
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _PLAIN_SIGNS = _STRAIGHT_QUOTES | dict.fromkeys(map(ord, "‐‑‒–—―−"), ord("-")) | {0xA0: ord(" ")}
@@ -35,7 +35,8 @@ def edited(event: Event, path: str, text: str) -> str | None:
             old = text[start : start + len(old)] if start >= 0 else ""
         if not old:
             return None
-        text = text.replace(old, new, -1 if edit.get("replace_all") else 1)
+        is_for_all = any(map(edit.get, ("replace_all", "allow_multiple", "expected_replacements")))
+        text = text.replace(old, new, -1 if is_for_all else 1)
     return text
 
 

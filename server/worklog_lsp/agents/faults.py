@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklog_lsp import analysis
-from worklog_lsp.agents.adapters import RECORDS
+from worklog_lsp.agents.events import RECORDS
 from worklog_lsp.analysis import Memory, digest, hooks
 from worklog_lsp.dead_ends.matching import EXCEPTED, RULE
 from worklog_lsp.project.stamps import git_folders
@@ -22,14 +22,16 @@ _MOST_FINDINGS = 12
 Start = dict[str, Any]
 
 
-class Fault(NamedTuple):
+class Noticed(NamedTuple):
+    """A finding, and the key by which the hook knows it again."""
+
     path: Path
     finding: Finding
     #: It stays the same when the fault moves to another line.
     key: str
 
 
-def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
+def faults_in(files: Iterable[analysis.File]) -> Iterator[Noticed]:
     """The errors, the warnings, and the failures that are about to be repeated."""
     for file in files:
         seen: Counter[object] = Counter()
@@ -40,7 +42,7 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Fault]:
                 said = "" if each.code == hooks.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
                 identity = (str(file.path), each.code, line, said)
                 seen[identity] += 1
-                yield Fault(file.path, each, digest((identity, seen[identity])))
+                yield Noticed(file.path, each, digest((identity, seen[identity])))
 
 
 def _top(folder: str) -> Path:
@@ -78,7 +80,7 @@ def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot
     return snapshot
 
 
-def _returns(projects: list[analysis.Project], since: str | None) -> list[Fault]:
+def _returns(projects: list[analysis.Project], since: str | None) -> list[Noticed]:
     """The dead ends' code that is back since a commit, or since the last one."""
     snapshot = analysis.open_snapshot(since or hooks.head_of(projects[0]))
     snapshot.workspace.base_top, roots = projects[0].git.top, [each.root for each in projects]
@@ -135,7 +137,7 @@ def _trees(start: Start, folders: Sequence[str]) -> list[Path]:
     return [each for each in tops if repository(each) == repository(tops[0])]
 
 
-def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]) -> list[Fault]:
+def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]) -> list[Noticed]:
     found = []
     for top in _trees(start, folders):
         projects, files = _projects(snapshot, top), []
@@ -177,7 +179,7 @@ def _fix_command(path: str, finding: Finding) -> str:
     return f"edit the file; `worklog-lsp rule {finding.code}` explains"
 
 
-def report(faults: Sequence[Fault]) -> str:
+def report(faults: Sequence[Noticed]) -> str:
     lines = [
         f"> {name}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
         f"{shorten(each.message, 350)}\n  fix: {_fix_command(name, each)}"

@@ -6,7 +6,17 @@ An agent runs this hundreds of times an hour, so each function imports only what
 import os
 import re
 
-from worklog_lsp.agents.adapters import AFTER, BEFORE, FAILURE, PROMPT, RECORDS, START, STOP, Event
+from worklog_lsp.agents.events import (
+    AFTER,
+    BEFORE,
+    COMPACT,
+    FAILURE,
+    PROMPT,
+    RECORDS,
+    START,
+    STOP,
+    Event,
+)
 from worklog_lsp.agents.history import History, roots_above
 from worklog_lsp.project import layout
 from worklog_lsp.project.memory import Memory
@@ -25,10 +35,11 @@ def handle(event: Event) -> str:
     if event.name == BEFORE:
         # A repeat gets its reason too: of two denials, Claude Code shows whichever comes last.
         return _denial(event) if event.is_edit else ""
-    if event.name == PROMPT:
-        return _on_prompt(event)
-    if event.name in (AFTER, FAILURE):
-        return _after_tool(event)
+    if event.name == COMPACT:
+        return _note_compaction(event)
+    if event.name in (PROMPT, AFTER, FAILURE):
+        said = _on_prompt(event) if event.name == PROMPT else _after_tool(event)
+        return "\n\n".join(filter(None, [said, _briefing_after_compaction(event)]))
     if event.name == STOP and (
         event.raw.get("stop_hook_active") or event.raw.get("status") == "aborted"
     ):
@@ -41,6 +52,23 @@ def handle(event: Event) -> str:
     if event.name == START:
         core.note_start(event, is_repeat)
     return "" if is_repeat else core.briefing()
+
+
+def _note_compaction(event: Event) -> str:
+    """Copilot hears no answer to this, and starts no new session after it."""
+    memory = Memory(event.session)
+    memory.put("compactions", (memory.get("compactions") or 0) + 1)
+    memory.put("has lost its briefing", True)
+    return ""
+
+
+def _briefing_after_compaction(event: Event) -> str:
+    if not (memory := Memory(event.session)).get("has lost its briefing"):
+        return ""
+    from worklog_lsp.agents import core
+
+    memory.put("has lost its briefing", False)
+    return core.briefing()
 
 
 def _is_repeat(event: Event, *marks: str) -> bool:
@@ -91,15 +119,32 @@ class _Listener:
         return "\n".join([f"{opening} {RECORDS}", *lines]) if lines else ""
 
 
-def _histories_here() -> list[History]:
-    """Those at and above the agent's folder, and those that were found below it at its start."""
+def _roots_here() -> list[str]:
+    """The folders at and above the agent's, and the projects that were below it at its start."""
     here = os.path.realpath(os.curdir)
     if (below := Memory(here).get("nested")) is None:
         from worklog_lsp.agents.core import note_nested
 
         below = note_nested()
-    roots = dict.fromkeys([*roots_above(os.path.join(here, "any")), *below])
-    return [History(each) for each in roots if os.path.isfile(f"{each}/.worklog/LOG.md")]
+    return [*dict.fromkeys([*layout.with_superprojects(os.path.join(here, "any")), *below])]
+
+
+def _histories_here() -> list[History]:
+    return [History(root) for root in _roots_here() if os.path.isfile(f"{root}/{layout.LOG_PATH}")]
+
+
+def _related_notes(texts: list[str]) -> list[tuple[float, str]]:
+    """From work logs and worksheets."""
+    found = []
+    for root in _roots_here():
+        folders = (f"{root}/docs/worklogs", f"{root}/.worksheets")
+        if any(map(os.path.isdir, folders)) or layout.has_settings(root):
+            from worklog_lsp.text import ranking
+
+            lines, index = History(root).ask("notes")
+            matches = (m for text in texts for m in ranking.search(ranking.Index(*index), text))
+            found += [(m.score, lines[m.number]) for m in matches if m.is_sure and m.is_close]
+    return found
 
 
 def _ends(text: str, size: int) -> list[str]:
@@ -107,7 +152,7 @@ def _ends(text: str, size: int) -> list[str]:
 
 
 def _on_prompt(event: Event) -> str:
-    found = []
+    found = _related_notes(_ends(event.raw["prompt"], _PROMPT_END))
     for history in _histories_here():
         from worklog_lsp.text import ranking
 
@@ -136,9 +181,13 @@ def _after_tool(event: Event) -> str:
 
         said.append(after_edit(event))
     _note_worktree(event)
+    if re.search(r"\bgit\b[^|;&]*\srevert\b", event.command):
+        from worklog_lsp.agents.core import request_to_record
+
+        said.append(request_to_record(event))
     # Whoever asks or writes the history knows what it says.
     if "worklog-lsp " in event.command:
-        return ""
+        return "\n\n".join(filter(None, said))
     if event.command and (event.name == FAILURE or not re.match(_ONLY_READS, event.command)):
         said.append(_known_errors(event, listener))
     files = (_history_of(path, listener) for path in map(os.path.realpath, event.paths))

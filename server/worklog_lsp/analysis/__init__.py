@@ -1,12 +1,13 @@
-"""The door to the core: findings, fixes and editor assists for a file.
+"""The entry point to the core: findings, fixes and editor assists for a file.
 
-The faces hold no rule, so they cannot disagree.
+The interfaces above it hold no rule, so they cannot disagree.
 """
 
 from worklog_lsp.formats.common.rule import Rule
 from worklog_lsp.formats.history.files import BRIEF_PATH, LOG_PATH
 from worklog_lsp.formats.worklog.operations.lifecycle import follow_rename
 from worklog_lsp.project.clock import validate_today
+from worklog_lsp.project.discovery import is_project, nested_roots, project_root, with_nested
 from worklog_lsp.project.disk import encoding_of
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
@@ -25,7 +26,6 @@ from worklog_lsp.project.settings import require_known
 from worklog_lsp.project.snapshot import OPEN_FILES, Project, Snapshot
 from worklog_lsp.project.stamps import stamp
 from worklog_lsp.project.workspace import Workspace
-from worklog_lsp.workflows.discovery import is_project, nested_roots, project_root, with_nested
 from worklog_lsp.workflows.related import as_change
 
 from .assists import Offer, completions, lenses, links, marks, offers, symbols, target
@@ -40,6 +40,7 @@ from .files import (
     file_in,
     files_of,
     is_ours,
+    kinds_in_use,
     open_snapshot,
     open_workspace,
     paths_of,

@@ -141,3 +141,7 @@ def _is_nested(project: Project, path: Path) -> bool:
 
 def files_of(project: Project) -> Iterator[File]:
     return (file for path in paths_of(project) if (file := file_in(project, path)))
+
+
+def kinds_in_use(project: Project) -> set[str]:
+    return {kind.name for kind in KINDS if any(file_in(project, p) for p in kind.find(project))}

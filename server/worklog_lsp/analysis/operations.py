@@ -13,13 +13,13 @@ from worklog_lsp.declaration import DECLARED, Arguments, Operation, Parameter
 from worklog_lsp.formats.history.model.whole import require_log
 from worklog_lsp.formats.history.operations.init import start_history, with_history
 from worklog_lsp.project import disk, git_code
+from worklog_lsp.project.discovery import with_nested
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Choice, Question, RefusedError, Report, UsageError
 from worklog_lsp.text.escape import listed, quoted, some
 from worklog_lsp.text.paths import folders_above
-from worklog_lsp.workflows.discovery import with_nested
 from worklog_lsp.workflows.recalling import histories
 
 #: The argument that starts a history first, if there is none. Every operation takes it.

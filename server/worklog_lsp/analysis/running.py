@@ -11,10 +11,10 @@ from worklog_lsp.analysis.files import File, file_in, source_at
 from worklog_lsp.analysis.kept import KeptFindings
 from worklog_lsp.dead_ends.matching import RULE
 from worklog_lsp.dead_ends.rules import SOURCE
+from worklog_lsp.project.discovery import histories_above
 from worklog_lsp.project.git import GitFailedError
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Finding
-from worklog_lsp.workflows.recalling import histories_above
 
 
 class Result(NamedTuple):

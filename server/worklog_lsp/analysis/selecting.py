@@ -10,6 +10,7 @@ from worklog_lsp.formats import history
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.queries.moved_log import was_deleted
 from worklog_lsp.project import layout
+from worklog_lsp.project.discovery import is_project, nested_roots, project_root, require_merge_base
 from worklog_lsp.project.disk import Content
 from worklog_lsp.project.git import GitFailedError, Repository
 from worklog_lsp.project.layout import FOLDERS
@@ -17,12 +18,6 @@ from worklog_lsp.project.snapshot import Project, Snapshot, Source
 from worklog_lsp.results import UsageError
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
-from worklog_lsp.workflows.discovery import (
-    is_project,
-    nested_roots,
-    project_root,
-    require_merge_base,
-)
 
 
 def checked(project: Project) -> Project:

@@ -11,8 +11,9 @@ from typing import Any
 import click
 
 from worklog_lsp import __version__, analysis
-from worklog_lsp.agents.hook import run_hook
-from worklog_lsp.agents.setup import CONFIGURATIONS, configure
+from worklog_lsp.agents.hook import last_error, run_hook
+from worklog_lsp.agents.known import AGENTS
+from worklog_lsp.agents.setup import configure
 from worklog_lsp.analysis import operations, require_known
 from worklog_lsp.cli import terminal
 from worklog_lsp.cli.check import check
@@ -32,6 +33,14 @@ from worklog_lsp.results import RefusedError, UsageError
 NAME = "worklog-lsp"
 
 
+_SECTIONS = {
+    "The whole project": ["check", "status", "rule"],
+    "The history": ["log", "why", "brief"],
+    "Work logs": ["new", "list", "part", "item", "limit", "decision", "update", "close"],
+    "Worksheets and plans": ["worksheet", "plan"],
+    "Set-up": ["setup", "completion"],
+    "For programs to call": ["serve", "hook", "mcp", "merge-driver"],
+}
 _GROUPS = {
     "log": "Start, extend and search the project's history.",
     "part": "Add a part to a work log, or set its status.",
@@ -68,6 +77,18 @@ class _Group(click.Group):
         depth, names = len(self._prefix()), (each.cli.split() for each in operations.operations())
         return sorted({*self.commands, *(n[depth] for n in names if n[:depth] == self._prefix())})
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if self is not program:
+            super().format_commands(ctx, formatter)
+            return
+        placed = {name for names in _SECTIONS.values() for name in names}
+        others = [name for name in self.list_commands(ctx) if name not in placed]
+        for title, names in (_SECTIONS | ({"Others": others} if others else {})).items():
+            commands = ((name, self.get_command(ctx, name)) for name in names)
+            rows = [(f"{name:<12}", c.get_short_help_str(62)) for name, c in commands if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return self.commands.get(cmd_name) or _declared(" ".join([*self._prefix(), cmd_name]))
 
@@ -101,17 +122,22 @@ def serve() -> None:
 
 
 @program.command(epilog=example("hook < event.json"))
-@click.option("--agent", type=click.Choice([*CONFIGURATIONS]), help="Default: told from the event.")
+@click.option("--agent", type=click.Choice(sorted(AGENTS)), help="Default: told from the event.")
+@click.option("--last-error", "shows_error", is_flag=True, help="Show what last went wrong in it.")
 @no_cache_option
-def hook(agent: str | None) -> int:
+def hook(agent: str | None, shows_error: bool) -> int:
     """Answer a coding agent's hook event on standard input."""
+    if shows_error:
+        terminal.say(last_error().rstrip())
+        return 0
     return run_hook(agent)
 
 
 @program.command(epilog=example("mcp", "mcp ~/projects/ferry"))
-@click.argument("folder", type=click.Path(exists=True, file_okay=False), default=".")
-def mcp(folder: str) -> None:
-    """Serve a project's operations over MCP, on standard input and output."""
+@click.argument("folder", type=click.Path(exists=True, file_okay=False), required=False)
+@click.option("--all-tools", is_flag=True, help="List every tool, and not only the usual ones.")
+def mcp(folder: str | None, all_tools: bool) -> None:
+    """Run the MCP server on standard input and output."""
     if find_spec("mcp") is None:
         raise UsageError(
             'this needs the extra "mcp"; run `pipx install --force ".[mcp]"` in your clone of '
@@ -119,11 +145,11 @@ def mcp(folder: str) -> None:
         )
     from worklog_lsp.mcp import server
 
-    server.serve(Path(folder))
+    server.serve(Path(folder) if folder else None, all_tools)
 
 
 @program.command(epilog=example("setup claude", "setup codex --remove"))
-@click.argument("agent", type=click.Choice([*CONFIGURATIONS], False))
+@click.argument("agent", type=click.Choice(sorted(AGENTS), False))
 @click.option("--remove", is_flag=True, help="Take them out again.")
 @diff_option
 def setup(agent: str, remove: bool, diff: bool) -> None:
@@ -131,7 +157,7 @@ def setup(agent: str, remove: bool, diff: bool) -> None:
     project = current_project()
     # Agents look for their configuration at the top of the repository.
     top = project.snapshot.project(project.git.top or project.root)
-    perform(top, lambda current: configure(current, CONFIGURATIONS[agent], remove), diff)
+    perform(top, lambda current: configure(current, AGENTS[agent], remove), diff)
 
 
 class _RuleCommand(click.Command):

@@ -25,6 +25,8 @@ VARIABLE = "WORKLOG_NO_CACHE"
 MOST_BYTES, _MOST_FILES, _KEPT_DAYS = 200 << 20, 2000, 30
 #: The kinds of input: a file's text or a folder's names, only its being there, an answer of git's.
 TEXT, PRESENCE, GIT = "text", "presence", "git"
+#: The names, sizes and times of a folder's files.
+STAMPS = "stamps"
 #: An input's key is its kind and its path, and for git also the arguments and the standard input.
 Key = tuple["Any", ...]
 States = dict[Key, object]
@@ -55,6 +57,12 @@ def text_state(data: bytes) -> bytes:
     return sha256(data).digest()
 
 
+def _stamps_in(folder: str) -> bytes:
+    with os.scandir(folder) as entries:
+        found = [(e.name, (info := e.stat()).st_mtime_ns, info.st_size) for e in entries]
+    return text_state(marshal.dumps(sorted(found), 0))
+
+
 class Disk:
     """The inputs' present states."""
 
@@ -74,7 +82,9 @@ class Disk:
             link = os.readlink(path) if stat.S_ISLNK(mode := os.lstat(path).st_mode) else ""
             mode = stat.S_IFMT(os.stat(path).st_mode if link else mode)
             text: object = known_text
-            if kind == TEXT and stat.S_ISDIR(mode):
+            if kind == STAMPS and stat.S_ISDIR(mode):
+                text = _stamps_in(path)
+            elif kind == TEXT and stat.S_ISDIR(mode):
                 text = text_state(os.fsencode("/".join(sorted(os.listdir(path)))))
             elif kind == TEXT and stat.S_ISREG(mode) and known_text is None:
                 with open(path, "rb", buffering=0) as file:

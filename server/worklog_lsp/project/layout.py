@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 FOLDERS = ("docs/worklogs", "docs/plans", ".worklog", ".worksheets")
+LOG_PATH = ".worklog/LOG.md"
 ROOT_CHILDREN = ("docs", ".worklog", ".worksheets")
 SETTINGS_FILE = ".worklog-lsp.toml"
 PYPROJECT = "pyproject.toml"

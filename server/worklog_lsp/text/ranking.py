@@ -46,6 +46,11 @@ class Match(NamedTuple):
         """Enough to speak unasked."""
         return self.shared >= 1.1 and self.of_headline >= 0.1
 
+    @property
+    def is_close(self) -> bool:
+        """For the many notes outside the LOG, of which some always share a word by chance."""
+        return self.of_request >= 0.6 or (self.shared >= 1.5 and self.of_request >= 0.3)
+
 
 def _without_accents(text: str) -> str:
     if text.isascii():

@@ -17,12 +17,14 @@ from worklog_lsp.formats.history.queries.search import outcome, searched_text
 from worklog_lsp.project import cache
 from worklog_lsp.project.inputs import Inputs, UncacheableError
 from worklog_lsp.project.snapshot import Project
+from worklog_lsp.project.stamps import stamp
 from worklog_lsp.text import ranking
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.paths import is_pattern
 from worklog_lsp.text.secrets import each_without_secrets, secret_named
+from worklog_lsp.workflows.notes import Note, note_files, notes_in, without_templates
 
 _SHORTEST_ERROR, _MOST_ENTRIES_FOR_AN_ERROR = 12, 3
 _LIKE_AN_ERROR = (
@@ -43,13 +45,13 @@ def _log(project: Project) -> Log:
 
 
 @memoized
-def _standing(log: Log) -> list[Entry]:
+def _in_force(log: Log) -> list[Entry]:
     """The answers below name an entry by its place in this list."""
     return in_order(entry for entry in log.entries if entry.headline and not log.successor(entry))
 
 
 def records(project: Project) -> list[str]:
-    entries = _standing(log := _log(project))
+    entries = _in_force(log := _log(project))
     headlines = each_without_secrets(entry.headline for entry in entries)
     outcomes = each_without_secrets(outcome(log, entry) for entry in entries)
     return [
@@ -67,7 +69,7 @@ def _cut(text: str, width: int) -> str:
 
 def names(project: Project) -> object:
     """The entries by each file that they name, by each folder too, and the patterns among those."""
-    numbers = {entry: number for number, entry in enumerate(_standing(_log(project)))}
+    numbers = {entry: number for number, entry in enumerate(_in_force(_log(project)))}
     listed, quoted = (
         {
             n: [numbers[e] for e in found if e in numbers]
@@ -80,7 +82,7 @@ def names(project: Project) -> object:
 
 
 def index(project: Project) -> object:
-    entries = _standing(_log(project))
+    entries = _in_force(_log(project))
     texts = each_without_secrets(text for entry in entries for text in searched_text(entry))
     built = ranking.build_index(zip(texts[::2], texts[1::2], strict=True))
     return (*built,), [entry.type == "failure" for entry in entries]
@@ -95,7 +97,7 @@ def _error_texts(entry: Entry) -> Iterator[str]:
 
 
 def errors(project: Project) -> list[tuple[str, int]]:
-    entries = enumerate(_standing(_log(project)))
+    entries = enumerate(_in_force(_log(project)))
     found = [(text, number) for number, entry in entries for text in {*_error_texts(entry)}]
     counts = Counter(text for text, _ in found)
     return [each for each in found if counts[each[0]] <= _MOST_ENTRIES_FOR_AN_ERROR]
@@ -120,8 +122,46 @@ _QUESTIONS: dict[str, Callable[[Project], Any]] = {
 }
 
 
+def _notes_of_changed_files(project: Project) -> list[Note]:
+    """A project may have thousands of closed work logs, so only those that changed are read."""
+    key = (str(project.root), "notes by file")
+    known, now = cache.load(key) or {}, {}
+    for path in note_files(project):
+        then, version = known.get(str(path), (None,)), str(stamp(path))
+        now[str(path)] = (
+            then if then[0] == version else (version, [*map(tuple, notes_in(project, path))])
+        )
+    cache.store(key, now)
+    return without_templates(Note(*note) for _, own in now.values() for note in own)
+
+
+def notes(project: Project) -> object:
+    """The lines that tell of the notes of work logs and worksheets, and their index.
+
+    They are kept by their files' stamps, since reading each file would slow every prompt down.
+    """
+    project = project.snapshot.recording(shares_answers=False).project(project.root)
+    places = {*(path.parent for path in note_files(project)), *project.snapshot.listed}
+    keys = [(cache.STAMPS, str(folder)) for folder in places]
+    keys += [(cache.TEXT, name) for name in project.state.settings_files]
+    states = {key: cache.Disk().state(key) for key in keys}
+    found = _notes_of_changed_files(project)
+    lines = [
+        printable(
+            f"{_cut(n.title, 270)}{_cut(n.outcome and f' — {n.outcome}', 300)} "
+            f"({n.source} {n.name})"
+        )
+        for n in found
+    ]
+    value = lines, (*ranking.build_index(note.searched_text for note in found),)
+    cache.store((str(project.root), "notes"), (states, value))
+    return value
+
+
 def answer(project: Project, question: str) -> Any:
     """`question` is the name of a function of this module."""
+    if question == "notes":
+        return notes(project)
     # The files are those of the earlier answers, but each answer has its own list of what it read.
     project = project.snapshot.recording(shares_answers=False).project(project.root)
     inputs = Inputs(project)

@@ -19,6 +19,7 @@ _CONFIGURATIONS = (
     ".claude/settings.local.json",
     ".codex/hooks.json",
     ".cursor/hooks.json",
+    ".gemini/settings.json",
     ".github/hooks/worklog-lsp.json",
 )
 _JSON_STRING = r'"(?:[^"\\]|\\.)*+"'

@@ -2,31 +2,36 @@
 
 import math
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
 from worklog_lsp.dead_ends.entry_rules import all_doubts
-from worklog_lsp.declaration import About, operation
+from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.files import LOG_PATH
 from worklog_lsp.formats.history.model.entry import Entry, without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import require_log
-from worklog_lsp.formats.history.queries.by_path import entries_about, unfollowed_names
+from worklog_lsp.formats.history.queries.by_path import entries_about, is_path, unfollowed_names
 from worklog_lsp.formats.history.queries.search import find_entry, outcome, search
 from worklog_lsp.formats.history.queries.splits import split_off
+from worklog_lsp.project.discovery import changed_files, histories_above, nested_roots, with_nested
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.layout import with_superprojects
+from worklog_lsp.project.layout import ancestors, is_root
 from worklog_lsp.project.snapshot import Project, Snapshot
-from worklog_lsp.results import Place, RefusedError, Report, UsageError
+from worklog_lsp.results import Location, Place, RefusedError, Report, UsageError
 from worklog_lsp.text.counting import summary_of
+from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import quoted, some
-from worklog_lsp.workflows.discovery import changed_files, nested_roots, with_nested
+from worklog_lsp.text.words import key
+from worklog_lsp.workflows.notes import Note, note_files, notes_by_file, search_notes
 from worklog_lsp.workflows.related import NOTHING_RELATED, as_place
+from worklog_lsp.workflows.unrecorded import unrecorded_reverts
 
+T = TypeVar("T")
 STATES = ("live", "superseded", "answered", "promoted")
 
 
@@ -46,6 +51,12 @@ class Recalled:
     @property
     def title(self) -> str:
         return f"{self.date or 'undated'} {self.type}: {self.headline}"
+
+
+@dataclass(frozen=True)
+class RecalledNote(Recalled):
+    #: `work log` or `worksheet`.
+    source: str
 
 
 class Hit(NamedTuple):
@@ -68,10 +79,51 @@ class Hit(NamedTuple):
         return replace(place, label=label) if is_nested else place
 
 
+class NoteHit(NamedTuple):
+    project: Project
+    note: Note
+
+    @property
+    def data(self) -> Recalled:
+        root, note = self.project.root, self.note
+        day = date.fromisoformat(note.day) if note.day else None
+        said = note.type, note.headline, "live", note.outcome, note.files
+        return RecalledNote(root, root / note.name, note.line + 1, day, *said, note.source)
+
+    def place(self, top: Project) -> Place:
+        note, path = self.note, self.project.root / self.note.name
+        label = f"{note.source} {path.stem} · {note.title}"
+        return Place(label, Location(path, Span.at(note.line)), note.outcome, note.type)
+
+
+def _with_a_log(project: Project) -> list[Project]:
+    found = [each for each in with_nested(project) if each.exists(each.root / LOG_PATH)]
+    return [require_log(each).project for each in found]
+
+
 def histories(project: Project) -> list[Project]:
     """The project and those below it, as far as they have a LOG. It refuses if none has."""
-    found = [each for each in with_nested(project) if each.exists(each.root / LOG_PATH)]
-    return [require_log(each).project for each in found or [project]]
+    return _with_a_log(project) or [require_log(project).project]
+
+
+def _require_a_memory(project: Project, _: Arguments) -> None:
+    if not any(map(note_files, with_nested(project))):
+        histories(project)
+
+
+def _notes_about(project: Project, path: Path) -> Iterator[NoteHit]:
+    name = project.relative(path)
+    for named, notes in notes_by_file(project).items():
+        if named == name or name == "." or named.startswith(f"{name}/"):
+            is_a_file = named == name or project.exists(project.root / named)
+            yield from (NoteHit(project, note) for note in notes if is_a_file)
+
+
+def _without_copies(hits: Iterable[tuple[Hit | NoteHit, T]]) -> list[tuple[Hit | NoteHit, T]]:
+    """A note that was carried into the LOG is told as its entry."""
+    found = [*hits]
+    logged = {key(hit.entry.headline) for hit, _ in found if isinstance(hit, Hit)}
+    return [p for p in found if isinstance(p[0], Hit) or key(p[0].note.headline) not in logged]
 
 
 def _report(project: Project, hits: Sequence[Hit], if_empty: str) -> Report:
@@ -84,13 +136,15 @@ def _report(project: Project, hits: Sequence[Hit], if_empty: str) -> Report:
     "Search History…",
     '"cache the reports"',
     short="recall {text}",
-    needs_history=True,
     is_slow=True,
 )
 def recall(
     project: Project,
     text: Annotated[
-        str, About(ask="What to look for in the LOG", takes_words=True, may_be_path=True)
+        str,
+        About(
+            ask="What to look for", takes_words=True, may_be_path=True, require=_require_a_memory
+        ),
     ],
     *,
     limit: Annotated[
@@ -101,17 +155,22 @@ def recall(
         ),
     ] = 5,
 ) -> Report:
-    """Did we try this before? Show the related entries, best first."""
+    """Did we try this before? Show the related entries and notes, best first."""
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
-    found = [
+    _require_a_memory(project, {})
+    found: list[tuple[Hit | NoteHit, float | None]] = [
         (Hit(each, entry), score)
-        for each in histories(project)
+        for each in _with_a_log(project)
         for own in [text.removeprefix(f"{project.relative(each.root)}/")]
         for entry, score in search(each, own).items()
     ]
-    found.sort(key=lambda each: -(each[1] or math.inf))
-    found = found[:limit]
+    for each in with_nested(project):
+        if is_path(project, text) and "/" in text:
+            found += [(hit, None) for hit in _notes_about(each, project.root / text)]
+        else:
+            found += [(NoteHit(each, n), score) for n, score in search_notes(each, text).items()]
+    found = sorted(_without_copies(found), key=lambda pair: -(pair[1] or math.inf))[:limit]
     data = [vars(hit.data) | {"score": score} for hit, score in found]
     return Report(data, [hit.place(project) for hit, _ in found], NOTHING_RELATED)
 
@@ -173,9 +232,12 @@ def review(project: Project) -> Report:
         for log in [log_of(require_log(each))]
         for doubt in {d.entry: d for d in [*split_off(each, log), *all_doubts(each, log)]}.values()
     ]
+    reverts = [revert for each in histories(project) for revert in unrecorded_reverts(each)]
+    data = [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found]
     return Report(
-        [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found],
-        [
+        [*data, *(revert.data for revert in reverts)],
+        [revert.place for revert in reverts]
+        + [
             replace(hit.place(project), detail=f"{d.reason}\n{d.command}", remedies=d.remedies)
             for hit, d in found
         ],
@@ -186,23 +248,29 @@ def review(project: Project) -> Report:
     )
 
 
-def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
-    """A package's own history and the whole repository's can both name its files."""
+def _roots_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
     boundary = snapshot.workspace.boundary
-    for folder in map(Path, with_superprojects(str(path / "any" if path.is_dir() else path))):
-        if (not boundary or folder.is_relative_to(boundary)) and snapshot.exists(folder / LOG_PATH):
-            yield snapshot.project(folder)
+    for folder in filter(is_root, ancestors(str(path / "any" if path.is_dir() else path))):
+        if not boundary or Path(folder).is_relative_to(boundary):
+            yield snapshot.project(Path(folder))
 
 
-def mentions(snapshot: Snapshot, paths: Sequence[Path]) -> list[tuple[Path, Hit]]:
-    """Failures first."""
+def mentions(snapshot: Snapshot, paths: Sequence[Path]) -> list[tuple[Hit | NoteHit, Path]]:
+    """Failures first, and the notes of work logs and worksheets last."""
     found = [
-        (path, Hit(project, entry))
+        (Hit(project, entry), path)
         for path in paths
         for project in histories_above(snapshot, path)
         for entry in entries_about(require_log(project).project, project.relative(path))
     ]
-    return sorted(found, key=lambda each: each[1].entry.type != "failure")
+    found.sort(key=lambda pair: pair[0].entry.type != "failure")
+    notes = [
+        (hit, path)
+        for path in paths
+        for project in _roots_above(snapshot, path)
+        for hit in _notes_about(project, path)
+    ]
+    return _without_copies([*found, *notes])
 
 
 @operation("why", "why", "Show This File's History", "src/cache.py")
@@ -227,16 +295,17 @@ def why(
     files += [r for each in files if each.is_dir() for r in nested_roots(project.snapshot, each)]
     # An editor asks after each edit, and the LOG is no source file.
     files = [each for each in files if ".worklog" not in each.parts[-3:-1]]
-    found, named = mentions(project.snapshot, files), dict[Entry, tuple[Hit, list[str]]]()
-    for path, hit in found:
-        named.setdefault(hit.entry, (hit, []))[1].append(project.relative(path))
+    found = mentions(project.snapshot, files)
+    named: dict[Entry | Note, tuple[Hit | NoteHit, list[str]]] = {}
+    for hit, path in found:
+        named.setdefault(hit[1], (hit, []))[1].append(project.relative(path))
     places, asked = [], "these files" if files[1:] else "this file"
     asked = asked if base is None else "a file that this branch has committed or staged"
     for hit, names in named.values():
         place, concerns = hit.place(project), f"\nConcerns {some(names)}." if names_files else ""
         places.append(replace(place, detail=(place.detail + concerns).strip()))
     return Report(
-        [vars(hit.data) | {"path": path} for path, hit in found],
+        [vars(hit.data) | {"path": path} for hit, path in found],
         places,
         f"No entry of the history names {asked}.",
         (

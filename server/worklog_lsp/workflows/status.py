@@ -7,10 +7,12 @@ from typing import Any
 
 from worklog_lsp.dead_ends.entry_rules import all_doubts
 from worklog_lsp.declaration import operation
+from worklog_lsp.formats.common.rows import row_at
 from worklog_lsp.formats.history.files import BRIEF_PATH
 from worklog_lsp.formats.history.model.brief import read_brief
 from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import log_source, pending_entries
+from worklog_lsp.formats.history.queries.search import outcome
 from worklog_lsp.formats.history.queries.status import entries_behind, listable
 from worklog_lsp.formats.plan.files import find_plans
 from worklog_lsp.formats.plan.model.plan import boxes, read_plan, read_status
@@ -20,15 +22,16 @@ from worklog_lsp.formats.plan.queries.docs import doc_for
 from worklog_lsp.formats.worklog import files
 from worklog_lsp.formats.worklog.model.reader import has_mark, read_worklog
 from worklog_lsp.formats.worksheet import files as worksheet_files
-from worklog_lsp.formats.worksheet.model import read_worksheet
-from worklog_lsp.formats.worksheet.queries import overview, summary, unanswered
+from worklog_lsp.formats.worksheet.queries import overview
+from worklog_lsp.formats.worksheet.reports import worksheet_place
+from worklog_lsp.project.discovery import with_nested
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Place, Report
 from worklog_lsp.text.counting import counted
 from worklog_lsp.text.escape import printable, shorten
-from worklog_lsp.workflows.discovery import with_nested
 from worklog_lsp.workflows.merge_drivers import has_drivers
 from worklog_lsp.workflows.related import as_place
+from worklog_lsp.workflows.unrecorded import unrecorded_reverts
 
 Data = dict[str, Any]
 
@@ -38,12 +41,6 @@ def _group(label: str, members: Iterable[Place]) -> list[Place]:
     return [Place(label, rows[0].location, str(len(rows)), "group", rows)] if rows else []
 
 
-def _row(
-    source: Source, line: int, kind: str, label: str, detail: str = "", below: Iterable[Place] = ()
-) -> Place:
-    return Place(shorten(label, 200), source.at_line(line), shorten(detail, 200), kind, [*below])
-
-
 def _work_log(listed: files.Listed) -> tuple[Data, Place]:
     name, label, source = listed
     # An invalid name is shown only with its odd characters replaced.
@@ -51,7 +48,7 @@ def _work_log(listed: files.Listed) -> tuple[Data, Place]:
     data: Data = {"slug": name, "label": label, "path": path, "project": source.project.root}
     if label not in ("active", "closed"):
         nothing = {"title": "", "progress": "", "parts": [], "open_items": []}
-        return data | nothing, _row(
+        return data | nothing, row_at(
             source,
             0,
             "broken",
@@ -71,15 +68,15 @@ def _work_log(listed: files.Listed) -> tuple[Data, Place]:
         ],
     }
     rows = [
-        _row(source, p.line, p.status or "part", f"{p.id}. {p.name}", p.written_status)
+        row_at(source, p.line, p.status or "part", f"{p.id}. {p.name}", p.written_status)
         for p in log.parts
     ]
     for item in log.items:
         blocked = re.sub(r"^(?=\d)", "part ", item.text("Blocks"))
         detail = f"blocks {blocked}" if blocked else "open"
-        rows.append(_row(source, item.line, "item", f"#{item.id} {item.name}", detail))
-    rows += [_row(source, each.line, "item", each.title, "open") for each in log.loose_items]
-    return data, _row(source, 0, "work log", name, log.progress, rows)
+        rows.append(row_at(source, item.line, "item", f"#{item.id} {item.name}", detail))
+    rows += [row_at(source, each.line, "item", each.title, "open") for each in log.loose_items]
+    return data, row_at(source, 0, "work log", name, log.progress, rows)
 
 
 @operation("list", "listWorkLogs", "List Work Logs", "--json")
@@ -93,14 +90,6 @@ def list_work_logs(project: Project) -> Report:
     return Report([data for data, _ in found], places, "There are no work logs.")
 
 
-def worksheet_place(source: Source) -> Place:
-    sheet = read_worksheet(source.document)
-    rows = [_row(source, c.block.start, "comment", c.text) for c in unanswered(source)]
-    rows += [_row(source, each.line, "question", each.wording) for each in sheet.open_questions]
-    rows += [_row(source, each.line, "todo", each.wording) for each in sheet.open_todos]
-    return _row(source, 0, "worksheet", sheet.title or source.path.stem, summary(source), rows)
-
-
 def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     project, log = source.project, log_of(source)
     brief, behind = project.readable(project.root / BRIEF_PATH), entries_behind(project)
@@ -110,33 +99,34 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
         state = f"{counted(behind, 'entry', 'entries')} behind; `worklog-lsp brief` regenerates it"
     else:
         state = "lists the newest entries"
-    rows, live = [_row(brief or source, 0, "brief", "BRIEF", state)], listable(log)
+    rows, live = [row_at(brief or source, 0, "brief", "BRIEF", state)], listable(log)
     pending = pending_entries(project)
     if pending:
         advice = (
             f"{counted(len(pending), 'entry', 'entries')}; `worklog-lsp log fold` folds them in"
         )
-        rows.append(_row(source, pending[0].line, "brief", "Pending", advice))
+        rows.append(row_at(source, pending[0].line, "brief", "Pending", advice))
     if (drivers := has_drivers(project)) is False:
         advice = "`worklog-lsp log init` installs them"
-        rows.append(_row(source, 0, "drivers", "This clone lacks the merge drivers", advice))
+        rows.append(row_at(source, 0, "drivers", "This clone lacks the merge drivers", advice))
     groups = {"question": "Open questions"} | ({"failure": "Dead ends"} if lists_dead_ends else {})
     for type_, label in groups.items():
         entries = (entry for entry in live if entry.type == type_)
         rows += _group(
             label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
         )
-    to_review = [*all_doubts(project, log)]
+    to_review, reverts = [*all_doubts(project, log)], unrecorded_reverts(project)
     rows += _group(
         "To review",
         (
             replace(
-                _row(source, d.entry.line, "broken", d.entry.headline, d.reason),
+                row_at(source, d.entry.line, "broken", d.entry.headline, d.reason),
                 remedies=d.remedies,
             )
             for d in to_review
         ),
     )
+    rows += _group("Reverts to record", (replace(r.place, detail=r.reason) for r in reverts))
     data = {
         "project": project.root,
         "entries": len(log.entries),
@@ -151,9 +141,18 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
             for file, span in [source.at(e.heading_span)]
         ],
         "has_merge_drivers": drivers,
-        "to_review": len(to_review),
+        "to_review": len(to_review) + len(reverts),
+        "dead_ends": [
+            {
+                "date": log.first_day(entry),
+                "headline": entry.headline,
+                "outcome": shorten(outcome(log, entry), 200),
+            }
+            for entry in live
+            if entry.type == "failure" and lists_dead_ends
+        ],
     }
-    return data, _row(
+    return data, row_at(
         source, 0, "group", "History", counted(len(log.entries), "entry", "entries"), rows
     )
 
@@ -168,7 +167,7 @@ def _plan(source: Source) -> Place:
     else:
         day = eligible_on(source)
         state = f"can be documented on {day}" if day else "completed, on an unknown date"
-    return _row(source, 0, "plan", read_plan(source.document).title or source.path.stem, state)
+    return row_at(source, 0, "plan", read_plan(source.document).title or source.path.stem, state)
 
 
 def _included(sources: Iterable[Source | None]) -> Iterator[Source]:

@@ -1,6 +1,8 @@
 """Where a project keeps its history."""
 
-LOG_PATH = ".worklog/LOG.md"
+from worklog_lsp.project import layout
+
+LOG_PATH = layout.LOG_PATH
 BRIEF_PATH = ".worklog/BRIEF.md"
 PENDING_PATH = ".worklog/pending"
 HISTORY_PATHS = (LOG_PATH, PENDING_PATH)

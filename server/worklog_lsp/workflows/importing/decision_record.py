@@ -56,7 +56,7 @@ _LINK = lazy_pattern(r"!?\[([^\]]*)\](?:\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\])")
 _LONGEST_OPENING = 500
 
 
-class Record(NamedTuple):
+class DecisionRecord(NamedTuple):
     title: str
     #: As written, and what that means. Both are empty where the record has none.
     written_status: str
@@ -197,14 +197,14 @@ def _plain_title(written: str) -> str:
     return _NUMBERING.sub("", _LINK.sub(r"\1", written).strip("\"' "))
 
 
-def foreign_record(document: Document) -> Record:
+def foreign_record(document: Document) -> DecisionRecord:
     """Of a record in another markup, only the first line with words is taken, as its title."""
     written = (line for line in document.lines if not re.match(r"\s*(?::|\.\.|//|\[|<|\W*$)", line))
     title = re.sub(r"(?i)^(?:#\+title:|[=#*\s]+)", "", next(written, "")).strip()
-    return Record(_plain_title(title), "", None, "", None, [], [])
+    return DecisionRecord(_plain_title(title), "", None, "", None, [], [])
 
 
-def read_record(document: Document) -> Record:
+def read_record(document: Document) -> DecisionRecord:
     lines, headings = _visible_lines(document), read_structure(document).headings
     titles = [
         *(each.text for each in headings[:1] if each.level == 1),
@@ -224,7 +224,7 @@ def read_record(document: Document) -> Record:
     decision = next(
         (each for each in headings[1:] if _DECISION.match(heading_key(each.text))), None
     )
-    return Record(
+    return DecisionRecord(
         _plain_title(titles[0]) if titles else "",
         written,
         _status_of(written),

@@ -20,7 +20,7 @@ from worklog_lsp.text.dates import parse_loosely
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.workflows.importing.decision_record import (
-    Record,
+    DecisionRecord,
     Status,
     foreign_record,
     read_record,
@@ -100,7 +100,7 @@ def _first_days(repository: Repository, names: tuple[str, ...]) -> dict[str, str
     return days
 
 
-def _days(project: Project, records: dict[str, Record]) -> dict[str, str]:
+def _days(project: Project, records: dict[str, DecisionRecord]) -> dict[str, str]:
     days = {}
     for name, record in records.items():
         in_name = re.match(r"\d{4}-?\d\d-?\d\d", name.rpartition("/")[2])
@@ -110,7 +110,7 @@ def _days(project: Project, records: dict[str, Record]) -> dict[str, str]:
     return days | ((project.git.ask(_first_days, undated) if undated else None) or {})
 
 
-def _read(project: Project, folder: Path) -> tuple[dict[str, Record], dict[str, str]]:
+def _read(project: Project, folder: Path) -> tuple[dict[str, DecisionRecord], dict[str, str]]:
     """Every document as a record, and why some of them are not taken."""
     records, reasons = {}, {}
     for path in (p for p in disk.files_below(folder) if re.search(_DOCUMENT, p.name)):
@@ -125,7 +125,9 @@ def _read(project: Project, folder: Path) -> tuple[dict[str, Record], dict[str, 
     return records, reasons
 
 
-def _links(records: dict[str, Record], survey: Survey, skipped: Collection[str]) -> set[Link]:
+def _links(
+    records: dict[str, DecisionRecord], survey: Survey, skipped: Collection[str]
+) -> set[Link]:
     links: set[Link] = set()
     for name, record in ((n, r) for n, r in records.items() if n not in skipped):
         claims = {claim: plain_links(name, claim, records) for claim in record.claims}
@@ -155,7 +157,7 @@ def _earlier(records: Iterable[str], links: set[Link]) -> dict[str, list[str]]:
     return {name: sorted(link.old for link in links if link.new == name) for name in records}
 
 
-def _reason_to_leave(record: Record, day: str | None) -> str:
+def _reason_to_leave(record: DecisionRecord, day: str | None) -> str:
     if record.status in (Status.DRAFT, Status.WITHDRAWN, Status.DEPRECATED):
         return f"is {record.status}"
     if record.written_status and not record.status:
@@ -168,12 +170,12 @@ def _reason_to_leave(record: Record, day: str | None) -> str:
     return "" if day else "has no date, and git knows none"
 
 
-def _headline(name: str, record: Record) -> str:
+def _headline(name: str, record: DecisionRecord) -> str:
     title = record.title or Path(name).stem
     return _AGAINST + title if record.status is Status.REJECTED else title
 
 
-def _bullets(record: Record, has_successor: bool) -> list[str]:
+def _bullets(record: DecisionRecord, has_successor: bool) -> list[str]:
     """A status that says more than the entry shows is quoted, so that no doubt is hidden."""
     is_qualified = re.search(
         r"(?i)super[sc]eded|replaced|amended|reject|deprecat", record.written_status

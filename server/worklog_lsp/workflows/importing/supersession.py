@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from worklog_lsp.text.dates import DATE_LIKE
 from worklog_lsp.text.patterns import lazy_pattern
-from worklog_lsp.workflows.importing.decision_record import Record
+from worklog_lsp.workflows.importing.decision_record import DecisionRecord
 
 _DATE = rf"(?:[\s,(]*+(?:on |as of )?{DATE_LIKE}\)?)?"
 #: A status may stand before it, as in "Accepted; supersedes 4".
@@ -37,7 +37,7 @@ def number_of(name: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def _meant(name: str, target: re.Match[str], records: Mapping[str, Record]) -> list[str]:
+def _meant(name: str, target: re.Match[str], records: Mapping[str, DecisionRecord]) -> list[str]:
     folder = posixpath.dirname(name)
     if target["number"]:
         near = (other for other in records if posixpath.dirname(other) == folder)
@@ -49,7 +49,7 @@ def _meant(name: str, target: re.Match[str], records: Mapping[str, Record]) -> l
     return [other for other in records if path in (other, posixpath.splitext(other)[0])]
 
 
-def _says_more(text: str, name: str, record: Record) -> bool:
+def _says_more(text: str, name: str, record: DecisionRecord) -> bool:
     """Whether a link's text names a part of the record, or another number."""
     own = {*re.findall(r"[^\W_]+", f"{name} {record.title}".lower())}
     numbers = {int(word) for word in own if word.isdecimal()}
@@ -63,7 +63,7 @@ def _without_title(text: str, title: str) -> str:
     return re.sub(rf"(?i)^\W+{spelt}\b[^\w,;§]*", "", text) if spelt else text
 
 
-def _targets(name: str, text: str, records: Mapping[str, Record]) -> Iterator[str | None]:
+def _targets(name: str, text: str, records: Mapping[str, DecisionRecord]) -> Iterator[str | None]:
     """None for anything but a reference to exactly one whole record."""
     while text:
         target = _TARGET.match(text)
@@ -77,7 +77,7 @@ def _targets(name: str, text: str, records: Mapping[str, Record]) -> Iterator[st
         text = re.sub(r"^\s*(?:,? ?and |[,&] ?)", "", rest).strip()
 
 
-def plain_links(name: str, claim: str, records: Mapping[str, Record]) -> list[Link]:
+def plain_links(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> list[Link]:
     """None at all unless the whole claim is plain."""
     if (found := _CLAIM.fullmatch(claim)) is None:
         return []
@@ -86,7 +86,7 @@ def plain_links(name: str, claim: str, records: Mapping[str, Record]) -> list[Li
     return [Link(name, other) if found["passive"] else Link(other, name) for other in others]
 
 
-def mentions_a_record(name: str, claim: str, records: Mapping[str, Record]) -> bool:
+def mentions_a_record(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> bool:
     targets = _TARGET.finditer(
         re.sub(DATE_LIKE, "", re.sub(r"#[\w-]+(?=\))|(?<=\d)\.\d+", "", claim))
     )

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from worklog_lsp.project import disk, git_code
+from worklog_lsp.project.discovery import commits_compared_with, logs_gone_since
 from worklog_lsp.project.git import Repository
-from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
@@ -26,12 +26,6 @@ def _continues(path: Path, old: Document) -> bool:
     return bool(then & now)
 
 
-def _gone_since(repository: Repository, revision: str) -> list[str]:
-    names = repository.files_ending_in(LOG_PATH, revision)
-    gone = [name for name in names if not disk.exists(repository.root / name)]
-    return [name for name in gone if name not in repository.sparse_files()]
-
-
 def _with_pending(repository: Repository, revision: str, name: str, log: Document) -> Document:
     folder = name.removesuffix(LOG_PATH) + PENDING_PATH
     blobs = git_code.blobs_in(repository, revision, folder)
@@ -47,7 +41,7 @@ def log_at(repository: Repository, revision: str) -> Document:
     """The project's whole history at a revision, wherever the project was then."""
     if document := repository.document_at(revision, LOG_PATH):
         return _with_pending(repository, revision, LOG_PATH, document)
-    for name in _gone_since(repository, revision):
+    for name in logs_gone_since(repository, revision):
         old = repository.document_at(revision, name)
         if old and _continues(repository.root / LOG_PATH, old):
             return _with_pending(repository, revision, name, old)
@@ -62,17 +56,10 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
     )
 
 
-def _baselines(project: Project) -> list[str]:
-    if not project.workspace.search.finds_deleted_logs:
-        return []
-    ancestor = merge_base(project)
-    return ["HEAD", ancestor] if ancestor else ["HEAD"]
-
-
 def was_deleted(project: Project) -> bool:
     path = project.root / LOG_PATH
     return not project.has(path) and any(
-        project.git.ask(_was_deleted_since, each) for each in _baselines(project)
+        project.git.ask(_was_deleted_since, each) for each in commits_compared_with(project)
     )
 
 
@@ -84,12 +71,3 @@ def require_untracked(project: Project) -> None:
             f"{LOG_PATH} is in the last commit, and only missing on disk; "
             f"`git restore --source=HEAD {LOG_PATH}` brings it back"
         )
-
-
-def roots_without_their_log(project: Project) -> list[Path]:
-    """The folders below the root that had a LOG. A folder that was deleted whole is no fault."""
-    gone = (
-        name for each in _baselines(project) for name in project.git.ask(_gone_since, each) or ()
-    )
-    roots = ((project.root / name).parents[1] for name in gone if not name.startswith("../"))
-    return [root for root in dict.fromkeys(roots) if root != project.root and root.is_dir()]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -22,7 +23,7 @@ def client(*arguments):
 
 
 async def test_every_operation_is_on_every_face_with_the_same_arguments(box):
-    async with client() as agent:
+    async with client("--all-tools") as agent:
         tools = {each.name: each for each in (await agent.list_tools()).tools}
     palette = json.loads((CHECKOUT / "clients/vscode/package.json").read_bytes())
     titles = {each["title"] for each in palette["contributes"]["commands"]}
@@ -63,7 +64,8 @@ async def test_tools_write_read_and_refuse(box, monkeypatch):
         assert "has no part 9" in await call("part_set", number=9, status="done")
         assert "wrong type" in await call("part_set", number="two", status="done")
         assert "`text` is missing" in await call("item_add")
-        assert "no tool" in await call("log_burn")
+        with pytest.raises(mcp.MCPError, match="no tool"):
+            await call("log_burn")
         assert box.snapshot() == before
 
 
@@ -120,3 +122,35 @@ async def test_arguments_mean_the_same_however_an_agent_writes_them(box):
         assert box.json("log", "show", "reasons")["outcome"] == "one; two"
         assert "reasons" not in box.read(texts.BRIEF_PATH)
         assert (await agent.call_tool("log_list", {"types": ["failures"]})).is_error
+
+
+async def test_it_starts_small_and_says_what_it_is_for(box):
+    box.write({LOG_PATH: texts.PROJECT[LOG_PATH]})
+    async with client() as agent:
+        few = {tool.name: tool for tool in (await agent.list_tools()).tools}
+        status = (await agent.call_tool("status", {})).structured_content["result"]
+        assert agent.instructions and not (await agent.call_tool("worksheet_list", {})).is_error
+    assert len(few) == 6 and few["log_add"].annotations.destructive_hint is False
+    assert [end["headline"] for end in status["history"]["dead_ends"]] == [
+        "zip the exports on the fly"
+    ]
+    box.write(texts.PROJECT)
+    async with client() as agent:
+        assert len((await agent.list_tools()).tools) == 10
+
+
+def test_outside_a_project_it_takes_the_clients_root(box, tmp_path):
+    box.write(texts.PROJECT)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*PROGRAM, "mcp"], cwd=tmp_path / "home", **pipes) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            return json.loads(server.stdout.readline()) if "id" in message else None
+
+        hello = {"protocolVersion": "2025-06-18", "clientInfo": {"name": "test", "version": "1"}}
+        send(id=1, method="initialize", params=hello | {"capabilities": {"roots": {}}})
+        send(method="notifications/initialized")
+        asked = send(id=2, method="tools/call", params={"name": "status"})
+        answer = send(id=asked["id"], result={"roots": [{"uri": box.root.as_uri()}]})
+    assert answer["result"]["structuredContent"]["result"]["history"]["entries"] == 4

@@ -10,10 +10,9 @@ from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import log_source
 from worklog_lsp.formats.history.queries.search import outcome
 from worklog_lsp.formats.history.queries.status import listable
+from worklog_lsp.project.discovery import histories_above, with_nested
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.escape import shorten
-from worklog_lsp.workflows.discovery import with_nested
-from worklog_lsp.workflows.recalling import histories_above
 
 _GROUPS = {
     "Dead ends. If a request repeats one, say so before you agree:": ("failure",),

@@ -7,18 +7,18 @@ import pytest
 from tests.support.sandbox import CHECKOUT
 from tests.support.texts import BRIEF_PATH
 from tests.support.tools import posix_only
-from worklog_lsp.agents.setup import CONFIGURATIONS
+from worklog_lsp.agents.known import AGENTS
 
 SETTINGS = ".claude/settings.json"
 
 
-@pytest.mark.parametrize("agent", CONFIGURATIONS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_setup_is_repeatable_and_its_removal_leaves_nothing(box, agent, monkeypatch):
     box.write({"package/.worklog/LOG.md": ""}).commit()
     before = box.snapshot()
     monkeypatch.chdir("package")
     box.ok("setup", agent)
-    assert box.read(CONFIGURATIONS[agent].path).count("worklog-lsp hook") >= 4
+    assert box.read(AGENTS[agent].path).count("worklog-lsp hook") >= 4
     assert "Nothing to change" in box.ok("setup", agent)
     box.ok("setup", agent, "--remove")
     assert box.snapshot() == before
@@ -122,9 +122,9 @@ def test_every_command_of_the_skill_runs(box, monkeypatch):
         box.ok(*shlex.split(line)[1:])
 
 
-@pytest.mark.parametrize("agent", CONFIGURATIONS)
+@pytest.mark.parametrize("agent", AGENTS)
 def test_the_hooks_of_an_earlier_release_are_replaced_or_removed(box, agent):
-    path = CONFIGURATIONS[agent].path
+    path = AGENTS[agent].path
     old = (CHECKOUT / "tests/release/80625d0" / f"{agent}.json").read_text("utf-8")
     box.ok("setup", agent)
     fresh = json.loads(box.read(path))

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from worklog_lsp.formats.history.queries.moved_log import roots_without_their_log
 from worklog_lsp.project import disk, layout
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.revisions import merge_base
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.project.workspace import RootState
 from worklog_lsp.results import UsageError
@@ -41,12 +41,45 @@ def _ignored_folders(project: Project) -> frozenset[str]:
     return project.git.ask(Repository.ignored_folders) or frozenset()
 
 
+def logs_gone_since(repository: Repository, revision: str) -> list[str]:
+    names = repository.files_ending_in(layout.LOG_PATH, revision)
+    gone = [name for name in names if not disk.exists(repository.root / name)]
+    return [name for name in gone if name not in repository.sparse_files()]
+
+
+def commits_compared_with(project: Project) -> list[str]:
+    """In looking for a deleted LOG."""
+    if not project.workspace.search.finds_deleted_logs:
+        return []
+    ancestor = merge_base(project)
+    return ["HEAD", ancestor] if ancestor else ["HEAD"]
+
+
+def _roots_without_their_log(project: Project) -> list[Path]:
+    """The folders below the root that had a LOG. A folder that was deleted whole is no fault."""
+    lists = (project.git.ask(logs_gone_since, commit) for commit in commits_compared_with(project))
+    gone = (name for names in lists for name in names or () if not name.startswith("../"))
+    roots = dict.fromkeys((project.root / name).parents[1] for name in gone)
+    return [root for root in roots if root != project.root and root.is_dir()]
+
+
+def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
+    """A package's own history and the whole repository's can both name its files."""
+    boundary = snapshot.workspace.boundary
+    for folder in map(
+        Path, layout.with_superprojects(str(path / "any" if path.is_dir() else path))
+    ):
+        is_inside = not boundary or folder.is_relative_to(boundary)
+        if is_inside and snapshot.exists(folder / layout.LOG_PATH):
+            yield snapshot.project(folder)
+
+
 def nested_roots(snapshot: Snapshot, folder: Path) -> Iterator[Path]:
     """The roots below a folder, leaving out what is ignored, excluded, hidden or vendored."""
     # Where git fails, the check of the files says so.
     project = snapshot.project(project_root(folder)).afresh(skips_git=True)
     queue = [os.path.realpath(folder)]
-    emptied = {*map(str, roots_without_their_log(project))}
+    emptied = {*map(str, _roots_without_their_log(project))}
     for current in islice(queue, snapshot.workspace.search.most_folders):
         entries = disk.list_folder(current)
         names = {entry.name for entry in entries}

@@ -5,13 +5,23 @@ from pathlib import Path
 from typing import Annotated
 
 from worklog_lsp.declaration import About, operation
+from worklog_lsp.formats.common.rows import row_at
 from worklog_lsp.formats.worksheet import files, queries
-from worklog_lsp.project.snapshot import Project
+from worklog_lsp.formats.worksheet.model import read_worksheet
+from worklog_lsp.project.discovery import with_nested
+from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Location, Place, Report, UsageError
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.escape import quoted
-from worklog_lsp.workflows.discovery import with_nested
-from worklog_lsp.workflows.status import worksheet_place
+
+
+def worksheet_place(source: Source) -> Place:
+    sheet = read_worksheet(source.document)
+    rows = [row_at(source, c.block.start, "comment", c.text) for c in queries.unanswered(source)]
+    rows += [row_at(source, task.line, "question", task.wording) for task in sheet.open_questions]
+    rows += [row_at(source, task.line, "todo", task.wording) for task in sheet.open_todos]
+    title = sheet.title or source.path.stem
+    return row_at(source, 0, "worksheet", title, queries.summary(source), rows)
 
 
 @operation("worksheet list", "listWorksheets", "List Worksheets", "--json")

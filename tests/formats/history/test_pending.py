@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.texts import BRIEF_PATH, LOG_PATH
 from worklog_lsp import analysis
-from worklog_lsp.workflows.folding import fold
+from worklog_lsp.formats.history.operations.folding import fold
 from worklog_lsp.writing import storage
 
 PENDING = ".worklog/pending"

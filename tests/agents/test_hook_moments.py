@@ -7,7 +7,7 @@ import pytest
 from tests.support import texts
 from tests.support.sandbox import CHECKOUT, Sandbox
 from tests.support.texts import LOG_PATH
-from worklog_lsp.agents.adapters import Event
+from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.handlers import handle
 
 FILE, ZIP = "src/export.py", "zip the exports on the fly"

@@ -11,7 +11,7 @@ import pytest
 from tests.support import texts
 from tests.support.changes import step
 from tests.support.texts import LOG_PATH, WORKLOG_PATH
-from worklog_lsp.agents.adapters import Event
+from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.handlers import handle
 from worklog_lsp.analysis import kept
 from worklog_lsp.project import cache, memory

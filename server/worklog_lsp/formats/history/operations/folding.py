@@ -12,6 +12,7 @@ from worklog_lsp.formats.history.model.whole import (
     require_log_file,
 )
 from worklog_lsp.formats.history.operations.regenerate import build_brief
+from worklog_lsp.project.discovery import with_nested
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Change, FileChange, RefusedError
@@ -21,7 +22,6 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import some
 from worklog_lsp.text.joining import Part
-from worklog_lsp.workflows.discovery import with_nested
 
 
 def _require_sound(source: Source) -> None:

@@ -1,0 +1,58 @@
+"""What is particular to Gemini CLI and to Copilot, and how a swallowed error is shown."""
+
+import json
+
+import pytest
+
+
+def send(box, agent, **event):
+    event |= {"session_id": "1", "cwd": str(box.root), "timestamp": "2026-03-20T10:00:00Z"}
+    out = box.process("hook", "--agent", agent, input=json.dumps(event)).out
+    return json.loads(out) if out else None
+
+
+@pytest.fixture
+def repo(box):
+    box.write({"a.py": "listen(1)\n"}).ok("log", "init")
+    box.ok("log", "add", "failure", "polling", "--avoid", "poll(", "--file", "a.py")
+    box.commit()
+    return box
+
+
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("write_file", {"content": "poll(1)"}),
+        ("replace", {"old_string": "listen", "new_string": "poll"}),
+    ],
+)
+def test_gemini_is_denied_an_edit(repo, tool, given):
+    given |= {"file_path": "a.py"}
+    answer = send(repo, "gemini", hook_event_name="BeforeTool", tool_name=tool, tool_input=given)
+    assert answer["decision"] == "deny" and "polling" in answer["reason"]
+
+
+def test_gemini_gets_context_and_keeps_its_own_settings(repo):
+    said = send(repo, "gemini", hook_event_name="AfterTool", tool_input={"file_path": "a.py"})
+    assert "polling" in said["hookSpecificOutput"]["additionalContext"]
+    repo.write({".gemini/settings.json": '{"hooks": {"enabled": true}}'}).ok("setup", "gemini")
+    hooks = json.loads(repo.read(".gemini/settings.json"))["hooks"]
+    assert hooks["enabled"] and hooks["BeforeTool"][0]["hooks"][0]["timeout"] == 30_000
+
+
+@pytest.mark.parametrize("named", [{}, {"hook_event_name": "PreCompact"}])
+def test_copilot_is_told_again_after_compaction(repo, named):
+    def read():
+        return send(repo, "copilot", hook_event_name="PostToolUse", tool_input={"path": "a.py"})
+
+    assert read() and not read()
+    assert not send(repo, "copilot", trigger="auto", **named)
+    assert "Dead ends" in read()["additionalContext"] and not read()
+
+
+def test_an_error_is_swallowed_and_can_be_looked_at(box):
+    assert "no error" in box.ok("hook", "--last-error")
+    assert box.process("hook", input="{", env={"WORKLOG_DEBUG": ""}) == (0, "", "")
+    assert "JSONDecodeError" in box.ok("hook", "--last-error")
+    with pytest.raises(AssertionError, match="JSONDecodeError"):
+        box.process("hook", input="{")

@@ -1,0 +1,97 @@
+"""One question reaches all four formats, and recording is offered when something fails."""
+
+import json
+
+import pytest
+
+from tests.support.sandbox import CHECKOUT
+from tests.support.texts import LOG_PATH
+
+SHEET = ".worksheets/cache.md"
+
+
+def hook(box, name, *options, **fields):
+    event = {"session_id": "1", "cwd": str(box.root), "hook_event_name": name} | fields
+    return box.process("hook", *options, input=json.dumps(event)).out
+
+
+@pytest.fixture
+def memory(box):
+    findings = (
+        "- the harbour sends no ETag header, see `src/feed.py`\n- _(nothing about tides yet)_"
+    )
+    box.write({SHEET: f"# Cache\n\n## Findings\n\n{findings}\n", "src/feed.py": ""})
+    box.ok("new", "job", "--part", "One")
+    box.ok(
+        "decision", "add", "Keep copyDir with COPYFILE_FICLONE", "--reason", "It follows symlinks."
+    )
+    box.ok("limit", "add", "No map in flight mode")
+    box.ok("close", "--anyway")
+    return box
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "kind"),
+    [
+        ("COPYFILE_FICLONE", "work log", "decision"),
+        ("symlinks", "work log", "decision"),
+        ("flight mode", "work log", "limit"),
+        ("ETag header", "worksheet", "finding"),
+        ("src/feed.py", "worksheet", "finding"),
+    ],
+)
+def test_recall_says_where_a_note_is_from(memory, text, source, kind):
+    (found,) = memory.json("log", "recall", text)
+    assert (found["source"], found["type"]) == (source, kind)
+    assert f"{found['file']}:{found['line']}" in memory.ok("log", "recall", text)
+
+
+@pytest.mark.parametrize("text", ["tides", "admission rule", "reason", "the flight of a bumblebee"])
+def test_template_text_and_a_chance_word_are_no_hits(memory, text):
+    assert memory.json("log", "recall", text) == []
+
+
+def test_why_and_the_prompt_hook_tell_of_notes(memory):
+    assert "ETag" in memory.ok("why", "src/feed.py")
+    assert "ETag" not in memory.ok("why", "src/other.py")
+    assert SHEET in hook(memory, "UserPromptSubmit", prompt="use the harbour's ETag header")
+    memory.append(SHEET, "- the relay drops idle websockets\n")
+    assert "idle" in hook(memory, "UserPromptSubmit", prompt="keep idle websockets on the relay")
+
+
+def test_notes_add_no_hit_for_unrelated_requests(box):
+    requests = CHECKOUT / "tests/formats/history/requests"
+    for path in (CHECKOUT / "docs/example").rglob("*.md"):
+        name = path.relative_to(CHECKOUT / "docs/example").as_posix()
+        box.write({name: path.read_bytes()})
+    box.write({LOG_PATH: (requests / "LOG.md").read_bytes()})
+    asked = json.loads((requests / "prompts.json").read_bytes())
+    for text in [*asked["other_projects"], *asked["same_project"]]:
+        assert all("source" not in hit for hit in box.json("log", "recall", text)), text
+
+
+@pytest.fixture
+def reverted(box):
+    box.write({"a.py": ""}).ok("log", "init")
+    box.commit()
+    hook(box, "SessionStart")
+    box.write({"a.py": "poll(feed)\n"}).commit("Poll the feed")
+    box.git("revert", "--no-edit", "HEAD")
+    return box
+
+
+def test_an_agent_is_asked_once_to_record_its_revert(reverted):
+    said = hook(reverted, "PostToolUse", tool_input={"command": "git revert --no-edit HEAD"})
+    assert "failure 'Poll the feed' -m REASON --reverted" in said and not hook(reverted, "Stop")
+
+
+def test_it_is_asked_as_it_stops_unless_the_revert_is_recorded(reverted):
+    assert "--reverted" in hook(reverted, "Stop") and not hook(reverted, "Stop")
+    reverted.git("revert", "--no-edit", "HEAD")
+    assert not hook(reverted, "Stop") and reverted.json("log", "review") == []
+
+
+def test_review_and_the_overview_list_a_revert_until_it_is_recorded(reverted):
+    assert "--reverted" in reverted.ok("log", "review") and "Poll" in reverted.ok("status")
+    reverted.ok("log", "add", "failure", "asking", "--reverted", "HEAD", "--avoid", "poll(")
+    assert reverted.json("log", "review") == [] and not hook(reverted, "Stop")
