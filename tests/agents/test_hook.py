@@ -110,7 +110,7 @@ def test_an_edit_that_undoes_an_edit_is_let_through(box, hook):
     ids=range(6),
 )
 def test_input_that_is_not_understood_is_met_with_silence(box, text):
-    assert box.process("hook", input=text) == SILENT
+    assert box.process("hook", input=text, env={"WORKLOG_DEBUG": ""}) == SILENT
 
 
 @pytest.mark.parametrize("is_named_file_gone", [False, True])

@@ -122,7 +122,7 @@ def test_every_command_of_the_skill_runs(box, monkeypatch):
         box.ok(*shlex.split(line)[1:])
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "cursor"])
 def test_the_hooks_of_an_earlier_release_are_replaced_or_removed(box, agent):
     path = AGENTS[agent].path
     old = (CHECKOUT / "tests/release/80625d0" / f"{agent}.json").read_text("utf-8")

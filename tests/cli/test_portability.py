@@ -86,7 +86,7 @@ def test_another_case_does_not_pass_the_guard(ignoring_case):
     box = ignoring_case.write(texts.PROJECT)
     edit = {"file_path": WORKSHEET_PATH.replace(".work", ".Work"), "content": ""}
     event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": edit}
-    assert box.process("hook", input=json.dumps(event)).code == 2
+    assert '"deny"' in box.process("hook", input=json.dumps(event)).out
 
 
 def test_git_may_know_our_files_under_another_case(box, monkeypatch):

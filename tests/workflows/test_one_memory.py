@@ -67,7 +67,8 @@ def test_notes_add_no_hit_for_unrelated_requests(box):
     box.write({LOG_PATH: (requests / "LOG.md").read_bytes()})
     asked = json.loads((requests / "prompts.json").read_bytes())
     for text in [*asked["other_projects"], *asked["same_project"]]:
-        assert all("source" not in hit for hit in box.json("log", "recall", text)), text
+        hits = json.loads(box.ok("log", "recall", "--json", "--", text))
+        assert all("source" not in hit for hit in hits), text
 
 
 @pytest.fixture
