@@ -1,7 +1,7 @@
-"""How an operation or a query is declared: one typed function, from which every face reads.
+"""How an operation or a query is declared: one typed function, from which every interface reads.
 
 Its docstring is its help. The parameters before `*` are a command line's arguments, and the others
-its options. One whose name begins with `_` is for our own code, and no face has it.
+its options. One whose name begins with `_` is for our own code, and no interface offers it.
 """
 
 import inspect

@@ -43,7 +43,7 @@ class RefusedError(Exception):
     """An operation cannot be done. The message names the cause, and nothing was changed."""
 
     def __init__(self, reason: str, in_shell: str = "", question: Question | None = None) -> None:
-        """Each face offers its own way on: a shell gets `in_shell`, an editor asks `question`."""
+        """To let the user go on, a shell shows `in_shell` and an editor asks `question`."""
         super().__init__(without_secrets(reason))
         self.in_shell = f"{reason}; {in_shell}" if in_shell else reason
         self.question = question

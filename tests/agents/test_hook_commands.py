@@ -77,13 +77,14 @@ def test_the_plugin_has_the_command_that_setup_writes(box):
 @posix_only
 @pytest.mark.parametrize("has_git", [True, False])
 def test_an_event_with_no_folder_means_the_one_that_the_agent_is_in(box, monkeypatch, has_git):
-    box.write({f"api/{LOG_PATH}": "#### 2026-03-01 | `failure` | tea\n- avoid: `touch marker`\n"})
+    box.write({"api/.worksheets/a.md": "# A\n\n## Human notes\n\nNo tea.\n"})
     box.ok("setup", "cursor")
     if has_git:
         box.commit()
     (command,) = commands_in(box.read(".cursor/hooks.json"))
     monkeypatch.chdir("api")
-    event = {"hook_event_name": "preToolUse", "tool_input": EDIT | {"file_path": "a.sh"}}
+    edit = {"file_path": ".worksheets/a.md", "old_string": "No tea.", "new_string": "Tea."}
+    event = {"hook_event_name": "preToolUse", "tool_input": edit}
     monkeypatch.setenv("PATH", path_with_program())
     done = subprocess.run(
         command, shell=True, input=json.dumps(event).encode(), capture_output=True
@@ -128,7 +129,7 @@ def test_an_altered_command_is_reported_and_left_to_its_author(box):
     assert "by hand" in box.refused("check", "--fix") + box.cli("check").out
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "cursor"])
 def test_the_hooks_of_0_3_0_can_be_removed(box, agent):
     path = AGENTS[agent].path
     box.write({path: (RELEASED / f"{agent}.json").read_bytes()}).ok("setup", agent, "--remove")

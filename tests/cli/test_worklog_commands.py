@@ -51,9 +51,7 @@ def test_a_work_log_from_new_to_close(box):
         f"- 2026-03-20 item #1: {ODD_TEXT} — rare\n"
         "- 2026-03-20 item #3: Ugly — open at closing\n"
     ) in text
-    assert text.endswith(
-        "The user closed this work log with part 3 not started and item #3 open.\n"
-    )
+    assert text.endswith("This work log was closed with part 3 not started and item #3 open.\n")
     assert "closed" in box.refused("update", "exports")
 
 

@@ -213,7 +213,7 @@ async def test_close_and_close_anyway(editor):
             "uses them\n", "uses them\n- 2026-03-20 item #2: Rows are cut off — open at closing\n"
         )
         + "\n### 2026-03-20 Closed with 2 unfinished parts and 1 open item\n\n**Decision:** "
-        "The user closed this work log with part 2 in progress, part 3 not started and "
+        "This work log was closed with part 2 in progress, part 3 not started and "
         "item #2 open.\n"
     )
 

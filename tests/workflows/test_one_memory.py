@@ -86,6 +86,28 @@ def test_an_agent_is_asked_once_to_record_its_revert(reverted):
     assert "failure 'Poll the feed' -m REASON --reverted" in said and not hook(reverted, "Stop")
 
 
+def test_the_placeholder_of_the_proposed_command_is_not_recorded(reverted):
+    pasted = ("failure", "Poll the feed", "-m", "REASON", "--reverted", "HEAD")
+    assert "placeholder" in reverted.refused("log", "add", *pasted)
+
+
+def test_the_prompt_hook_answers_while_the_log_is_empty(box):
+    box.ok("log", "init")
+    box.ok("new", "live-map", "--part", "Draw the route")
+    box.ok("limit", "add", "Safari drops the websocket after sleep")
+    assert "Safari" in hook(
+        box, "UserPromptSubmit", prompt="Safari drops the websocket after sleep"
+    )
+
+
+def test_amending_again_on_one_day_does_not_pile_up_marks(box):
+    box.ok("log", "init")
+    box.ok("log", "add", "failure", "threads")
+    for reason in ("slow", "racy", "large"):
+        box.ok("log", "amend", "threads", "-m", reason)
+    assert box.json("log", "list")[-1]["headline"] == "threads (updated 3)"
+
+
 def test_it_is_asked_as_it_stops_unless_the_revert_is_recorded(reverted):
     assert "--reverted" in hook(reverted, "Stop") and not hook(reverted, "Stop")
     reverted.git("revert", "--no-edit", "HEAD")

@@ -19,6 +19,8 @@ def _answer(agent: str | None) -> None:
     data = sys.stdin.buffer.read()
     # Cursor on Windows can send two byte order marks.
     raw = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
+    if not isinstance(raw, dict):
+        raise TypeError("the hook's input is not a JSON object")
     event = Event(raw, AGENTS.values())
     os.chdir(event.folder if os.path.isdir(event.folder) else os.curdir)
     if event.name and (text := handle(event)):

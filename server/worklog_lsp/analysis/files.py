@@ -28,7 +28,7 @@ from worklog_lsp.workflows import KINDS
 
 
 class File(NamedTuple):
-    """One of our files. The faces pass it back to ask about it."""
+    """One of our files. An interface passes it back to ask about it."""
 
     source: Source
     kind: FileKind

@@ -64,7 +64,7 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
 
 
 def _given(operation: Operation, values: Arguments) -> Arguments:
-    """As the other faces would give them."""
+    """The arguments, in the form in which LSP and MCP give them."""
     given = {}
     for each in (each for each in operation.parameters if values[each.name] not in (None, ())):
         value = values[each.name]

@@ -35,6 +35,9 @@ class Draft:
             self.notes.append(f"Left out the terminal's control codes in {quoted(given)}.")
         if name := secret_named(given):
             raise RefusedError(f"the text holds {name}; leave it out, or write {REDACTED}")
+        # The commands that we propose hold these words, and get pasted as they are.
+        if given in ("REASON", "HEADLINE"):
+            raise RefusedError(f"{given} is a placeholder; put your own words in its place")
         self._has_given_text = True
         joined, stored = one_line(given), escape(given)
         if joined != given.strip():

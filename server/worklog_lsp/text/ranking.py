@@ -166,9 +166,12 @@ def best_first(matches: Iterable[Match], is_failure: Sequence[bool]) -> list[Mat
 
 
 def related(matches: list[Match], total: int) -> list[Match]:
-    """None, unless one shares a telling word or half of the request. Then weaker ones count too."""
+    """Empty, unless a match shares a distinctive word or half of the request.
+
+    If one does, weaker matches are returned too.
+    """
     # The more texts there are, the likelier it is that one shares a word by chance.
-    telling = min(0.5 + 0.25 * math.log2(max(total / 24, 1)), 0.95)
-    if not any(each.shared >= telling or each.of_request >= 0.5 for each in matches):
+    distinctive = min(0.5 + 0.25 * math.log2(max(total / 24, 1)), 0.95)
+    if not any(each.shared >= distinctive or each.of_request >= 0.5 for each in matches):
         return []
-    return [each for each in matches if each.shared >= telling / 2 or each.of_request >= 0.5]
+    return [each for each in matches if each.shared >= distinctive / 2 or each.of_request >= 0.5]

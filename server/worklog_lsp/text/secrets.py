@@ -156,7 +156,9 @@ def _suspects(lines: list[str]) -> list[int]:
     """A secret is a long run of signs, follows `:` or `=`, or is a key."""
     masks = "\n".join(lines).encode(errors="replace").translate(_MASK).split(b"\n")
     rough = [
-        n for n, mask in enumerate(masks) if _RUN in mask or _COLON in mask or "-----" in lines[n]
+        n
+        for n, line in enumerate(lines)
+        if _RUN in masks[n] or _COLON in masks[n] or "-----" in line
     ]
     text, places, cursor = "\n".join(lines[n] for n in rough), [0], 0
     for start in sorted(each.start for each in _candidates(text)):

@@ -41,7 +41,10 @@ def amend(
         About("A further file.", "--file", "Further files, one at a time", may_be_path=True),
     ] = (),
     avoid: Annotated[
-        Sequence[str], About(ask="Further code that must not come back, one text at a time")
+        Sequence[str],
+        About(
+            "Further code to avoid.", ask="Further code that must not come back, one text at a time"
+        ),
     ] = (),
 ) -> Change:
     """Supersede the entry that TEXT names with a copy that has more, or another headline."""

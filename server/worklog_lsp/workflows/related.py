@@ -143,7 +143,7 @@ def as_place(project: Project, log: Log, entry: Entry) -> Place:
     return Place(label if state == "live" else f"({state}) {label}", location, detail, entry.type)
 
 
-NOTHING_RELATED = "The LOG has nothing related to this."
+NOTHING_RELATED = "The project's records have nothing related to this."
 
 
 def as_change(places: Sequence[Place]) -> Change:

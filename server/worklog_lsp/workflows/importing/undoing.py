@@ -73,9 +73,11 @@ def _is_beside_the_point(name: str) -> bool:
 
 def _counted(lines: Iterable[ChangedLine], is_inverted: bool = False) -> Counter[tuple[bool, str]]:
     """A blank line or a bracket is in every change."""
-    telling = [line for line in lines if any(map(str.isalnum, line.text))]
-    others = {name for name in {line.name for line in telling} if not _is_beside_the_point(name)}
-    own = [line for line in telling if line.name in others] or telling
+    distinctive = [line for line in lines if any(map(str.isalnum, line.text))]
+    others = {
+        name for name in {line.name for line in distinctive} if not _is_beside_the_point(name)
+    }
+    own = [line for line in distinctive if line.name in others] or distinctive
     return Counter((line.is_added != is_inverted, line.text) for line in own)
 
 

@@ -1,5 +1,6 @@
 """Changing an entry as the LOG allows: by appending a copy that supersedes it."""
 
+import re
 from collections.abc import Sequence
 
 from worklog_lsp.project.draft import Draft
@@ -37,8 +38,10 @@ def require_holding(project: Project, text: str) -> Entry:
 def unused_headline(project: Project, headline: str) -> str:
     """Two entries of one day cannot have one headline."""
     log, headline = log_of(require_log(project)), without_secrets(headline)
+    first, number = re.sub(r" \(updated(?: \d+)?\)$", "", headline), 1
     while log.named(identity_of(project.today, headline)):
-        headline += " (updated)"
+        headline = f"{first} (updated {number})" if number > 1 else f"{first} (updated)"
+        number += 1
     return headline
 
 

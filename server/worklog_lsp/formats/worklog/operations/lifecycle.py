@@ -177,7 +177,7 @@ def close(
         work.retire(log.items, "open at closing")
         title = f"Closed with {listed(log.remaining_work)}"
         shown = [*left[:100], f"{len(left) - 100} more"] if len(left) > 100 else left
-        decision = f"The user closed this work log with {listed(shown)}."
+        decision = f"This work log was closed with {listed(shown)}."
         work.edit([insert_decision(work.document, work.today, title, decision)])
     work.raise_counter()
     line = format_status_line(work.path.stem, log.status.values["created"], work.today)
