@@ -194,6 +194,8 @@ def test_git_is_asked_no_more_often_for_more_files(box, monkeypatch, nth_file):
         trace = box.root.parent / f"trace-{count}"
         with monkeypatch.context() as patch:
             patch.setenv("GIT_TRACE", str(trace))
+            # The cache would first repeat the questions of the run with fewer files.
+            patch.setenv("WORKLOG_NO_CACHE", "1")
             box.process("status"), box.process("check")
         return trace.read_text(encoding="utf-8").count("built-in: git ")
 
