@@ -95,8 +95,8 @@ def test_an_edit_of_a_committed_entry_is_reported_at_once_unless_it_may_be_a_red
 @pytest.mark.parametrize(
     ("name", "at", "title", "line"),
     [
-        (WORKLOG_PATH, "## Parts", "Add a part", "| 4 | Typed| not started | | | |"),
-        (WORKLOG_PATH, "## Open", "Add an item", "| 3 | Typed| 2 | 2026-03-20 | 2 |"),
+        (WORKLOG_PATH, "## Parts", "Add a part", "| 4 | Typed | not started | | | |"),
+        (WORKLOG_PATH, "## Open", "Add an item", "| 3 | Typed | 2 | 2026-03-20 | 2 |"),
         (WORKLOG_PATH, "## Rules", "Add a rule", "2. Typed (from part 2, 2026-03-20)"),
         (WORKLOG_PATH, "## Accepted", "Add a limit", "- 2026-03-20 Typed"),
         (WORKLOG_PATH, "## Decisions", "Add a decision", "### 2026-03-20 Typed"),
