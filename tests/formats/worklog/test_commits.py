@@ -253,7 +253,8 @@ def test_everything_else_works_with_no_git_program(box):
     box.edit(LOG_PATH, "3 MB", "9 MB")
     for command in (["part", "set", "2", "done"], ["close", "--anyway"], ["status"], ["check"]):
         outcome = box.process(*command, env={"PATH": "/nowhere"})
-        assert (outcome.code, outcome.err) == (0, "")
+        note = "What only git knows is left out: the git program cannot be run.\n"
+        assert (outcome.code, outcome.err) == (0, note if command == ["status"] else "")
 
 
 @posix_only

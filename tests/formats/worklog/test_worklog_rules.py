@@ -164,11 +164,17 @@ def test_a_finished_work_log_is_ready_to_close_but_never_closed_in_bulk(box):
     ]
 
 
-def test_a_closed_work_log_is_never_written(box):
+def test_a_closed_work_log_is_never_fixed_unasked(box):
     text = texts.FINISHED_WORKLOG.replace(STATUS_LINE, CLOSED.replace("=exports", "=old"))
     box.write({WORKLOG_PATH: text.replace("| done", "| Done", 1)})
     found = [(each.code, each.severity.label, each.fix) for each in box.findings(WORKLOG_PATH)]
-    assert found == [("slug-mismatch", "information", None), ("part-status-unknown", "error", None)]
+    assert found == [
+        ("slug-mismatch", "information", "manual"),
+        ("part-status-unknown", "error", None),
+    ]
+    before = box.snapshot()
+    box.cli("check", "--fix", "--unsafe-fixes")
+    assert box.snapshot() == before
     assert box.titles(WORKLOG_PATH, "Done |") == []
 
 
