@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 from pathlib import Path
 
 import pytest
@@ -161,7 +162,8 @@ class Editor:
             if step.get("kind") == "create":
                 self.box.write({self.name(step["uri"]): ""})
             elif step.get("kind") == "delete":
-                (self.box.root / self.name(step["uri"])).unlink()
+                path = self.box.root / self.name(step["uri"])
+                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
             elif step.get("kind") == "rename":
                 old = self.name(step["oldUri"])
                 self.box.write({self.name(step["newUri"]): self.texts.pop(old)})
