@@ -306,7 +306,11 @@ def test_unsaved_typing_is_protected_after_a_restart_and_a_reload(example, start
     code.press("Control+End")
     code.page.keyboard.insert_text(f"\n#### {EXAMPLE_TODAY} | `gotcha` | my own words\n")
     code.press("Control+Home")
-    until_in("3 entries behind", lambda: code.texts(".codelens-decoration"))
+    # A lens above line 1 can be left just out of view.
+    until_in(
+        "3 entries behind",
+        lambda: code.press("Control+ArrowUp") or code.texts(".codelens-decoration"),
+    )
     example.append(LOG, REFUND_ENTRY).commit()
     for command in ("Worklog: Restart Server", "Developer: Reload Window"):
         code.run(command)
@@ -519,6 +523,7 @@ def test_one_box_fast_typing_a_way_back_and_a_review_that_is_settled(project, st
     code.page.keyboard.type(" win\nthey align\n", delay=30)
     written = until_saved(package, texts.WORKLOG_PATH, "they align")
     assert "Tabs win" in written and "main.py" not in code.unsaved()
+    code.wait_for_tab(texts.WORKLOG_PATH)
 
     code.open("main.py")
     code.run("Worklog: Review the")
