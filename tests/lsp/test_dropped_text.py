@@ -32,12 +32,21 @@ async def overwrite(box, editor, name, mine, theirs):
     await settled(editor)
 
 
+async def put_back(editor, times):
+    async with asyncio.timeout(30):
+        while len(editor.client.messages) < times:
+            await settled(editor)
+    await settled(editor)
+
+
 async def test_the_log_gets_each_dropped_entry_back_unasked(box, editor):
     editor.open(LOG_PATH)
     await overwrite(box, editor, LOG_PATH, MINE, THEIRS)
+    await put_back(editor, 1)
     assert box.read(LOG_PATH) == LOG + THEIRS + MINE
     # The editor has not reloaded, and the user overwrites again.
     await overwrite(box, editor, LOG_PATH, "- more\n", THEIRS.replace("agent", "other agent"))
+    await put_back(editor, 2)
     editor.close(LOG_PATH)
     saved = box.read(LOG_PATH)
     assert [saved.count(each) for each in (THEIRS, "other agent", MINE, "- more")] == [1] * 4
