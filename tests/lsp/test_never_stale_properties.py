@@ -9,6 +9,11 @@ from tests.support import texts
 from tests.support.changes import step
 
 
+def without_advice(message):
+    """A shell is given a command where an editor is pointed to the quick fix."""
+    return message.partition(" If it is, ")[0]
+
+
 @pytest.mark.parametrize("seed", range(3))
 async def test_the_servers_findings_are_those_of_a_fresh_check(box, launch, seed):
     chance = random.Random(seed)
@@ -20,10 +25,12 @@ async def test_the_servers_findings_are_those_of_a_fresh_check(box, launch, seed
             step(box, chance)
         # Only `check` reports a deleted LOG.
         found = (each for each in box.json("check") if (box.root / each["path"]).exists())
-        fresh = {(each["path"], each["line"] - 1, each["message"]) for each in found}
+        fresh = {
+            (each["path"], each["line"] - 1, without_advice(each["message"])) for each in found
+        }
         for _ in range(600):
             shown = {
-                (editor.name(uri), each.range.start.line, each.message)
+                (editor.name(uri), each.range.start.line, without_advice(each.message))
                 for uri, diagnostics in editor.client.diagnostics.items()
                 for each in diagnostics
             }
