@@ -105,6 +105,8 @@ def test_a_rules_example_breaks_that_rule(box, monkeypatch, code):
 def test_a_rules_right_form_does_not(box, monkeypatch, code):
     monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
     name, text = placed(code, analysis.RULES[code].right)
+    if code == "dead-end-unchecked":
+        box.commit()
     box.write(texts.PROJECT | {name: text, ".worklog-lsp.toml": f'severity.{code} = "hint"'})
     lines, right = text.split("\n"), analysis.RULES[code].right.split("\n")
     found = [each for each in box.json("check", name) if each["code"] == code]
