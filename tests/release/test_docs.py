@@ -36,6 +36,8 @@ def test_a_generated_page_is_current(name):
 @posix_only
 def test_a_pages_commands_run_in_order_on_the_example(box, monkeypatch, page):
     monkeypatch.setenv("WORKLOG_TODAY", "2026-12-01")
+    # `--reverted HEAD` needs a parent.
+    box.commit("Start")
     shutil.copytree(DOCS / "example", box.root, dirs_exist_ok=True)
     box.cli("check", "--fix", "--unsafe-fixes")
     box.ok("brief")
