@@ -4,13 +4,11 @@ from worklog_lsp.agents.events import (
     AFTER,
     BEFORE,
     FAILURE,
-    PROMPT,
     START,
-    STOP,
-    SUBAGENT,
     Agent,
     Event,
     grouped,
+    with_usual_events,
 )
 
 _EDITS, _SHELLS = "Edit|MultiEdit|Write", "Bash|PowerShell"
@@ -24,7 +22,7 @@ class Claude(Agent):
 
     def hooks(self, command: str) -> dict[str, dict[str, object]]:
         tools = {BEFORE: _EDITS, AFTER: f"{_EDITS}|Read|{_SHELLS}", FAILURE: _SHELLS}
-        return grouped(command, dict.fromkeys((START, SUBAGENT, PROMPT), "") | tools | {STOP: ""})
+        return grouped(command, with_usual_events(tools))
 
     def has_sent(self, event: Event) -> bool:
         return True

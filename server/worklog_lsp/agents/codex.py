@@ -1,16 +1,6 @@
 """Codex."""
 
-from worklog_lsp.agents.events import (
-    AFTER,
-    BEFORE,
-    PROMPT,
-    START,
-    STOP,
-    SUBAGENT,
-    Agent,
-    Event,
-    grouped,
-)
+from worklog_lsp.agents.events import AFTER, BEFORE, Agent, Event, grouped, with_usual_events
 
 
 class Codex(Agent):
@@ -21,7 +11,7 @@ class Codex(Agent):
 
     def hooks(self, command: str) -> dict[str, dict[str, object]]:
         tools = {BEFORE: "apply_patch", AFTER: "apply_patch|Bash"}
-        return grouped(command, dict.fromkeys((START, SUBAGENT, PROMPT), "") | tools | {STOP: ""})
+        return grouped(command, with_usual_events(tools))
 
     def has_sent(self, event: Event) -> bool:
         return "turn_id" in event.raw

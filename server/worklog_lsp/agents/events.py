@@ -161,3 +161,8 @@ def grouped(
     """`tools` has a pattern for each event, which is empty where the event has no tool."""
     hooks = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
     return {event: ({"matcher": names} if names else {}) | hooks for event, names in tools.items()}
+
+
+def with_usual_events(tools: dict[str, str]) -> dict[str, str]:
+    """Adds the events that concern no tool, as Claude Code and Codex name them."""
+    return dict.fromkeys((START, SUBAGENT, PROMPT), "") | tools | {STOP: ""}

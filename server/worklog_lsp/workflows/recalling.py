@@ -226,13 +226,14 @@ def show(
 @operation("log review", "review", "Review the History", "--json", is_slow=True)
 def review(project: Project) -> Report:
     """List the entries that need a person's eye, each with the command that settles it."""
+    projects = histories(project)
     found = [
         (Hit(each, doubt.entry), doubt)
-        for each in histories(project)
+        for each in projects
         for log in [log_of(require_log(each))]
         for doubt in {d.entry: d for d in [*split_off(each, log), *all_doubts(each, log)]}.values()
     ]
-    reverts = [revert for each in histories(project) for revert in unrecorded_reverts(each)]
+    reverts = [revert for each in projects for revert in unrecorded_reverts(each)]
     data = [vars(hit.data) | {"reason": d.reason, "command": d.command} for hit, d in found]
     return Report(
         [*data, *(revert.data for revert in reverts)],
