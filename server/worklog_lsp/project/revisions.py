@@ -5,6 +5,8 @@ from pathlib import Path
 
 from worklog_lsp.project import git_code
 from worklog_lsp.project.git import Repository
+from worklog_lsp.project.layout import PYPROJECT, SETTINGS_FILE
+from worklog_lsp.project.settings import Settings, settings_in
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.document import Document
 
@@ -39,3 +41,10 @@ def documents_at(project: Project, commit: str, paths: Iterable[Path]) -> dict[P
     wanted = tuple((commit, project.relative(path)) for path in paths)
     found = project.git.ask(Repository.documents_at, wanted) or {}
     return {project.root / name: document for (_, name), document in found.items()}
+
+
+def settings_at(project: Project, commit: str) -> Settings:
+    for name in (SETTINGS_FILE, PYPROJECT):
+        if document := project.git.ask(Repository.document_at, commit, name):
+            return settings_in(name, document, project.workspace.codes)
+    return Settings()

@@ -11,6 +11,7 @@ from typing import Any
 from worklog_lsp.project import disk
 from worklog_lsp.project.layout import CLAUDE_SETTINGS, PYPROJECT, SETTINGS_FILE
 from worklog_lsp.results import Severity, UsageError
+from worklog_lsp.text.document import Document
 from worklog_lsp.text.words import nearest
 
 KEYS = ("ignore", "severity", "per-file-ignores", "exclude", "strict-brief", "worksheets")
@@ -66,17 +67,23 @@ def load_settings(root: Path, codes: Collection[str]) -> Settings:
     plans_directory = _plans_directory(root)
     path = root / SETTINGS_FILE if disk.exists(root / SETTINGS_FILE) else root / PYPROJECT
     try:
-        return _settings(_read_table(path), codes, plans_directory)
+        table = _read_table(path.name, disk.read_content(path)) if disk.exists(path) else {}
+        return _settings(table, codes, plans_directory)
     except UsageError as error:
         return Settings(plans_directory=plans_directory, problem=f"{path}: {error}")
 
 
-def _read_table(path: Path) -> Any:
-    if not disk.exists(path):
-        return {}
-    content = disk.read_content(path)
+def settings_in(name: str, document: Document, codes: Collection[str]) -> Settings:
+    """From a settings file as some commit has it. Invalid settings give the defaults."""
+    try:
+        return _settings(_read_table(name, disk.Content(document)), codes, "")
+    except UsageError:
+        return Settings()
+
+
+def _read_table(name: str, content: disk.Content) -> Any:
     text = "\n".join(content.document.lines)
-    if path.name == PYPROJECT and "worklog-lsp" not in text:
+    if name == PYPROJECT and "worklog-lsp" not in text:
         return {}
     if reason := content.unreadable_reason:
         raise UsageError(f"the file {reason}")
@@ -85,11 +92,11 @@ def _read_table(path: Path) -> Any:
     try:
         table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        if path.name == PYPROJECT and not re.search(r"tool\W+worklog-lsp", text):
+        if name == PYPROJECT and not re.search(r"tool\W+worklog-lsp", text):
             # It only names us, as a dependency perhaps, so its fault is not ours to report.
             return {}
         raise UsageError(f"not valid TOML: {error}") from None
-    if path.name != PYPROJECT:
+    if name != PYPROJECT:
         return table
     return _table(table.get("tool", {}), "tool").get("worklog-lsp", {})
 

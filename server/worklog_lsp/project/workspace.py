@@ -57,7 +57,7 @@ class Workspace:
         self.graph = ReadGraph()
         #: No file outside this folder is read, if it is set.
         self.boundary: Path | None = None
-        self._codes = codes
+        self.codes = codes
         self._background = background
         self._disk: dict[Path, tuple[Stamp, Content]] = {}
         self._roots: dict[Path, RootState] = {}
@@ -69,7 +69,7 @@ class Workspace:
         state = self._roots[root]
         state.generation += state.git.refresh()
         if (stamps := [*map(stamp, state.settings_files)]) != state.settings_stamps:
-            state.settings, state.settings_stamps = load_settings(root, self._codes), stamps
+            state.settings, state.settings_stamps = load_settings(root, self.codes), stamps
             state.generation += 1
         return state
 

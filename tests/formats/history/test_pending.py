@@ -195,6 +195,30 @@ def test_a_reviewer_sees_a_lifted_guard(team, command, codes):
         )
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "freed"),
+    [
+        (".worklog-lsp.toml", 'exclude = ["a.py"]', "src/a.py."),
+        (".worklog-lsp.toml", 'ignore = ["dead-end-returns"]', "src/b.py."),
+        (".worklog-lsp.toml", 'severity.dead-end-returns = "hint"', "src/b.py."),
+        (".worklog-lsp.toml", 'per-file-ignores."src/b.*" = ["dead-end-returns"]', "src/b.py."),
+        ("pyproject.toml", '\ufeff[tool.worklog-lsp]\r\nexclude = ["src"]\r\n', "src/b.py."),
+        (".worklog-lsp.toml", 'exclude = ["docs"]', None),
+        (".worklog-lsp.toml", 'severity.dead-end-returns = "error"', None),
+    ],
+)
+def test_a_reviewer_sees_settings_that_lift_a_guard(team, name, text, freed):
+    def messages():
+        found = team.json("check", "--base", "main")
+        return [finding["message"] for finding in found if finding["code"] == "guard-lifted"]
+
+    team.git("checkout", "-qb", "topic")
+    team.write({name: text}).commit()
+    assert [message.split()[-1] for message in messages()] == ([freed] if freed else [])
+    team.git("branch", "-f", "main")
+    assert messages() == []
+
+
 def test_a_new_exception_is_shown_to_the_reviewer_and_once_to_the_agent(team):
     hook(team, "SessionStart")
     team.write({"src/a.py": "poll(1)  # worklog-ignore: dead-end-returns\n"})
