@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from worklog_lsp.agents import hook
+
 
 def send(box, agent, **event):
     event |= {"session_id": "1", "cwd": str(box.root), "timestamp": "2026-03-20T10:00:00Z"}
@@ -50,9 +52,26 @@ def test_copilot_is_told_again_after_compaction(repo, named):
     assert "Dead ends" in read()["additionalContext"] and not read()
 
 
-def test_an_error_is_swallowed_and_can_be_looked_at(box):
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("{", "is not JSON"),
+        ("", "is not JSON"),
+        ("[]", "is not a JSON object"),
+        ('{"hook_event_name": 5}', "unknown shape"),
+        ('{"hook_event_name": "PreToolUse", "tool_input": "{"}', "unknown shape"),
+    ],
+)
+def test_bad_input_is_met_with_silence_and_its_cause_can_be_looked_up(box, text, cause):
     assert "no error" in box.ok("hook", "--last-error")
-    assert box.process("hook", input="{", env={"WORKLOG_DEBUG": ""}) == (0, "", "")
-    assert "JSONDecodeError" in box.ok("hook", "--last-error")
-    with pytest.raises(AssertionError, match="JSONDecodeError"):
-        box.process("hook", input="{")
+    assert box.process("hook", input=text, env={"WORKLOG_DEBUG": ""}) == (0, "", "")
+    report = box.ok("hook", "--last-error")
+    assert cause in report and "Traceback" not in report
+    with pytest.raises(AssertionError, match=cause):
+        box.process("hook", input=text)
+
+
+def test_a_crash_is_swallowed_and_keeps_its_traceback(box, monkeypatch, capsys):
+    monkeypatch.setattr(hook, "_answer", lambda _: 1 / 0)
+    assert hook.run_hook() == 0 and capsys.readouterr().out == ""
+    assert "ZeroDivisionError" in box.ok("hook", "--last-error")

@@ -123,7 +123,7 @@ class Sandbox:
         options |= {"encoding": "utf-8"} if options["text"] else {}
         done = subprocess.run([*PROGRAM, *arguments], env=os.environ | (env or {}), **options)
         # A hook that has crashed is silent too.
-        assert arguments[:1] != ("hook",) or "Traceback" not in str(done.stderr), done.stderr
+        assert arguments[:1] != ("hook",) or "The hook failed" not in str(done.stderr), done.stderr
         return Outcome(done.returncode, done.stdout, done.stderr)
 
     def json(self, *arguments):

@@ -45,6 +45,13 @@ def _own_folder() -> str:
     return os.path.abspath(os.environ.get("GIT_PREFIX", ""))
 
 
+def _our_name(own_name: str, agents: "Iterable[Agent]") -> str:
+    names = {moment: moment for moment in _MOMENTS}
+    for agent in agents:
+        names.update(agent.moments)
+    return next((our for own, our in names.items() if own.lower() == own_name.lower()), "")
+
+
 class Event:
     """What the handlers need of any agent's event. It raises if the event is not understood."""
 
@@ -53,12 +60,8 @@ class Event:
         # Copilot CLI names every event but these two.
         unnamed = SUBAGENT if "agent_name" in raw else COMPACT if "trigger" in raw else ""
         self.own_name: str = raw.get("hook_event_name", unnamed)
-        moments = [
-            *zip(_MOMENTS, _MOMENTS, strict=True),
-            *(m for a in agents for m in a.moments.items()),
-        ]
         #: Empty for a moment at which we have nothing to say.
-        self.name = next((our for own, our in moments if own.lower() == self.own_name.lower()), "")
+        self.name = _our_name(self.own_name, agents)
         self.session = str(raw.get("session_id") or raw.get("conversation_id") or "")
         self.folder: str = raw.get("cwd") or (raw.get("workspace_roots") or [_own_folder()])[0]
         given = raw.get("tool_input", raw)
@@ -118,8 +121,9 @@ class Agent:
 
     path: str
     skill = ".agents/skills/worklog-lsp/SKILL.md"
-    #: Those of our command, and the command that earlier releases wrote.
+    #: The arguments with which its hooks run our program.
     arguments: str
+    #: The command that earlier releases wrote. `setup` replaces it.
     earlier_command = ""
     version: int | None = None
     advice = ""

@@ -55,7 +55,7 @@ def handle(event: Event) -> str:
 
 
 def _note_compaction(event: Event) -> str:
-    """Copilot hears no answer to this, and starts no new session after it."""
+    """Copilot ignores any answer to this event, so it is briefed again at the next one."""
     memory = Memory(event.session)
     memory.put("compactions", (memory.get("compactions") or 0) + 1)
     memory.put("has lost its briefing", True)
@@ -107,7 +107,7 @@ class _Listener:
         return self._memory.is_first((*what, self._context))
 
     def tell(self, opening: str, records: list[str], room: int = 3000, more: str = "") -> str:
-        """Those that it has not heard, as far as they fit."""
+        """The opening and the records that are new to this context, as many as fit the room."""
         lines: list[str] = []
         for number, record in enumerate(records):
             if (size := len(record.encode()) + 3) > room:
@@ -152,12 +152,13 @@ def _ends(text: str, size: int) -> list[str]:
 
 
 def _on_prompt(event: Event) -> str:
-    found = _related_notes(_ends(event.raw["prompt"], _PROMPT_END))
+    texts = _ends(str(event.raw.get("prompt") or ""), _PROMPT_END)
+    found = _related_notes(texts)
     for history in _histories_here():
         from worklog_lsp.text import ranking
 
         index, is_failure = history.ask("index")
-        for text in _ends(event.raw["prompt"], _PROMPT_END):
+        for text in texts:
             sure = (each for each in ranking.search(ranking.Index(*index), text) if each.is_sure)
             best = ranking.best_first(sure, is_failure)[:_MOST_ENTRIES]
             records = history.records(each.number for each in best)

@@ -40,8 +40,10 @@ class History:
         return self._known[question]
 
     def _look_up(self, question: str) -> "Any":
-        if (kept := cache.load((self.root, question))) and self._holds(kept[0]):
-            return kept[1]
+        if cached := cache.load((self.root, question)):
+            states, value = cached
+            if self._holds(states):
+                return value
         if self._answer is None:
             from worklog_lsp.agents.core import answerer
 

@@ -15,13 +15,27 @@ DEBUG = "WORKLOG_DEBUG"
 _ERRORS = "the hook's errors"
 
 
-def _answer(agent: str | None) -> None:
+class _BadInputError(Exception):
+    pass
+
+
+def _read_event() -> Event:
     data = sys.stdin.buffer.read()
-    # Cursor on Windows can send two byte order marks.
-    raw = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
+    try:
+        # Cursor on Windows can send two byte order marks.
+        raw = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise _BadInputError(f"its input is not JSON ({error})") from None
     if not isinstance(raw, dict):
-        raise TypeError("the hook's input is not a JSON object")
-    event = Event(raw, AGENTS.values())
+        raise _BadInputError("its input is not a JSON object")
+    try:
+        return Event(raw, AGENTS.values())
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise _BadInputError(f"a field of the event has an unknown shape ({error})") from None
+
+
+def _answer(agent: str | None) -> None:
+    event = _read_event()
     os.chdir(event.folder if os.path.isdir(event.folder) else os.curdir)
     if event.name and (text := handle(event)):
         reply = (AGENTS[agent] if agent else sender_of(event)).reply(event, text)
@@ -30,14 +44,18 @@ def _answer(agent: str | None) -> None:
         sys.stdout.flush()
 
 
-def _note_error() -> None:
+def _note_error(error: Exception) -> None:
     import time
     import traceback
 
     from worklog_lsp.text.secrets import without_secrets
 
-    report = f"{time.strftime('%Y-%m-%d %H:%M:%S')}\n{without_secrets(traceback.format_exc())}"
-    Memory(_ERRORS).put("last", report[-10_000:])
+    if isinstance(error, _BadInputError):
+        cause = f"{error}.\n"
+    else:
+        cause = f"this is a fault in worklog-lsp.\n{traceback.format_exc(limit=-20)}"
+    report = f"The hook failed on {time.strftime('%Y-%m-%d at %H:%M:%S')}: {without_secrets(cause)}"
+    Memory(_ERRORS).put("last", report)
     if os.environ.get(DEBUG):
         sys.stderr.write(report)
 
@@ -52,7 +70,7 @@ def run_hook(agent: str | None = None) -> int:
     gc.disable()
     try:
         _answer(agent)
-    except Exception:
+    except Exception as error:
         with suppress(Exception):
-            _note_error()
+            _note_error(error)
     return 0
