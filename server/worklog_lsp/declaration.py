@@ -206,8 +206,20 @@ def operation(
     """The function takes the project, and returns a `Change` or, if it only reads, a `Report`."""
 
     def declare(function: F) -> F:
-        flags = interviews, asks_on, is_slow, on_disk, needs_history
-        DECLARED.append(Operation(function, cli, f"worklog.{lsp}", title, example, short, *flags))
+        declared = Operation(
+            function,
+            cli,
+            f"worklog.{lsp}",
+            title,
+            example,
+            short,
+            interviews=interviews,
+            asks_on=asks_on,
+            is_slow=is_slow,
+            on_disk=on_disk,
+            needs_history=needs_history,
+        )
+        DECLARED.append(declared)
         return function
 
     return declare

@@ -177,8 +177,9 @@ def test_recall_cites_the_failure_with_its_outcome(project):
     best = project.json("log", "recall", "Send a zipped archive")[0]
     assert best.pop("score") > 0
     assert best | {"outcome": ""} == {
-        "project": ".", "file": LOG_PATH, "line": 13, "date": "2026-02-20", "type": "failure",
-        "headline": "zip the exports on the fly", "state": "live", "outcome": "", "files": [],
+        "project": ".", "file": LOG_PATH, "line": 13, "date": "2026-02-20",
+        "first_date": "2026-02-20", "type": "failure", "headline": "zip the exports on the fly",
+        "state": "live", "outcome": "", "files": [],
     }  # fmt: skip
     assert "failed: the archive needs its size up front" in project.ok("log", "recall", "zip")
     assert project.json("log", "recall", "unrelated tea") == []

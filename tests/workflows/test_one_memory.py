@@ -46,7 +46,18 @@ def test_recall_says_where_a_note_is_from(memory, text, source, kind):
     assert f"{found['file']}:{found['line']}" in memory.ok("log", "recall", text)
 
 
-@pytest.mark.parametrize("text", ["tides", "admission rule", "reason", "the flight of a bumblebee"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "tides",
+        "admission rule",
+        "reason",
+        "the flight of a bumblebee",
+        "unfinished part",
+        "not started",
+        "closed work log",
+    ],
+)
 def test_template_text_and_a_chance_word_are_no_hits(memory, text):
     assert memory.json("log", "recall", text) == []
 
@@ -57,6 +68,19 @@ def test_why_and_the_prompt_hook_tell_of_notes(memory):
     assert SHEET in hook(memory, "UserPromptSubmit", prompt="use the harbour's ETag header")
     memory.append(SHEET, "- the relay drops idle websockets\n")
     assert "idle" in hook(memory, "UserPromptSubmit", prompt="keep idle websockets on the relay")
+
+
+def test_a_prompt_that_proposes_what_a_decision_rejected(box):
+    box.ok("new", "job", "--part", "One")
+    box.ok("decision", "add", "Stream the rows", "--rejected", "Parquet files in a bucket")
+    assert "Stream the rows" in hook(box, "UserPromptSubmit", prompt="write Parquet to a bucket")
+
+
+def test_a_dropped_part_is_found_by_its_name_and_not_by_our_words(box):
+    box.ok("new", "job", "--part", "Show the wind")
+    box.ok("part", "set", "1", "dropped", "--reason", "There is no feed.")
+    found = [len(box.json("log", "recall", text)) for text in ("the wind", "drop a part")]
+    assert found == [1, 0]
 
 
 def test_notes_add_no_hit_for_unrelated_requests(box):
@@ -106,6 +130,14 @@ def test_amending_again_on_one_day_does_not_pile_up_marks(box):
     for reason in ("slow", "racy", "large"):
         box.ok("log", "amend", "threads", "-m", reason)
     assert box.json("log", "list")[-1]["headline"] == "threads (updated 3)"
+
+
+def test_an_amended_entry_has_its_first_date_in_json_too(box):
+    box.ok("log", "init")
+    box.ok("log", "add", "failure", "threads", "--date", "2026-01-05")
+    box.ok("log", "amend", "threads", "-m", "racy")
+    shown = box.json("log", "show", "threads")
+    assert (shown["date"], shown["first_date"]) == ("2026-03-20", "2026-01-05")
 
 
 def test_it_is_asked_as_it_stops_unless_the_revert_is_recorded(reverted):

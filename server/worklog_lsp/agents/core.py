@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,14 @@ def _safe(text: str) -> str:
 
 def answerer(root: str) -> Callable[[str], Any]:
     """All its answers are from one reading of the LOG."""
-    return partial(hooks.answer, _snapshot().project(Path(root)))
+    project = _snapshot().project(Path(root))
+
+    def answer(question: str) -> Any:
+        if question == hooks.NOTES:
+            return hooks.notes_digest(project)
+        return hooks.answer(project, question)
+
+    return answer
 
 
 def note_nested() -> list[str]:

@@ -34,7 +34,7 @@ class History:
         return True
 
     def ask(self, question: str) -> "Any":
-        """`workflows/digest.py` has the questions."""
+        """`workflows/digest.py` and `workflows/notes_digest.py` have the questions."""
         if question not in self._known:
             self._known[question] = self._look_up(question)
         return self._known[question]

@@ -13,6 +13,8 @@ from worklog_lsp.project.revisions import (
 from worklog_lsp.workflows.digest import answer
 from worklog_lsp.workflows.guard import ENTRY_EDITED, refusal_reason
 from worklog_lsp.workflows.hook_commands import hook_command, with_safe_commands
+from worklog_lsp.workflows.notes_digest import QUESTION as NOTES
+from worklog_lsp.workflows.notes_digest import notes_digest
 from worklog_lsp.workflows.related import REPEATS_FAILURE
 from worklog_lsp.workflows.status import status
 from worklog_lsp.workflows.unrecorded import own_reverts

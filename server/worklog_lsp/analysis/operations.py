@@ -20,7 +20,7 @@ from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import Change, Choice, Question, RefusedError, Report, UsageError
 from worklog_lsp.text.escape import listed, quoted, some
 from worklog_lsp.text.paths import folders_above
-from worklog_lsp.workflows.recalling import histories
+from worklog_lsp.workflows.hits import histories
 
 #: The argument that starts a history first, if there is none. Every operation takes it.
 START = "start"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from worklog_lsp.dead_ends import sampling, syntax
 from worklog_lsp.dead_ends.commits import HASH_LENGTH, changes_of, files_of, named_now, removals
 from worklog_lsp.dead_ends.guards import commits_needed, removals_for
-from worklog_lsp.dead_ends.matching import Code, FileChange, Guard, squeezed
+from worklog_lsp.dead_ends.matching import Code, FileChange, Guard, squeezed, words_of
 from worklog_lsp.formats.history.model.code import WrittenSample
 from worklog_lsp.formats.history.model.entry import Entry, plain_path
 from worklog_lsp.project import git_code
@@ -56,7 +56,7 @@ def _present(project: Project, name: str) -> Code:
 
 def _count(project: Project, text: str, files: Sequence[str]) -> int:
     guard, head = Guard(0, frozenset(map(plain_path, files)) or None, (text,), ()), head_of(project)
-    words = (*re.findall(r"\w+", text),)
+    words = tuple(sorted(words_of(text)))
     names = (project.git.ask(git_code.files_with, head, words) if head else None) or ()
     covered = [*filter(guard.covers, names)][:_MOST_FILES_COUNTED]
     return sum(len(_present(project, name).occurrences(text)) for name in covered)

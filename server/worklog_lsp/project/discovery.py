@@ -48,7 +48,7 @@ def logs_gone_since(repository: Repository, revision: str) -> list[str]:
 
 
 def commits_compared_with(project: Project) -> list[str]:
-    """In looking for a deleted LOG."""
+    """The commits in which to look for a LOG that has been deleted since."""
     if not project.workspace.search.finds_deleted_logs:
         return []
     ancestor = merge_base(project)
@@ -63,14 +63,23 @@ def _roots_without_their_log(project: Project) -> list[Path]:
     return [root for root in roots if root != project.root and root.is_dir()]
 
 
+def _folders_above(snapshot: Snapshot, path: Path) -> Iterator[Path]:
+    """Nearest first. A folder counts as above itself."""
+    boundary, start = snapshot.workspace.boundary, path / "any" if path.is_dir() else path
+    for folder in map(Path, layout.with_superprojects(str(start))):
+        if not boundary or folder.is_relative_to(boundary):
+            yield folder
+
+
+def projects_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
+    folders = _folders_above(snapshot, path)
+    return (snapshot.project(folder) for folder in folders if layout.is_root(str(folder)))
+
+
 def histories_above(snapshot: Snapshot, path: Path) -> Iterator[Project]:
     """A package's own history and the whole repository's can both name its files."""
-    boundary = snapshot.workspace.boundary
-    for folder in map(
-        Path, layout.with_superprojects(str(path / "any" if path.is_dir() else path))
-    ):
-        is_inside = not boundary or folder.is_relative_to(boundary)
-        if is_inside and snapshot.exists(folder / layout.LOG_PATH):
+    for folder in _folders_above(snapshot, path):
+        if snapshot.exists(folder / layout.LOG_PATH):
             yield snapshot.project(folder)
 
 

@@ -17,14 +17,12 @@ from worklog_lsp.formats.history.queries.search import outcome, searched_text
 from worklog_lsp.project import cache
 from worklog_lsp.project.inputs import Inputs, UncacheableError
 from worklog_lsp.project.snapshot import Project
-from worklog_lsp.project.stamps import stamp
 from worklog_lsp.text import ranking
 from worklog_lsp.text.escape import printable
 from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.paths import is_pattern
 from worklog_lsp.text.secrets import each_without_secrets, secret_named
-from worklog_lsp.workflows.notes import Note, note_files, notes_in, without_templates
 
 _SHORTEST_ERROR, _MOST_ENTRIES_FOR_AN_ERROR = 12, 3
 _LIKE_AN_ERROR = (
@@ -50,21 +48,23 @@ def _in_force(log: Log) -> list[Entry]:
     return in_order(entry for entry in log.entries if entry.headline and not log.successor(entry))
 
 
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]}…"
+
+
+def quotation(title: str, result: str) -> str:
+    """An entry or a note on one line, as the hook shows it."""
+    return printable(_cut(title, 270) + (f" — {_cut(result, 300)}" if result else ""))
+
+
 def records(project: Project) -> list[str]:
     entries = _in_force(log := _log(project))
     headlines = each_without_secrets(entry.headline for entry in entries)
     outcomes = each_without_secrets(outcome(log, entry) for entry in entries)
     return [
-        printable(
-            f"{log.first_day(e) or 'undated'} {e.type}: {_cut(headline, 250)}{_cut(said, 300)}"
-        )
-        for e, headline, result in zip(entries, headlines, outcomes, strict=True)
-        for said in [result and f" — {result}"]
+        quotation(f"{log.first_day(entry) or 'undated'} {entry.type}: {headline}", result)
+        for entry, headline, result in zip(entries, headlines, outcomes, strict=True)
     ]
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else f"{text[:width]}…"
 
 
 def names(project: Project) -> object:
@@ -109,7 +109,7 @@ def _live_guards(project: Project) -> list[tuple[Guard, Entry]]:
 
 
 def guarded_code(project: Project) -> object:
-    """Apart from the places, since those need git and most edits are cleared without them."""
+    """The guards without their files. Those need git, and most edits pass without them."""
     return [(guard.avoid, [*map(tuple, guard.samples)]) for guard, _ in _live_guards(project)]
 
 
@@ -122,46 +122,8 @@ _QUESTIONS: dict[str, Callable[[Project], Any]] = {
 }
 
 
-def _notes_of_changed_files(project: Project) -> list[Note]:
-    """A project may have thousands of closed work logs, so only those that changed are read."""
-    key = (str(project.root), "notes by file")
-    known, now = cache.load(key) or {}, {}
-    for path in note_files(project):
-        then, version = known.get(str(path), (None,)), str(stamp(path))
-        now[str(path)] = (
-            then if then[0] == version else (version, [*map(tuple, notes_in(project, path))])
-        )
-    cache.store(key, now)
-    return without_templates(Note(*note) for _, own in now.values() for note in own)
-
-
-def notes(project: Project) -> object:
-    """The lines that tell of the notes of work logs and worksheets, and their index.
-
-    They are kept by their files' stamps, since reading each file would slow every prompt down.
-    """
-    project = project.snapshot.recording(shares_answers=False).project(project.root)
-    places = {*(path.parent for path in note_files(project)), *project.snapshot.listed}
-    keys = [(cache.STAMPS, str(folder)) for folder in places]
-    keys += [(cache.TEXT, name) for name in project.state.settings_files]
-    states = {key: cache.Disk().state(key) for key in keys}
-    found = _notes_of_changed_files(project)
-    lines = [
-        printable(
-            f"{_cut(n.title, 270)}{_cut(n.outcome and f' — {n.outcome}', 300)} "
-            f"({n.source} {n.name})"
-        )
-        for n in found
-    ]
-    value = lines, (*ranking.build_index(note.searched_text for note in found),)
-    cache.store((str(project.root), "notes"), (states, value))
-    return value
-
-
 def answer(project: Project, question: str) -> Any:
     """`question` is the name of a function of this module."""
-    if question == "notes":
-        return notes(project)
     # The files are those of the earlier answers, but each answer has its own list of what it read.
     project = project.snapshot.recording(shares_answers=False).project(project.root)
     inputs = Inputs(project)

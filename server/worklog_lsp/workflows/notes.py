@@ -24,7 +24,10 @@ _PLACEHOLDER = lazy_pattern(
 )
 #: Our own operations write these into every work log.
 _BOOKKEEPING = lazy_pattern(
-    r"^(?:Decision|Reason|Rejected|Follow-up)\b:?|^item #\d+:|will not be fixed|open at closing"
+    rf"^(?:Decision|Reason|Rejected|Follow-up)\b:?(?: {DATE_LIKE}:)?|^item #\d+:|will not be fixed"
+    r"|open at closing|^Closed with \d[\w ]+?(?:parts?|items?)(?:$|\. )|^Drop part \d+\b\.?"
+    r"|(?:This work log was closed|The user closed this work log) with [^.]*\."
+    r"|\bPart \d+ (?=\()|(?<=\)) is dropped\."
 )
 #: A text that this many files have word for word is their template's.
 _COPIES_OF_A_TEMPLATE = 3
@@ -45,7 +48,7 @@ class Note(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.day or 'undated'} {self.type}: {self.headline}"
+        return f"{self.day} {self.type}: {self.headline}".lstrip()
 
     @property
     def outcome(self) -> str:
@@ -53,8 +56,10 @@ class Note(NamedTuple):
 
     @property
     def searched_text(self) -> tuple[str, str]:
+        """As a headline and a body. What a decision rejected is as much its subject as its title."""
+        rejected = re.findall(r"\bRejected: (.*)", "\n".join([self.headline, *self.reasons]))
         headline, *body = (_BOOKKEEPING.sub("", text) for text in (self.headline, *self.reasons))
-        return headline, "\n".join(body)
+        return " ".join([headline, *rejected]), "\n".join(body)
 
     @property
     def files(self) -> list[str]:

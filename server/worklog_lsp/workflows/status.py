@@ -97,6 +97,8 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
         state = "not built yet; `worklog-lsp brief` builds it"
     elif behind:
         state = f"{counted(behind, 'entry', 'entries')} behind; `worklog-lsp brief` regenerates it"
+    elif not log.entries:
+        state = "has no entry to list yet"
     else:
         state = "lists the newest entries"
     rows, live = [row_at(brief or source, 0, "brief", "BRIEF", state)], listable(log)

@@ -36,11 +36,21 @@ class UnrecordedRevert(NamedTuple):
 
     @property
     def data(self) -> dict[str, object]:
-        """With the keys of an entry, where it has something for them."""
-        empty: dict[str, object] = {"file": None, "line": None, "outcome": "", "files": []}
-        own = {"project": self.project.root, "date": self.commit.date, "headline": self.tried}
-        advice = {"reason": self.reason, "command": self.command}
-        return own | {"type": "revert", "state": "unrecorded"} | empty | advice
+        """It has an entry's keys, so that one script can read all that `log review` lists."""
+        return {
+            "project": self.project.root,
+            "file": None,
+            "line": None,
+            "date": self.commit.date,
+            "first_date": self.commit.date,
+            "type": "revert",
+            "headline": self.tried,
+            "state": "unrecorded",
+            "outcome": "",
+            "files": [],
+            "reason": self.reason,
+            "command": self.command,
+        }
 
     @property
     def place(self) -> Place:
@@ -101,5 +111,8 @@ def _made_here(repository: Repository, moves_then: int | None) -> list[Commit]:
 
 
 def own_reverts(project: Project, moves_then: int | None) -> list[UnrecordedRevert]:
-    """Those that were made since `HEAD` had moved so often, or else just now."""
+    """The reverts that this checkout has made since its reflog had `moves_then` lines.
+
+    Without that number, only the last move of `HEAD` counts.
+    """
     return _unrecorded(project, project.git.ask(_made_here, moves_then) or ())

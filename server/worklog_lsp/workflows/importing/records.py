@@ -132,9 +132,8 @@ def _links(
     for name, record in ((n, r) for n, r in records.items() if n not in skipped):
         claims = {claim: plain_links(name, claim, records) for claim in record.claims}
         links.update(link for own in claims.values() for link in own)
-        for claim in [c for c in claims if not claims[c] and mentions_a_record(name, c, records)][
-            :1
-        ]:
+        unclear = (claim for claim, own in claims.items() if not own)
+        if claim := next((text for text in unclear if mentions_a_record(name, text, records)), ""):
             survey.notes.append(
                 f"{name} says {quoted(claim, 120)}. That does not plainly name one whole record, "
                 "so it ends none."

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from worklog_lsp.project import git_code
-from worklog_lsp.project.git import GitFailedError, Repository
+from worklog_lsp.project.git import Repository
 from worklog_lsp.project.renames import present_names
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.markdown import code_spans
@@ -61,11 +61,7 @@ def split_off(project: Project, log: Log) -> Iterator[Doubt]:
         if entry.text.paths and not log.successor(entry)
     }
     inside = {n for names in named.values() for n in names if project.contains(project.root / n)}
-    try:
-        moves = project.git.ask(_moves, (*sorted(inside)[:_MOST_FILES],)) if inside else None
-    except GitFailedError:
-        # A partial clone may lack the old texts.
-        return
+    moves = project.git.ask(_moves, (*sorted(inside)[:_MOST_FILES],)) if inside else None
     for entry, names in named.items() if moves else ():
         own = _own_words(entry)
         for (old, new), moved in (moves or {}).items():
