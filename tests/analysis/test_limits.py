@@ -10,7 +10,7 @@ import pytest
 from tests.support import texts
 from tests.support.texts import BRIEF_PATH, LOG_PATH, PREAMBLE, WORKLOG_PATH, WORKSHEET_PATH
 from tests.support.tools import posix_only
-from worklog_lsp.formats.history.model.entry import identity_of
+from worklog_lsp.formats.history.model.entry_text import identity_of
 
 
 def check(box, *arguments):

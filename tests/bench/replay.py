@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from worklog_lsp.dead_ends import sampling, syntax
 from worklog_lsp.dead_ends.judge import judge
-from worklog_lsp.dead_ends.matching import Code, FileChange, Guard
+from worklog_lsp.dead_ends.matching import Code, FileVersions, Guard
 from worklog_lsp.dead_ends.samples import KEYWORDS, Sample
-from worklog_lsp.formats.history.model.entry import EntryText
+from worklog_lsp.formats.history.model.entry_text import EntryText
 
 MOST_FILES = 12
 #: Not the product's own notion of a declaration, or renaming could never fail.
@@ -69,7 +69,7 @@ def reader(clone):
         data = git.stdout.read(int(size) + 1) if size.isdigit() else b""
         return Code(name, [] if b"\0" in data else data.decode(errors="replace").splitlines())
 
-    return lambda name, blobs: FileChange(*(read(name, blob) for blob in blobs))
+    return lambda name, blobs: FileVersions(*(read(name, blob) for blob in blobs))
 
 
 def guard_of(changes):
@@ -94,7 +94,7 @@ def retyped(change):
                 line = line.replace("(", "(\n    ").replace(", ", ",\n    ")
                 line += f"  {syntax.as_comment(name, 'typed again')}" if "(" in line else ""
         lines += line.split("\n")
-    return FileChange(change.after, Code(name, lines))
+    return FileVersions(change.after, Code(name, lines))
 
 
 def lines_of_code(changes):
@@ -125,7 +125,7 @@ def replay(clone):
             guards[name][title] = guard
         if lines_of_code(changes) >= 3:
             counts["with three or more lines of code"] += 1
-            ways = {"as it was": lambda c: FileChange(c.after, c.before), "retyped": retyped}
+            ways = {"as it was": lambda c: FileVersions(c.after, c.before), "retyped": retyped}
             for way, again in ways.items():
                 made = Change({change.before.name: again(change) for change in changes})
                 is_caught = bool(guard and judge(guard, made))

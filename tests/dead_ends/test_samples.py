@@ -5,7 +5,7 @@ import pytest
 from tests.support.sandbox import Sandbox
 from tests.support.texts import LOG_PATH
 from worklog_lsp.dead_ends import sampling
-from worklog_lsp.dead_ends.matching import Code, FileChange
+from worklog_lsp.dead_ends.matching import Code, FileVersions
 
 FILE = "src/feed.py"
 BASE = "def departures(url):\n    return relay.subscribe(url)\n"
@@ -112,7 +112,7 @@ def test_a_sample_holds_no_string_comment_or_secret(name, line):
 
 
 def test_a_file_that_the_revert_brought_back_gives_no_lines():
-    assert sampling.sample_of([FileChange(Code("a.py", []), Code("a.py", ["x = f(1)"]))]) is None
+    assert sampling.sample_of([FileVersions(Code("a.py", []), Code("a.py", ["x = f(1)"]))]) is None
 
 
 def test_the_failed_commit_itself_is_refused(repo):

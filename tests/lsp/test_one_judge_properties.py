@@ -9,7 +9,7 @@ from worklog_lsp.project import cache
 
 
 @pytest.mark.parametrize("seed", range(2))
-async def test_the_three_faces_agree_properties(box, launch, monkeypatch, seed):
+async def test_the_three_interfaces_agree_properties(box, launch, monkeypatch, seed):
     chance = random.Random(seed)
     pieces = [CALL, SAMPLE, SAMPLE.replace("boat", "ship"), f"# {CALL}", "y = 2\n", "", ""]
     names = ["src/a.py", "src/b.py", "src/deep/d.py", "src/deep/made.py", "tools/c.py"]

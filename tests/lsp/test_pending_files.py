@@ -9,7 +9,7 @@ from tests.support.texts import LOG_PATH
 from worklog_lsp.formats.history.model.reader import EntryCache
 from worklog_lsp.text.blocks import scan_blocks
 from worklog_lsp.text.document import Document, Edit, Span
-from worklog_lsp.text.joining import Joined, Part
+from worklog_lsp.text.joining import Joined, JoinedFile
 
 FIRST, SECOND = (f".worklog/pending/2026-03-2{n}-a.md" for n in (0, 1))
 ENTRY = "#### 2026-03-20 | `decision` | tides are local\n"
@@ -35,7 +35,7 @@ async def test_a_keystroke_in_one_file_is_seen_in_the_others(box, launch):
 @pytest.mark.parametrize("seed", range(3))
 def test_reading_after_an_edit_is_reading_afresh_properties(seed):
     chance, cache = random.Random(seed), EntryCache()
-    parts = [Part(Path(str(n)), Document.of(ENTRY + "\n- a\n")) for n in range(4)]
+    parts = [JoinedFile(Path(str(n)), Document.of(ENTRY + "\n- a\n")) for n in range(4)]
     joined = Joined(parts)
     for _ in range(200):
         cache.read(joined.document)
@@ -43,7 +43,7 @@ def test_reading_after_an_edit_is_reading_afresh_properties(seed):
         scan_blocks(document)
         ends = sorted(document.clamp(chance.randrange(7), chance.randrange(5)) for _ in range(2))
         text = chance.choice(["", "x", "\n", ENTRY, "```\n"])
-        edited = Part(path, document.apply([Edit(Span(*ends[0], *ends[1]), text)]))
+        edited = JoinedFile(path, document.apply([Edit(Span(*ends[0], *ends[1]), text)]))
         joined = Joined(parts := [*parts[:index], edited, *parts[index + 1 :]], joined)
         logs = cache.read(joined.document), EntryCache().read(Joined(parts).document)
         assert len({(*((e.line, e.text.lines) for e in log.entries),) for log in logs}) == 1

@@ -1,4 +1,4 @@
-"""The MCP face, through the SDK's own client, and that every face has every operation."""
+"""MCP, through the SDK's own client, and that every interface has every operation."""
 
 import json
 import os
@@ -22,7 +22,7 @@ def client(*arguments):
     )
 
 
-async def test_every_operation_is_on_every_face_with_the_same_arguments(box):
+async def test_every_operation_is_on_every_interface_with_the_same_arguments(box):
     async with client("--all-tools") as agent:
         tools = {each.name: each for each in (await agent.list_tools()).tools}
     palette = json.loads((CHECKOUT / "clients/vscode/package.json").read_bytes())

@@ -8,7 +8,7 @@ import os
 from worklog_lsp.agents.edits import outcomes
 from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.history import History
-from worklog_lsp.dead_ends.matching import FIRST_BYTES, IGNORE, Code, FileChange, Guard, is_binary
+from worklog_lsp.dead_ends.matching import FIRST_BYTES, IGNORE, Code, FileVersions, Guard, is_binary
 from worklog_lsp.dead_ends.samples import Sample
 
 _MOST_BYTES = 20 << 20
@@ -30,7 +30,7 @@ def _may_return(history: History, path: str, texts: dict[str, str]) -> bool:
         return Code(name, (texts[own] if own in texts else _text_of(own)).split("\n"))
 
     name = history.name_of(path)
-    file = FileChange(Code(name, _text_of(path).split("\n")), Code(name, texts[path].split("\n")))
+    file = FileVersions(Code(name, _text_of(path).split("\n")), Code(name, texts[path].split("\n")))
     ends_an_exception = file.before.text.count(IGNORE) > file.after.text.count(IGNORE)
     for number, (avoid, plain_samples) in enumerate(history.ask("guarded_code")):
         samples = [*map(Sample._make, plain_samples)]

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from worklog_lsp.analysis import selecting
+from worklog_lsp.analysis.cached import CachedFindings
 from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
 from worklog_lsp.analysis.files import File, file_in, source_at
-from worklog_lsp.analysis.kept import KeptFindings
 from worklog_lsp.dead_ends.matching import RULE
 from worklog_lsp.dead_ends.rules import SOURCE
 from worklog_lsp.project.discovery import histories_above
@@ -81,15 +81,15 @@ def run_check(
         unchecked |= selecting.apply_git_options(snapshot.project(root), selected, tracked)
         fix(snapshot.project(root).afresh(), selected)
         project = snapshot.project(root).afresh()
-        kept = KeptFindings(project, ignore)
+        cached = CachedFindings(project, ignore)
         for path in selected:
             on_file(files, total, path)
-            is_ours, found = kept.check(path, unchecked)
+            is_ours, found = cached.check(path, unchecked)
             files += is_ours
             results += starmap(Result, found)
             if unchecked and is_ours and not first_unchecked:
                 first_unchecked = file_in(project, path)
-        kept.save()
+        cached.save()
         unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
         if unchecked and not first_unchecked:
             first_unchecked = selecting.placeholder_log(project)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from worklog_lsp.dead_ends.matching import FIRST_BYTES, Code, FileChange, Guard, is_binary
+from worklog_lsp.dead_ends.matching import FIRST_BYTES, Code, FileVersions, Guard, is_binary
 from worklog_lsp.project import disk, git_code, layout
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.revisions import head_of, merge_base
@@ -44,9 +44,9 @@ def _ignored(repository: Repository, names: tuple[str, ...], _rules: object) -> 
 
 
 @memoized_latest
-def _change_to(document: Document, before: Code) -> FileChange:
+def _change_to(document: Document, before: Code) -> FileVersions:
     """Kept with the text, so that a keystroke in one file reads no other again."""
-    return FileChange(before, Code(before.name, document.lines))
+    return FileVersions(before, Code(before.name, document.lines))
 
 
 class WorkingChange:
@@ -54,7 +54,7 @@ class WorkingChange:
         self._project = project
         self._start = merge_base(project) or head_of(project)
         self._before: dict[str, Code] = {}
-        self._files: dict[str, FileChange] = {}
+        self._files: dict[str, FileVersions] = {}
 
     def load(self, names: Iterable[str]) -> None:
         """Fetch the earlier texts of many files at once."""
@@ -67,7 +67,7 @@ class WorkingChange:
         for name, code in theirs.items():
             self._before[name] = _with_lines_of(self._before[name], code)
 
-    def file(self, name: str) -> FileChange:
+    def file(self, name: str) -> FileVersions:
         if name not in self._files:
             project, path = self._project, self._project.root / name
             self.load([name])
@@ -77,7 +77,7 @@ class WorkingChange:
             is_unread = content and content.fault and not content.document.size
             is_unknown = is_unread or project.is_left_out(path)
             self._files[name] = (
-                FileChange(before, before)
+                FileVersions(before, before)
                 if is_unknown
                 else _change_to(content.document if content else _NO_TEXT, before)
             )

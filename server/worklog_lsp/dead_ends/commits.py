@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from worklog_lsp.dead_ends import sampling
-from worklog_lsp.dead_ends.matching import Code, FileChange
+from worklog_lsp.dead_ends.matching import Code, FileVersions
 from worklog_lsp.dead_ends.sampling import Sampled
 from worklog_lsp.project import git_code
 from worklog_lsp.project.git import GitFailedError, Repository
@@ -26,19 +26,19 @@ class Removal(NamedTuple):
     calls: list[str]
 
 
-def code_changes(repository: Repository, files: Iterable[ChangedFile]) -> list[FileChange]:
+def code_changes(repository: Repository, files: Iterable[ChangedFile]) -> list[FileVersions]:
     code = [file for file in files if sampling.is_code(file.name)][:_MOST_FILES_READ]
     blobs = (blob for file in code for blob in (file.before, file.after) if blob)
     texts = git_code.lines_of(repository, (*blobs,))
-    changes = (FileChange(*(Code(name, texts.get(b, [])) for b in pair)) for name, *pair in code)
+    changes = (FileVersions(*(Code(name, texts.get(b, [])) for b in pair)) for name, *pair in code)
     return [change for change in changes if "\0" not in change.before.text + change.after.text]
 
 
-def changes_of(repository: Repository, commit: str) -> list[FileChange]:
+def changes_of(repository: Repository, commit: str) -> list[FileVersions]:
     return code_changes(repository, git_code.changed_files(repository, [commit])[commit])
 
 
-def removal_of(files: list[ChangedFile], changes: list[FileChange]) -> Removal:
+def removal_of(files: list[ChangedFile], changes: list[FileVersions]) -> Removal:
     sampled = sampling.sample_of(changes)
     calls = [] if sampled else sampling.removed_calls(changes)
     return Removal([file.name for file in files], sampled, calls)

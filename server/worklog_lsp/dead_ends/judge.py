@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple, Protocol
 
-from worklog_lsp.dead_ends.matching import IGNORE, RULE, Code, FileChange, Guard, words_of
+from worklog_lsp.dead_ends.matching import IGNORE, RULE, Code, FileVersions, Guard, words_of
 from worklog_lsp.dead_ends.samples import WORD, Sample, Triple
 from worklog_lsp.text.diff import hunks_between
 from worklog_lsp.text.document import Span
@@ -22,7 +22,7 @@ _WORDS_SEARCHED = 3
 class CodeChange(Protocol):
     """Files before and after. It is asked only for those that can matter."""
 
-    def file(self, name: str) -> FileChange: ...
+    def file(self, name: str) -> FileVersions: ...
 
     def changed(self, guard: Guard) -> Collection[str]:
         """The files that the guard covers and that may differ."""
@@ -62,7 +62,7 @@ def _is_excepted(code: Code, lines: Iterable[int]) -> bool:
     return False
 
 
-def _replaced_lines(file: FileChange) -> dict[int, range]:
+def _replaced_lines(file: FileVersions) -> dict[int, range]:
     """For each line that a diff shows as added, the old lines that stood in its place."""
     hunks = hunks_between([*file.before.lines], [*file.after.lines])
     return {number: range(start, stop) for start, stop, *new in hunks for number in range(*new)}
@@ -72,7 +72,7 @@ def _starts(lines: Iterable[str]) -> list[int]:
     return [0, *accumulate(len(line) + 1 for line in lines)]
 
 
-def _gained(file: FileChange, text: str) -> list[tuple[Span, str]]:
+def _gained(file: FileVersions, text: str) -> list[tuple[Span, str]]:
     """Only as many as the file has gained: editing a line that had the text adds none."""
     if not (new := file.new_statements(text)):
         return []
@@ -95,7 +95,7 @@ def _gained(file: FileChange, text: str) -> list[tuple[Span, str]]:
 
 
 def _avoided(
-    text: str, guard: Guard, change: CodeChange, files: Sequence[FileChange]
+    text: str, guard: Guard, change: CodeChange, files: Sequence[FileVersions]
 ) -> Iterator[Return]:
     """Each occurrence that another covered file has lost excuses one that is like it."""
     covered = (file for file in files if guard.avoids_in(file.after.name))
@@ -117,7 +117,7 @@ def _avoided(
 
 
 def _sampled(
-    sample: Sample, guard: Guard, change: CodeChange, files: Sequence[FileChange]
+    sample: Sample, guard: Guard, change: CodeChange, files: Sequence[FileVersions]
 ) -> Iterator[Return]:
     """What other covered files have lost was only moved, and excuses as much."""
     covered = (file for file in files if guard.samples_in(file.after.name))
@@ -137,7 +137,9 @@ def _sampled(
         yield from _in_one_group(sample, {file: gains.get(file, ()) for file in together})
 
 
-def _in_one_group(sample: Sample, gains: dict[FileChange, Collection[Triple]]) -> Iterator[Return]:
+def _in_one_group(
+    sample: Sample, gains: dict[FileVersions, Collection[Triple]]
+) -> Iterator[Return]:
     had = {triple for file in gains for triple in file.before.triples(sample)}
     has = {triple for file in gains for triple in file.after.triples(sample)}
     if not sample.is_there(has) or not sample.is_back(set[Triple]().union(*gains.values()), had):
@@ -151,7 +153,7 @@ def _in_one_group(sample: Sample, gains: dict[FileChange, Collection[Triple]]) -
             yield Return(file.after.name, span, _is_excepted(file.after, lines))
 
 
-def _lines_with(sample: Sample, gain: Collection[Triple], file: FileChange) -> range:
+def _lines_with(sample: Sample, gain: Collection[Triple], file: FileVersions) -> range:
     """The new lines on which most of the gained triples stand together."""
     words, is_new = file.after.words, _replaced_lines(file)
     rows = enumerate(file.after.bare.split("\n"))

@@ -163,7 +163,7 @@ class Code:
         )
 
 
-class FileChange:
+class FileVersions:
     def __init__(self, before: Code, after: Code) -> None:
         self.before = before
         self.after = after

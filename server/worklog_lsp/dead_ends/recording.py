@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from worklog_lsp.dead_ends import sampling, syntax
 from worklog_lsp.dead_ends.commits import HASH_LENGTH, changes_of, files_of, named_now, removals
 from worklog_lsp.dead_ends.guards import commits_needed, removals_for
-from worklog_lsp.dead_ends.matching import Code, FileChange, Guard, squeezed, words_of
+from worklog_lsp.dead_ends.matching import Code, FileVersions, Guard, squeezed, words_of
 from worklog_lsp.formats.history.model.code import WrittenSample
-from worklog_lsp.formats.history.model.entry import Entry, plain_path
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry_text import plain_path
 from worklog_lsp.project import git_code
 from worklog_lsp.project.draft import Draft
 from worklog_lsp.project.git import Commit, GitFailedError, Repository
@@ -108,10 +109,10 @@ def _is_in_the_files(project: Project, commit: Commit) -> bool:
     for change in changes:
         names = named_now(project, [change.after.name], commit.date)
         lines = [line for name in sorted(names) for line in _present(project, name).lines]
-        since.append(FileChange(change.after, Code(change.after.name, lines)))
+        since.append(FileVersions(change.after, Code(change.after.name, lines)))
     if sampled := sampling.sample_of(changes):
         return sampling.comes_back(sampled.sample, since)
-    undone = [FileChange(change.after, change.before) for change in since]
+    undone = [FileVersions(change.after, change.before) for change in since]
     removed, added = (
         {squeezed(line.code) for change in side for line in sampling.removed_lines(change)}
         for side in (changes, undone)

@@ -8,7 +8,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from worklog_lsp.dead_ends import syntax
-from worklog_lsp.dead_ends.matching import Code, FileChange
+from worklog_lsp.dead_ends.matching import Code, FileVersions
 from worklog_lsp.dead_ends.samples import (
     ANY_NAME,
     GAP,
@@ -67,7 +67,7 @@ def is_code(name: str) -> bool:
     return not (is_test_or_doc(name) or syntax.is_prose(name) or is_generated(name))
 
 
-def removed_lines(change: FileChange) -> Iterator[_Line]:
+def removed_lines(change: FileVersions) -> Iterator[_Line]:
     """Comments, strings and spacing aside. A line with no code has none."""
     before, after = (code.bare.split("\n") for code in (change.before, change.after))
     hunks = hunks_between(*([" ".join(line.split()) for line in side] for side in (before, after)))
@@ -92,7 +92,7 @@ def _masked(words: Sequence[str], own: set[str]) -> list[str]:
 
 
 def _valued(
-    change: FileChange, lines: list[_Line], own: set[str], lost: set[Triple], gone: set[Triple]
+    change: FileVersions, lines: list[_Line], own: set[str], lost: set[Triple], gone: set[Triple]
 ) -> Iterator[_Line]:
     """A triple belongs to the line of its middle word. Lines that may not be stored are dropped."""
     words = _masked(change.before.words, own)
@@ -149,13 +149,13 @@ def _all_triples(codes: Sequence[Code], own: set[str]) -> Counter[Triple]:
     return Counter(triple for code in codes for triple in triples_of(_masked(code.words, own)))
 
 
-def comes_back(sample: Sample, changes: Sequence[FileChange]) -> bool:
+def comes_back(sample: Sample, changes: Sequence[FileVersions]) -> bool:
     before = sum((change.before.triples(sample) for change in changes), Counter[Triple]())
     after = sum((change.after.triples(sample) for change in changes), Counter[Triple]())
     return sample.is_there(after) and sample.is_back(after - before, before)
 
 
-def sample_of(changes: Sequence[FileChange]) -> Sampled | None:
+def sample_of(changes: Sequence[FileVersions]) -> Sampled | None:
     """Of the code that these changes took out. None if it would not be recognised again."""
     removed = {change: [*removed_lines(change)] for change in changes}
     own = own_names("\n".join(line.code for lines in removed.values() for line in lines))
@@ -163,7 +163,7 @@ def sample_of(changes: Sequence[FileChange]) -> Sampled | None:
     after = _all_triples([change.after for change in changes], own)
     lost, gone = {*(before - after)}, before.keys() - after.keys()
     lines = [line for pair in removed.items() for line in _valued(*pair, own, lost, gone)]
-    undoing = [FileChange(change.after, change.before) for change in changes]
+    undoing = [FileVersions(change.after, change.before) for change in changes]
     # Lines that were only altered can outweigh those that went, so fewer may do better.
     for size in range(_MOST_LINES, 3, -2):
         chosen = _best_lines(lines, size)
@@ -174,10 +174,10 @@ def sample_of(changes: Sequence[FileChange]) -> Sampled | None:
 
 
 def sample_of_selection(name: str, lines: Sequence[str]) -> Sampled | None:
-    return sample_of([FileChange(Code(name, lines), Code(name, []))])
+    return sample_of([FileVersions(Code(name, lines), Code(name, []))])
 
 
-def removed_calls(changes: Sequence[FileChange]) -> list[str]:
+def removed_calls(changes: Sequence[FileVersions]) -> list[str]:
     """The calls that these files no longer have, such as `requests.get(`, the longest first."""
     code = "\n".join(line.code for change in changes for line in removed_lines(change))
     own = own_names(code)

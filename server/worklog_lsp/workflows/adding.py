@@ -11,7 +11,8 @@ from typing import Annotated
 from worklog_lsp.dead_ends import recording
 from worklog_lsp.dead_ends.recording import Recorded
 from worklog_lsp.declaration import About, Arguments, operation
-from worklog_lsp.formats.history.model.entry import Entry, EntryText, identity_of, plain_path
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry_text import EntryText, identity_of, plain_path
 from worklog_lsp.formats.history.model.heading import OLD_TYPES, TYPES, format_heading
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of

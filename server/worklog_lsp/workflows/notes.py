@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from worklog_lsp.formats import worklog, worksheet
-from worklog_lsp.formats.history.model.entry import plain_path
+from worklog_lsp.formats.history.model.entry_text import plain_path
 from worklog_lsp.project.snapshot import Project, Source, tracked
 from worklog_lsp.text import ranking
 from worklog_lsp.text.dates import DATE_LIKE, parse_loosely

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from worklog_lsp.declaration import About, Arguments, operation
 from worklog_lsp.formats.history.files import LOG_PATH
-from worklog_lsp.formats.history.model.entry import without_marks
+from worklog_lsp.formats.history.model.entry_text import without_marks
 from worklog_lsp.formats.history.model.heading import TYPES
 from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import require_log

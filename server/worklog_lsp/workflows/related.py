@@ -8,7 +8,8 @@ from worklog_lsp.formats import history, plan, worklog, worksheet
 from worklog_lsp.formats.common.fixes import MANUAL
 from worklog_lsp.formats.common.kind import FileKind
 from worklog_lsp.formats.common.rule import INFORMATION, Problem, Problems, Rules
-from worklog_lsp.formats.history.model.entry import Entry, EntryText
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry_text import EntryText
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.reader import log_of
 from worklog_lsp.formats.history.model.whole import log_source, require_log

@@ -8,7 +8,7 @@ import pytest
 from tests.support import texts
 from tests.support.texts import LOG_PATH
 from tests.support.tools import node_file
-from worklog_lsp.formats.history.model.entry import without_marks
+from worklog_lsp.formats.history.model.entry_text import without_marks
 from worklog_lsp.formats.history.model.reader import split_entries
 from worklog_lsp.text.document import Document
 

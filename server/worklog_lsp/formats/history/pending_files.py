@@ -109,7 +109,7 @@ def _own_problems(source: Source, rule: Rule) -> Iterator[Problem]:
             yield problem._replace(span=view.outward(problem.span), fixes=fixes)
 
 
-class _Noted(NamedTuple):
+class _PlainProblem(NamedTuple):
     """A problem as plain data, which can be kept and compared."""
 
     problem: Problem
@@ -117,14 +117,14 @@ class _Noted(NamedTuple):
 
 
 #: By rule: its problems, or why git could not answer it.
-_Notes = dict[str, list[_Noted | str]]
+_ProblemsByRule = dict[str, list[_PlainProblem | str]]
 
 
-def _in_closed_files(project: Project, rules: Sequence[Rule]) -> dict[Path, _Notes]:
+def _in_closed_files(project: Project, rules: Sequence[Rule]) -> dict[Path, _ProblemsByRule]:
     """Each rule runs once for all of them, however many they are."""
     whole, opened = require_log(project), project.snapshot.buffers
     project.snapshot.value_of(OPEN_FILES)
-    found: dict[Path, _Notes] = defaultdict(lambda: defaultdict(list))
+    found: dict[Path, _ProblemsByRule] = defaultdict(lambda: defaultdict(list))
     for rule in rules:
         try:
             for problem in rule.check(whole):
@@ -132,7 +132,7 @@ def _in_closed_files(project: Project, rules: Sequence[Rule]) -> dict[Path, _Not
                 fixes = [(fix.title, fix.safety, fix.id) for fix in problem.fixes]
                 if path not in opened:
                     found[path][rule.code].append(
-                        _Noted(problem._replace(span=span, fixes=()), fixes)
+                        _PlainProblem(problem._replace(span=span, fixes=()), fixes)
                     )
         except GitFailedError as failure:
             found[whole.path][rule.code].append(str(failure))
@@ -156,20 +156,20 @@ def _is_closed(source: Source) -> bool:
 
 
 def _problems(
-    in_closed_file: Callable[[Project, Path], _Notes], rule: Rule, source: Source
+    in_closed_file: Callable[[Project, Path], _ProblemsByRule], rule: Rule, source: Source
 ) -> Problems:
     if not _is_closed(source):
         yield from _own_problems(source, rule)
         return
-    notes = in_closed_file(source.project, source.path)
-    for number, noted in enumerate(notes.get(rule.code, ())):
-        if isinstance(noted, str):
-            raise GitFailedError(noted)
+    by_rule = in_closed_file(source.project, source.path)
+    for number, plain in enumerate(by_rule.get(rule.code, ())):
+        if isinstance(plain, str):
+            raise GitFailedError(plain)
         fixes = [
             Action(title, safety, partial(_fix_of, source, rule, number, choice), name)
-            for choice, (title, safety, name) in enumerate(noted.fixes)
+            for choice, (title, safety, name) in enumerate(plain.fixes)
         ]
-        yield noted.problem._replace(fixes=fixes)
+        yield plain.problem._replace(fixes=fixes)
 
 
 def _assist(own: Callable[..., T], over_the_whole: Callable[..., T]) -> Callable[..., T]:
@@ -206,11 +206,11 @@ def over_the_history(kind: FileKind) -> FileKind:
         return kind.lenses(source) if source.relative == LOG_PATH else ()
 
     @tracked
-    def in_closed_files(project: Project) -> dict[Path, _Notes]:
+    def in_closed_files(project: Project) -> dict[Path, _ProblemsByRule]:
         return _in_closed_files(project, kind.rules)
 
     @tracked
-    def in_closed_file(project: Project, path: Path) -> _Notes:
+    def in_closed_file(project: Project, path: Path) -> _ProblemsByRule:
         """A new finding in one file then has no other file checked again."""
         return in_closed_files(project).get(path, {})
 

@@ -12,7 +12,7 @@ from worklog_lsp.text.markdown import Heading, front_matter, heading_key, read_s
 from worklog_lsp.text.patterns import lazy_pattern
 
 
-class Status(StrEnum):
+class RecordStatus(StrEnum):
     SUPERSEDED = "superseded"
     DRAFT = "a draft"
     REJECTED = "rejected"
@@ -23,15 +23,15 @@ class Status(StrEnum):
 
 _STATUS_WORDS = {
     # A record that is superseded only in part still holds.
-    Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|active|implemented|done|final"
+    RecordStatus.ACCEPTED: r"accepted|approved|adopted|agreed|decided|active|implemented|done|final"
     r"|(?:partial|part)ly (?:super[sc]ed|replac)ed"
     r"|(?:super[sc]ed|replac)ed\W+(?:in part|partial)\w*",
-    Status.SUPERSEDED: r"super[sc]ed(?:ed)?|replaced",
-    Status.DRAFT: r"propos\w+|draft|wip|pending|(?:in|under) (?:review|discussion|progress)|open"
-    r"|not yet|not \w+ yet",
-    Status.REJECTED: r"rejected|declined|not (?:accepted|approved|adopted)",
-    Status.WITHDRAWN: r"withdrawn|abandoned",
-    Status.DEPRECATED: r"deprecated|obsolete|retired|archived",
+    RecordStatus.SUPERSEDED: r"super[sc]ed(?:ed)?|replaced",
+    RecordStatus.DRAFT: r"propos\w+|draft|wip|pending|(?:in|under) (?:review|discussion|progress)"
+    r"|open|not yet|not \w+ yet",
+    RecordStatus.REJECTED: r"rejected|declined|not (?:accepted|approved|adopted)",
+    RecordStatus.WITHDRAWN: r"withdrawn|abandoned",
+    RecordStatus.DEPRECATED: r"deprecated|obsolete|retired|archived",
 }
 _BEFORE_A_STATUS = rf"(?i)(?::\w+:|{DATE_LIKE}|[\W_])*+"
 _AFTER_A_STATUS = (
@@ -60,7 +60,7 @@ class DecisionRecord(NamedTuple):
     title: str
     #: As written, and what that means. Both are empty where the record has none.
     written_status: str
-    status: Status | None
+    status: RecordStatus | None
     written_day: str
     day: date | None
     opening: list[str]
@@ -114,12 +114,12 @@ def _paragraphs(text: str) -> list[str]:
     return [" ".join(part.split()) for part in re.split(starts, text) if part.strip()]
 
 
-def _status_in(text: str, ending: str = r"\b.*") -> Status | None:
+def _status_in(text: str, ending: str = r"\b.*") -> RecordStatus | None:
     patterns = {s: rf"{_BEFORE_A_STATUS}(?:{words}){ending}" for s, words in _STATUS_WORDS.items()}
     return next((s for s, pattern in patterns.items() if re.fullmatch(pattern, text)), None)
 
 
-def _status_of(written: str) -> Status | None:
+def _status_of(written: str) -> RecordStatus | None:
     """Its first words decide, or a later line that has nothing but a status and its date."""
     # A template's `{proposed | accepted}` was left as it is.
     if re.match(r"[{\[].*\|", written):

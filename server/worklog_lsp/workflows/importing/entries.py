@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from worklog_lsp.formats.history.model.code import is_near_miss, read_code
-from worklog_lsp.formats.history.model.entry import IMPORTED, identity_of
+from worklog_lsp.formats.history.model.entry_text import IMPORTED, identity_of
 from worklog_lsp.formats.history.model.heading import format_heading
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.operations.composing import as_bullet, as_headline, entry_lines

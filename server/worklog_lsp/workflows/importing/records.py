@@ -21,11 +21,11 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.text.escape import listed, quoted, shorten
 from worklog_lsp.workflows.importing.decision_record import (
     DecisionRecord,
-    Status,
+    RecordStatus,
     foreign_record,
     read_record,
 )
-from worklog_lsp.workflows.importing.supersession import Link, mentions_a_record, plain_links
+from worklog_lsp.workflows.importing.supersession import RecordLink, mentions_a_record, plain_links
 from worklog_lsp.workflows.importing.survey import KNOWN, NOT_PICKED, Candidate, Survey
 
 _NO_RECORD = (
@@ -127,8 +127,8 @@ def _read(project: Project, folder: Path) -> tuple[dict[str, DecisionRecord], di
 
 def _links(
     records: dict[str, DecisionRecord], survey: Survey, skipped: Collection[str]
-) -> set[Link]:
-    links: set[Link] = set()
+) -> set[RecordLink]:
+    links: set[RecordLink] = set()
     for name, record in ((n, r) for n, r in records.items() if n not in skipped):
         claims = {claim: plain_links(name, claim, records) for claim in record.claims}
         links.update(link for own in claims.values() for link in own)
@@ -139,7 +139,7 @@ def _links(
                 "so it ends none."
             )
     # A draft only proposes to supersede.
-    undecided = (Status.DRAFT, Status.REJECTED, Status.WITHDRAWN)
+    undecided = (RecordStatus.DRAFT, RecordStatus.REJECTED, RecordStatus.WITHDRAWN)
     links = {link for link in links if records[link.new].status not in undecided}
     while True:
         try:
@@ -152,12 +152,12 @@ def _links(
             return links
 
 
-def _earlier(records: Iterable[str], links: set[Link]) -> dict[str, list[str]]:
+def _earlier(records: Iterable[str], links: set[RecordLink]) -> dict[str, list[str]]:
     return {name: sorted(link.old for link in links if link.new == name) for name in records}
 
 
 def _reason_to_leave(record: DecisionRecord, day: str | None) -> str:
-    if record.status in (Status.DRAFT, Status.WITHDRAWN, Status.DEPRECATED):
+    if record.status in (RecordStatus.DRAFT, RecordStatus.WITHDRAWN, RecordStatus.DEPRECATED):
         return f"is {record.status}"
     if record.written_status and not record.status:
         return f"has the unknown status {quoted(record.written_status)} {_SEE_ONLY}"
@@ -171,7 +171,7 @@ def _reason_to_leave(record: DecisionRecord, day: str | None) -> str:
 
 def _headline(name: str, record: DecisionRecord) -> str:
     title = record.title or Path(name).stem
-    return _AGAINST + title if record.status is Status.REJECTED else title
+    return _AGAINST + title if record.status is RecordStatus.REJECTED else title
 
 
 def _bullets(record: DecisionRecord, has_successor: bool) -> list[str]:
@@ -179,16 +179,16 @@ def _bullets(record: DecisionRecord, has_successor: bool) -> list[str]:
     is_qualified = re.search(
         r"(?i)super[sc]eded|replaced|amended|reject|deprecat", record.written_status
     )
-    is_plain = has_successor or (record.status is Status.ACCEPTED and not is_qualified)
+    is_plain = has_successor or (record.status is RecordStatus.ACCEPTED and not is_qualified)
     status = f"its status: {shorten(record.written_status, 400)}"
     own = [status] if record.written_status and not is_plain else []
-    if record.status is Status.REJECTED and record.opening:
+    if record.status is RecordStatus.REJECTED and record.opening:
         return [*own, f"the rejected record says: {record.opening[0]}", *record.opening[1:]]
     return [*own, *record.opening]
 
 
 def _picked(
-    names: Collection[str], only: Sequence[str], links: set[Link], survey: Survey
+    names: Collection[str], only: Sequence[str], links: set[RecordLink], survey: Survey
 ) -> set[str]:
     """Without its successor a record would seem to hold, and the older could never be added."""
     picked = set()
@@ -215,16 +215,16 @@ def survey_records(project: Project, log: Log, folder: Path, only: Sequence[str]
         is_followed, headline = bool(successors & taken.keys()), _headline(name, record)
         reason = unread.get(name) or _reason_to_leave(record, days.get(name))
         is_in_doubt = any(mentions_a_record(name, claim, records) for claim in record.claims)
-        if is_followed and record.status is Status.DEPRECATED:
+        if is_followed and record.status is RecordStatus.DEPRECATED:
             reason = ""
         elif not is_followed and (
-            successors or (record.status is Status.SUPERSEDED and not is_in_doubt)
+            successors or (record.status is RecordStatus.SUPERSEDED and not is_in_doubt)
         ):
             reason = reason or "is superseded, and no new record says by what"
         if entry := _entry_of(project, log, name, headline, days.get(name, "")):
             has_turned = entry.headline.startswith(_AGAINST) != headline.startswith(_AGAINST)
             has_ended = has_turned or (
-                reason and _SEE_ONLY not in reason and record.status is not Status.DRAFT
+                reason and _SEE_ONLY not in reason and record.status is not RecordStatus.DRAFT
             )
             is_stale = has_ended and not log.successor(entry) and not is_followed
             survey.leave_out(name, _ENDED if is_stale else KNOWN)

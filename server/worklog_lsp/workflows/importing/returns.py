@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from worklog_lsp.dead_ends import sampling
 from worklog_lsp.dead_ends.commits import best_names
-from worklog_lsp.dead_ends.matching import Code, FileChange
+from worklog_lsp.dead_ends.matching import Code, FileVersions
 from worklog_lsp.project.git import Repository
 from worklog_lsp.project.git_code import ChangedLine
 from worklog_lsp.project.snapshot import Project
@@ -23,7 +23,7 @@ def _main_line(repository: Repository) -> list[tuple[int, str]]:
     return [*zip(map(int, rows[::2]), map(bytes.decode, rows[1::2]), strict=True)][::-1]
 
 
-def _telling_lines(revert: Revert) -> list[ChangedLine]:
+def _distinctive_lines(revert: Revert) -> list[ChangedLine]:
     """A correct fix often brings the tests of the failed one back."""
     lines = [line for line in revert.lines if sampling.is_code(line.name)] or [*revert.lines]
     changed = Counter((line.is_added, line.text) for line in lines)
@@ -34,7 +34,7 @@ def _is_back(revert: Revert, then: Sequence[Code], later: Sequence[Code]) -> boo
     old, new = (
         Counter(line.strip() for code in side for line in code.lines) for side in (then, later)
     )
-    lines = _telling_lines(revert)
+    lines = _distinctive_lines(revert)
     if taken_out := {line.text for line in lines if not line.is_added}:
         if 2 * len(taken_out & (new - old).keys()) >= len(taken_out):
             return True
@@ -43,8 +43,8 @@ def _is_back(revert: Revert, then: Sequence[Code], later: Sequence[Code]) -> boo
         return all(new[line.text] < old[line.text] for line in lines) and bool(later)
     sampled = revert.removal.sampled if revert.removal else None
     since = [
-        *(FileChange(c, Code(c.name, [])) for c in then),
-        *(FileChange(Code(c.name, []), c) for c in later),
+        *(FileVersions(c, Code(c.name, [])) for c in then),
+        *(FileVersions(Code(c.name, []), c) for c in later),
     ]
     return bool(sampled and sampling.comes_back(sampled.sample, since))
 
@@ -85,6 +85,6 @@ def that_came_back(project: Project, reverts: Sequence[Revert]) -> set[str]:
     """The ids of those whose change was in the files again at some later time."""
     cases = []
     for revert in reverts:
-        names = (*sorted({line.name for line in _telling_lines(revert)})[:_MOST_FILES],)
+        names = (*sorted({line.name for line in _distinctive_lines(revert)})[:_MOST_FILES],)
         cases.append((revert, names, (*sorted(best_names(project, names, revert.commit.day)),)))
     return (project.git.ask(_that_are_back, (*cases,)) if cases else None) or set()

@@ -27,7 +27,7 @@ _TARGET = lazy_pattern(
 _A_PART = lazy_pattern(r"(?i)§|\b(?:sections?|part\w*|only|except|chapter|point|item|\d+)\b")
 
 
-class Link(NamedTuple):
+class RecordLink(NamedTuple):
     old: str
     new: str
 
@@ -77,13 +77,15 @@ def _targets(name: str, text: str, records: Mapping[str, DecisionRecord]) -> Ite
         text = re.sub(r"^\s*(?:,? ?and |[,&] ?)", "", rest).strip()
 
 
-def plain_links(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> list[Link]:
+def plain_links(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> list[RecordLink]:
     """None at all unless the whole claim is plain."""
     if (found := _CLAIM.fullmatch(claim)) is None:
         return []
     targets = [*_targets(name, found["targets"], records)]
     others = [target for target in targets if target] if all(targets) else []
-    return [Link(name, other) if found["passive"] else Link(other, name) for other in others]
+    return [
+        RecordLink(name, other) if found["passive"] else RecordLink(other, name) for other in others
+    ]
 
 
 def mentions_a_record(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> bool:

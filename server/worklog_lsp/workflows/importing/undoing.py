@@ -36,7 +36,7 @@ def _bare_title(commit: Message) -> str:
     return re.sub(r"(?: \([#!]\d+\))+$", "", again).casefold()
 
 
-class _History:
+class _Commits:
     """All commits, by what a message may call them."""
 
     def __init__(self, repository: Repository) -> None:
@@ -95,7 +95,7 @@ def _confirmed(
     return undone, [line for line in own if (line.is_added, line.text) in used]
 
 
-def _undone_by(repository: Repository, history: _History, commit: Message) -> Revert:
+def _undone_by(repository: Repository, history: _Commits, commit: Message) -> Revert:
     removal = removals(repository, (commit.id,)).get(commit.id)
     if removal is None or not removal.files:
         return Revert(commit, removal=removal)
@@ -114,7 +114,7 @@ def _undone_by(repository: Repository, history: _History, commit: Message) -> Re
 
 def find_reverts(repository: Repository, named: tuple[str, ...] = ()) -> list[Revert]:
     """The named commits, or else all that look like a revert. Oldest first."""
-    history = _History(repository)
+    history = _Commits(repository)
 
     def examined(commit: Message) -> Revert:
         try:

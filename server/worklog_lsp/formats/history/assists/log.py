@@ -33,7 +33,8 @@ from worklog_lsp.text.patterns import lazy_pattern
 from ...common import completing
 from ...common.fixes import MANUAL, SAFE, UNSAFE, edit_fix
 from ..files import BRIEF_PATH, HISTORY_PATHS
-from ..model.entry import ARROW, Entry, plain_path
+from ..model.entry import Entry
+from ..model.entry_text import ARROW, plain_path
 from ..model.heading import HEADLINE_PLACEHOLDER, TYPES, read_heading, starts_entry
 from ..model.log import Log, Outcome
 from ..model.reader import log_of

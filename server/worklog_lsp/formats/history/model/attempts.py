@@ -13,7 +13,8 @@ from worklog_lsp.text.document import Document, line_finder
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 
-from .entry import Entry, EntryText
+from .entry import Entry
+from .entry_text import EntryText
 from .heading import TYPES, starts_entry
 from .log import Log
 

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from worklog_lsp.text import words
 from worklog_lsp.text.document import Span
 
-from .entry import AMENDED, Entry, EntryText, Reference, identity_of
+from .entry import Entry
+from .entry_text import AMENDED, EntryText, Reference, identity_of
 
 # With more entries than this on a date, an index of words is cheaper than trying each.
 _FEW = 32

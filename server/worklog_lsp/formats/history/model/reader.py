@@ -14,7 +14,8 @@ from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import key
 
-from .entry import Entry, EntryText
+from .entry import Entry
+from .entry_text import EntryText
 from .heading import mid_line_starts, read_heading, starts_entry
 from .log import Log
 

@@ -8,12 +8,13 @@ from worklog_lsp.project.disk import Content
 from worklog_lsp.project.snapshot import Project, Source
 from worklog_lsp.results import Choice, Location, Question, RefusedError
 from worklog_lsp.text.document import Document, Span
-from worklog_lsp.text.joining import Joined, Part
+from worklog_lsp.text.joining import Joined, JoinedFile
 from worklog_lsp.text.memo import memoized
 
 from ...common.ignores import IGNORE_COMMENT
 from ..files import LOG_PATH
-from .entry import Entry, EntryText
+from .entry import Entry
+from .entry_text import EntryText
 from .log import Log
 from .pending import pending_files
 from .reader import GROUP_HEADING, log_of, split_entries
@@ -34,8 +35,8 @@ def _needs_no_heading(document: Document) -> bool:
     return any(line == first for line, _, _ in split_entries(document))
 
 
-def as_part(path: Path, document: Document) -> Part:
-    return Part(path, document, () if _needs_no_heading(document) else ("## Notes", ""))
+def as_joined_file(path: Path, document: Document) -> JoinedFile:
+    return JoinedFile(path, document, () if _needs_no_heading(document) else ("## Notes", ""))
 
 
 @memoized
@@ -48,7 +49,7 @@ def _is_copy(text: EntryText, other: EntryText) -> bool:
     return bool(is_same) and other.heading.promoted >= text.heading.promoted
 
 
-def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[Part]:
+def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[JoinedFile]:
     """A killed fold leaves a copy, and so do stacked branches and two that import the same."""
     above: dict[str, EntryText] = {}
 
@@ -64,7 +65,7 @@ def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[Pa
                 continue
         for text in texts:
             above[text.identity] = text
-        yield as_part(path, document)
+        yield as_joined_file(path, document)
 
 
 @memoized
@@ -73,12 +74,15 @@ def joined_history(project: Project) -> Joined | None:
     source = log_file(project)
     if source is None or not (files := pending_files(project)):
         return None
-    parts = [Part(source.path, source.document), *_without_copies(files, log_of(source))]
+    joined_files = [
+        JoinedFile(source.path, source.document),
+        *_without_copies(files, log_of(source)),
+    ]
     if project.drafts:
-        return Joined(parts)
+        return Joined(joined_files)
     last: Joined | None = project.state.memo.get(Joined)
     joined = project.state.memo[Joined] = (
-        last if last and last.parts == parts else Joined(parts, last)
+        last if last and last.files == joined_files else Joined(joined_files, last)
     )
     return joined
 

@@ -13,7 +13,7 @@ from worklog_lsp.text.escape import as_code, for_bullet, inline, without_escapes
 from worklog_lsp.text.secrets import without_secrets
 
 from ..files import PENDING_PATH
-from ..model.entry import SUPERSEDES, EntryText
+from ..model.entry_text import SUPERSEDES, EntryText
 from ..model.heading import read_heading, split_tag
 from ..model.pending import new_name, pending_files, takes_pending
 from ..model.whole import joined_history, line_named, require_log

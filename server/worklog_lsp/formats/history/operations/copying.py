@@ -12,7 +12,8 @@ from worklog_lsp.text.edits import replace_lines
 from worklog_lsp.text.markdown import front_matter
 from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 
-from ..model.entry import AMENDED, Entry, identity_of
+from ..model.entry import Entry
+from ..model.entry_text import AMENDED, identity_of
 from ..model.heading import format_heading, split_tag
 from ..model.log import Log
 from ..model.reader import log_of

@@ -21,7 +21,7 @@ from worklog_lsp.text.counting import counted
 from worklog_lsp.text.document import Document
 from worklog_lsp.text.edits import append_block
 from worklog_lsp.text.escape import some
-from worklog_lsp.text.joining import Part
+from worklog_lsp.text.joining import JoinedFile
 
 
 def _require_sound(source: Source) -> None:
@@ -33,9 +33,9 @@ def _require_sound(source: Source) -> None:
         raise RefusedError(f"{line_named(source, conflict.markers[0])} begins a merge conflict")
 
 
-def _lines_of(part: Part) -> list[str]:
+def _lines_of(file: JoinedFile) -> list[str]:
     """What a comment switches off in its own file, it must not switch off in the whole LOG."""
-    text = "\n".join([*part.lead, *part.document.lines]).strip("\n")
+    text = "\n".join([*file.lead, *file.document.lines]).strip("\n")
     return [
         line.replace(found[1], "", 1)
         if (found := IGNORE_COMMENT.match(line)) and found[1]
@@ -59,7 +59,7 @@ def fold(project: Project) -> Change:
     for source in [log, *files]:
         _require_sound(source)
     joined = joined_history(project)
-    texts = filter(None, map(_lines_of, joined.parts[1:] if joined else ()))
+    texts = filter(None, map(_lines_of, joined.files[1:] if joined else ()))
     if lines := [line for text in texts for line in ("", *text)][1:]:
         ending = [""] if log.document.lines[-1] else []
         draft.edit(log.path, [append_block(log.document, [*lines, *ending])])

@@ -9,7 +9,7 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.text.merging import conflict, pick, united
 from worklog_lsp.text.pairing import are_alike
 
-from ..model.entry import EntryText
+from ..model.entry_text import EntryText
 from ..model.heading import PROMOTED, split_tag
 from ..model.reader import split_entries
 

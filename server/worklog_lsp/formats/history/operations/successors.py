@@ -9,7 +9,8 @@ from worklog_lsp.results import Change
 from worklog_lsp.text.document import Span
 from worklog_lsp.text.secrets import secret_named
 
-from ..model.entry import Entry, identity_of
+from ..model.entry import Entry
+from ..model.entry_text import identity_of
 from ..model.heading import format_heading
 from ..model.whole import require_log
 from .composing import append_entries, entry_lines

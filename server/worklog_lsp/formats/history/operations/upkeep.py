@@ -7,7 +7,8 @@ from functools import partial
 from typing import Annotated
 
 from worklog_lsp.declaration import About, operation
-from worklog_lsp.formats.history.model.entry import ARROW, Entry
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry_text import ARROW
 from worklog_lsp.formats.history.model.heading import format_heading
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.model.whole import require_log

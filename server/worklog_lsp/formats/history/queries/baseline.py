@@ -11,7 +11,8 @@ from worklog_lsp.text.joining import first_file_length
 from worklog_lsp.text.memo import memoized
 
 from ..files import BRIEF_PATH, HISTORY_PATHS
-from ..model.entry import Entry, EntryText
+from ..model.entry import Entry
+from ..model.entry_text import EntryText
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import EntryCache, entry_cache, split_entries

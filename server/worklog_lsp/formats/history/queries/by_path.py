@@ -12,7 +12,8 @@ from worklog_lsp.project.snapshot import Project
 from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.paths import places_of
 
-from ..model.entry import Entry, plain_path
+from ..model.entry import Entry
+from ..model.entry_text import plain_path
 from ..model.log import Log
 from ..model.reader import log_of
 from ..model.whole import log_source

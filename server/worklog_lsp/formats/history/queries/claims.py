@@ -16,7 +16,8 @@ from worklog_lsp.text.secrets import secret_named, without_secrets
 
 from ..files import BRIEF_PATH
 from ..model.brief import RECENT, Claim, Section, read_brief
-from ..model.entry import Entry, identity_of
+from ..model.entry import Entry
+from ..model.entry_text import identity_of
 from ..model.heading import TYPES
 from ..model.log import Log
 from ..model.reader import log_of

@@ -15,7 +15,8 @@ from worklog_lsp.text.normalizing import headline_key, normalized_heading, unwra
 from worklog_lsp.text.pairing import paired
 
 from ..model.attempts import attempted_entries, subsections
-from ..model.entry import Entry, EntryText
+from ..model.entry import Entry
+from ..model.entry_text import EntryText
 from ..model.heading import TYPES
 from ..model.log import Log, Outcome, Supersession
 from ..model.reader import entry_cache, log_of

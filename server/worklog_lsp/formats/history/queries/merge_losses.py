@@ -10,7 +10,7 @@ from worklog_lsp.text.document import Document
 from worklog_lsp.text.rebasing import own_lines
 
 from ..files import LOG_PATH
-from ..model.entry import EntryText
+from ..model.entry_text import EntryText
 from ..model.reader import split_entries
 
 _Texts = frozenset[tuple[str, ...]]

@@ -8,13 +8,13 @@ from worklog_lsp.project.git import Repository
 from worklog_lsp.project.snapshot import Project
 from worklog_lsp.results import RefusedError
 from worklog_lsp.text.document import Document
-from worklog_lsp.text.joining import Joined, Part
+from worklog_lsp.text.joining import Joined, JoinedFile
 
 from ..files import LOG_PATH, PENDING_PATH
-from ..model.entry import EntryText
+from ..model.entry_text import EntryText
 from ..model.pending import is_pending, place_in_order
 from ..model.reader import split_entries
-from ..model.whole import as_part
+from ..model.whole import as_joined_file
 
 
 def _continues(path: Path, old: Document) -> bool:
@@ -33,8 +33,8 @@ def _with_pending(repository: Repository, revision: str, name: str, log: Documen
     if not names:
         return log
     texts = git_code.lines_of(repository, (*map(blobs.__getitem__, names),))
-    parts = (as_part(Path(n), Document.of("\n".join(texts[blobs[n]]))) for n in names)
-    return Joined([Part(Path(name), log), *parts]).document
+    joined_files = (as_joined_file(Path(n), Document.of("\n".join(texts[blobs[n]]))) for n in names)
+    return Joined([JoinedFile(Path(name), log), *joined_files]).document
 
 
 def log_at(repository: Repository, revision: str) -> Document:

@@ -18,7 +18,8 @@ from worklog_lsp.text.redactions import REDACTION, is_redaction
 from worklog_lsp.text.secrets import without_secrets
 
 from ..files import AGENTS_PATH, CLAUDE_PATHS
-from ..model.entry import Entry, identity_of
+from ..model.entry import Entry
+from ..model.entry_text import identity_of
 from ..model.log import Log
 from ..model.reader import log_of
 from ..model.whole import log_source

@@ -4,7 +4,8 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from worklog_lsp.formats.history.model.entry import Entry, plain_path
+from worklog_lsp.formats.history.model.entry import Entry
+from worklog_lsp.formats.history.model.entry_text import plain_path
 from worklog_lsp.formats.history.model.log import Log
 from worklog_lsp.formats.history.queries.by_path import unfollowed_names
 from worklog_lsp.formats.history.queries.promoted import globs_of, rules_of

@@ -15,7 +15,8 @@ from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.normalizing import headline_key
 from worklog_lsp.text.patterns import lazy_pattern
 
-from ..model.entry import SUPERSEDES, Entry, identifying_terms
+from ..model.entry import Entry
+from ..model.entry_text import SUPERSEDES, identifying_terms
 from ..model.heading import split_tag
 from ..model.log import Log
 from ..model.reader import log_of

@@ -10,7 +10,7 @@ from worklog_lsp.text.markdown import code_spans
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import Vocabulary
 
-from ..model.entry import EntryText
+from ..model.entry_text import EntryText
 
 
 class Evidence:

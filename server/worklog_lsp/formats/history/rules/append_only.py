@@ -18,7 +18,8 @@ from worklog_lsp.text.secrets import REDACTED, lines_without_secrets
 
 from ...common.fixes import MANUAL, SAFE, UNSAFE
 from ...common.rule import ERROR, WARNING, Problem, Problems, Rules
-from ..model.entry import Entry, without_marks
+from ..model.entry import Entry
+from ..model.entry_text import without_marks
 from ..model.heading import PROMOTED, format_heading, split_tag
 from ..model.reader import log_of
 from ..operations.composing import entry_lines

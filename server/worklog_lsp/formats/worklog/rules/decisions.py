@@ -125,9 +125,9 @@ def decision_rewritten(source: Source) -> Problems:
     if committed is None or section is None or committed.lines == document.lines:
         return
     committed = with_redactions(committed, document)
-    standing = {tuple(_lines(document, note)): note for note in log.decisions}
+    unmatched = {tuple(_lines(document, note)): note for note in log.decisions}
     olds = read_worklog(committed).decisions
-    changed = [old for old in olds if standing.pop(tuple(_lines(committed, old)), None) is None]
+    changed = [old for old in olds if unmatched.pop(tuple(_lines(committed, old)), None) is None]
     if not changed:
         return
     whole = document.lines[section.heading.line : section.stop]
@@ -145,7 +145,7 @@ def decision_rewritten(source: Source) -> Problems:
             continue
         goes_on = not _endings([*filter(str.strip, own[not old.is_bullet :])][-1:]) <= endings
         if goes_on or any(_wording(piece, dated) not in now[dated] for piece in [own, *follow_ups]):
-            yield _rewritten(source, lines, old, [*standing.values()][:50])
+            yield _rewritten(source, lines, old, [*unmatched.values()][:50])
 
 
 def _rewritten(

@@ -33,7 +33,7 @@ def _finding(code: str, severity: int, span: Any, message: str, fixes: Any) -> F
     return Finding(code, Severity(severity), Span(*span), message, named)
 
 
-class KeptFindings:
+class CachedFindings:
     """Of one project. A reader is a file's check or a tracked question, by name."""
 
     def __init__(self, project: Project, ignore: Collection[str]) -> None:
@@ -49,17 +49,17 @@ class KeptFindings:
         # A branch can move, and so what `--base` names is another commit each time.
         self._is_on = cache.is_on() and project.base is None
         self._has_news = False
-        #: What the kept results rest on together, git's answers among it.
+        #: What the cached results rest on together, git's answers among it.
         self._common: cache.States = {}
         self._states: cache.States = {}
         #: By reader: the inputs and the other readers that it has read.
         self._reads: dict[str, tuple[list[tuple[str, str]], list[str]]] = {}
         self._results: dict[str, tuple[str, list[Any]]] = {}
         self._names: dict[Hashable, str] = {}
-        if kept := cache.load(self._key) if self._is_on else None:
-            self._keep_what_holds(*kept)
+        if cached := cache.load(self._key) if self._is_on else None:
+            self._take_what_holds(*cached)
 
-    def _keep_what_holds(
+    def _take_what_holds(
         self, day: str, common: Any, states: Any, reads: Any, results: Any
     ) -> None:
         disk = cache.Disk()
@@ -80,7 +80,7 @@ class KeptFindings:
         if name in self._results:
             kind, found = self._results[name]
             source = project.source(path) if found else None
-            if not found or (source and self._is_as_kept(path)):
+            if not found or (source and self._is_as_cached(path)):
                 pairs = [(File(source, _KINDS[kind]), _finding(*e)) for e in found if source]
                 return bool(kind), pairs
         if self._is_on:
@@ -96,7 +96,7 @@ class KeptFindings:
                 self._has_news = True
         return file is not None, [(file, each) for each in fresh if file]
 
-    def _is_as_kept(self, path: Path) -> bool:
+    def _is_as_cached(self, path: Path) -> bool:
         """The report shows lines of the text that was read just now."""
         with suppress(UncacheableError):
             return self._inputs.states[key := self._inputs.add(path)] == self._states.get(key)
