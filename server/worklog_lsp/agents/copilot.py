@@ -33,6 +33,6 @@ class Copilot(Agent):
         return not is_cursors and ("timestamp" in event.raw or has_path)
 
     def reply(self, event: Event, text: str) -> dict[str, object]:
-        """Copilot CLI reads the top, and VS Code's agent what is nested."""
+        """Copilot CLI reads the fields at the top level, and VS Code's agent the nested ones."""
         fields = plain_fields(event, text)
         return fields | nested(event.name, fields)

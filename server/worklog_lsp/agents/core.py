@@ -18,7 +18,7 @@ from worklog_lsp.text.secrets import without_secrets
 
 
 def _snapshot() -> analysis.Snapshot:
-    """An agent is told what can be told, also where git fails."""
+    """A snapshot that goes on without git if git fails, so that the agent still hears the rest."""
     return replace(analysis.open_snapshot(), skips_git=True)
 
 
@@ -32,7 +32,7 @@ def _safe(text: str) -> str:
 
 
 def answerer(root: str) -> Callable[[str], Any]:
-    """All its answers are from one reading of the LOG."""
+    """A function that computes the cache's missing answers, all from one reading of the LOG."""
     project = _snapshot().project(Path(root))
 
     def answer(question: str) -> Any:
@@ -85,7 +85,7 @@ def refusal(event: Event) -> str:
 
 
 def returning(outcomes: list[dict[str, str]]) -> str:
-    """Why an edit that leaves these texts is denied, if it is."""
+    """The reason to deny an edit that would leave these texts, or "" to let it through."""
     snapshot, messages = analysis.open_snapshot(), []
     for texts in outcomes:
         proposed = {
@@ -114,7 +114,7 @@ def after_edit(event: Event) -> str:
 
 
 def request_to_record(event: Event) -> str:
-    """Once for each revert that the agent has made, and that no entry names."""
+    """Ask the agent to record each of its reverts that no entry names. It asks only once."""
     memory, project = Memory(event.session), _project()
     moves = (memory.get("start") or {}).get("moves")
     reverts = [r for each in analysis.with_nested(project) for r in hooks.own_reverts(each, moves)]
@@ -128,7 +128,7 @@ def request_to_record(event: Event) -> str:
 
 
 def on_stop(event: Event) -> str:
-    """An append from the shell passes no other hook."""
+    """The faults that the agent has added. No earlier hook sees what it wrote through the shell."""
     memory = Memory(event.session)
     folders = [event.folder, *(memory.get("worktrees") or ())]
     found = faults.new_faults(_snapshot(), memory.get("start") or {}, folders)

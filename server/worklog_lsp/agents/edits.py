@@ -11,7 +11,7 @@ _PLAIN_SIGNS = _STRAIGHT_QUOTES | dict.fromkeys(map(ord, "‐‑‒–—―−"
 
 
 def edited(event: Event, path: str, text: str) -> str | None:
-    """None if the edit would fail. Line ends are LF."""
+    """The file's text after the edit, with LF line ends, or None if the edit would fail."""
     given = event.input
     if event.patch:
         return _patched(event, path, text)
@@ -41,7 +41,7 @@ def edited(event: Event, path: str, text: str) -> str | None:
 
 
 def _sections(event: Event) -> list[tuple[str, str, str]]:
-    """Of a patch: what it does to each file, the file, and the lines below that."""
+    """For each file of a patch: the action, the file's path, and the lines of its section."""
     _, *pieces = PATCHED_FILE.split(event.patch.replace("\r\n", "\n").partition("*** End Patch")[0])
     return [*zip(pieces[::3], map(event.absolute, pieces[1::3]), pieces[2::3], strict=True)]
 
@@ -97,7 +97,7 @@ def _updated(lines: list[str], body: str) -> str | None:
 
 
 def _find(lines: list[str], wanted: list[str], start: int) -> int | None:
-    """Exactly if possible, and else whatever the spaces at the ends, the dashes and the quotes."""
+    """Try an exact match, and then ignore outer spaces and the kinds of dash and quote."""
     for plain in (str, lambda line: line.translate(_PLAIN_SIGNS).strip()):
         have, sought = [*map(plain, lines)], [*map(plain, wanted)]
         for number in range(start, len(have)):

@@ -58,7 +58,7 @@ def _stamps(project: analysis.Project) -> dict[str, str]:
 
 
 def _files(project: analysis.Project, names: Iterable[str]) -> list[analysis.File]:
-    """With the LOG comes its BRIEF, which a change to the LOG can make wrong."""
+    """The files to check. A changed LOG adds its BRIEF, which that change can make wrong."""
     paths = {*map(Path, names)}
     paths |= (
         {project.root / analysis.BRIEF_PATH} if project.root / analysis.LOG_PATH in paths else set()
@@ -74,7 +74,7 @@ def _uncommitted(project: analysis.Project, names: Iterable[str], commit: str | 
 
 
 def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot:
-    """A snapshot in which what was committed since then is still new."""
+    """A snapshot in which everything that was committed after `commit` counts as new."""
     snapshot = analysis.open_snapshot(None if commit == hooks.head_of(project) else commit)
     snapshot.workspace.base_top = project.git.top
     return snapshot
@@ -88,7 +88,7 @@ def _returns(projects: list[analysis.Project], since: str | None) -> list[Notice
 
 
 def remember_start(snapshot: analysis.Snapshot, memory: Memory, folder: str) -> None:
-    """Only what is not committed is checked now. For the rest, git keeps what there was."""
+    """Note the faults of the uncommitted files. Those of the others can be found later, in git."""
     projects = _projects(snapshot, top := _top(folder))
     stamps, old = dict[str, str](), _returns(projects, None)
     for project in projects:
@@ -110,7 +110,7 @@ def _since(project: analysis.Project, start: Start) -> str | None:
 
 
 def old_keys(files: Sequence[analysis.File], start: Start) -> set[str]:
-    """Of the faults that these files had before the agent began."""
+    """The keys of the faults that these files had before the agent began."""
     keys = {*start.get("old", ())}
     for root in {file.project.root for file in files}:
         project = files[0].project.snapshot.project(root).afresh(skips_git=True)

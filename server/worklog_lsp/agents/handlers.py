@@ -134,7 +134,7 @@ def _histories_here() -> list[History]:
 
 
 def _related_notes(texts: list[str]) -> list[tuple[float, str]]:
-    """From work logs and worksheets."""
+    """The notes of work logs and worksheets that match a prompt closely, each with its score."""
     found = []
     for root in _roots_here():
         folders = (f"{root}/docs/worklogs", f"{root}/.worksheets")
@@ -203,7 +203,7 @@ def _after_tool(event: Event) -> str:
 
 
 def _note_worktree(event: Event) -> None:
-    """The agent may have left it again when it stops."""
+    """Remember a worktree that the agent is in, since it may have left it by the time it stops."""
     if (top := layout.repository_top(event.folder)) and os.path.isfile(f"{top}/.git"):
         known = (memory := Memory(event.session)).get("worktrees") or []
         memory.put("worktrees", [*dict.fromkeys([*known, top])])

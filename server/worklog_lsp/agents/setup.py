@@ -24,7 +24,7 @@ def _command(hook: dict[str, Any]) -> object:
 
 
 def _without(commands: tuple[object, ...], hooks: list[Any]) -> list[Any]:
-    """A group of hooks goes only if ours were all that it had."""
+    """The hooks without these commands. A group is dropped only if that leaves it empty."""
     kept = []
     for hook in hooks:
         fields = hook if isinstance(hook, dict) else {}

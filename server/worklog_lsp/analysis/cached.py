@@ -28,13 +28,16 @@ def _plain(finding: Finding) -> object:
 
 
 def _finding(code: str, severity: int, span: Any, message: str, fixes: Any) -> Finding:
-    """A report only names a fix. `--fix` works from fresh findings."""
+    """A finding from the cache. Its fix has only a title, since `--fix` uses fresh findings."""
     named = [Action(title, Safety(safety), tuple) for title, safety in fixes]
     return Finding(code, Severity(severity), Span(*span), message, named)
 
 
 class CachedFindings:
-    """Of one project. A reader is a file's check or a tracked question, by name."""
+    """The cached findings of one project.
+
+    A "reader" is whatever has read some inputs: the check of one file, or a tracked question.
+    """
 
     def __init__(self, project: Project, ignore: Collection[str]) -> None:
         self._project, self._ignore, self._inputs = project, ignore, Inputs(project)

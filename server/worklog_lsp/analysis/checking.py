@@ -130,7 +130,7 @@ def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:
 
 
 def _with_conflicts_alone(file: File, raised: list[Raised]) -> list[Raised]:
-    """Between conflict markers everything stands twice, which is one fault and not many."""
+    """Text between conflict markers stands twice. Report the conflict, and not each duplicate."""
     conflicts = {each.markers[0]: each for each in scan_blocks(file.document).conflicts}
     inside = {
         n for each in conflicts.values() for n in range(each.markers[0], each.markers[-1] + 1)

@@ -25,7 +25,7 @@ class Editing:
 
 
 def own_findings(file: File, editing: Editing) -> list[Finding]:
-    """Those that can be fixed in the text that the user sees, which is `file`'s."""
+    """The findings that can be fixed in the text that the user sees, which is that of `file`."""
     if not file.kind.is_markdown:
         # That git failed is said in the LOG.
         return findings(file, unchecked={})
@@ -66,7 +66,10 @@ def _as_if_merged(file: File, merged: Document) -> Iterator[Finding]:
 
 
 def disk_findings(file: File, editing: Editing) -> list[Finding]:
-    """An editor reloads a buffer that has no typing in it, so that one needs no warning."""
+    """Warn if the buffer lacks what another writer has saved.
+
+    A buffer with no typing in it gets no warning, because the editor reloads it.
+    """
     if editing.merged and editing.has_unsaved_typing:
         wanted, title = editing.merged, "Bring in the changes from disk, and keep my typing"
         message = (

@@ -47,13 +47,13 @@ class File(NamedTuple):
 
 
 def open_workspace(background: Background) -> Workspace:
-    """For a server, which looks again and again, and has nowhere to show a deleted file."""
+    """A workspace for the server, which searches often and cannot show a deleted file."""
     search = Search(most_folders=20_000, share_of_time=1 / 200, finds_deleted_logs=False)
     return Workspace(RULES, background, search=search)
 
 
 def open_snapshot(base: str | None = None) -> Snapshot:
-    """For a command, which sees the disk and waits for git."""
+    """A snapshot for a command, which reads the disk and waits for git."""
     return Snapshot(Workspace(RULES, None, base))
 
 
@@ -86,7 +86,7 @@ def file_at(snapshot: Snapshot, path: Path) -> File | None:
 
 
 def source_at(snapshot: Snapshot, path: Path) -> File | None:
-    """A file that is none of ours, if an entry names code to look for in it."""
+    """The file as a source file, if it is in none of our formats and a guard covers it."""
     if os.path.islink(path) or file_at(snapshot, path):
         return None
     real = Path(os.path.realpath(path))

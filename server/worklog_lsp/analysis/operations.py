@@ -48,7 +48,7 @@ def change(operation: Operation, project: Project, arguments: Arguments) -> Chan
 
 
 def report(operation: Operation, project: Project, arguments: Arguments) -> Report:
-    """A report is still of use without what only git knows."""
+    """Run a query. If git fails, run it again without git, and say what is missing."""
     try:
         found: Report = operation.function(project, **arguments)
         return found
@@ -81,7 +81,7 @@ def check_answers(operation: Operation, project: Project, arguments: Arguments) 
 def with_defaults(
     operation: Operation, project: Project, path: Path | None, arguments: Arguments
 ) -> Arguments:
-    """With what the file that the user is in says, such as which work log is meant."""
+    """Add the arguments that follow from the user's current file, such as its work log."""
     taken = (each for each in operation.parameters if not each.about.ask)
     found = {e.name: e.about.from_file(project, path) for e in taken if e.about.from_file and path}
     return {name: value for name, value in found.items() if value} | arguments
@@ -96,7 +96,7 @@ def _choices(parameter: Parameter, values: Mapping[Any, str]) -> Iterator[Choice
 
 
 def _file_names(project: Project) -> list[str]:
-    """With their folders."""
+    """The project's files and their folders, to suggest as answers."""
     files = project.git.pinned(is_optional=True).ask(git_code.present_files)
     files = files or [
         project.relative(path) for path in islice(disk.files_below(project.root), _MOST_FILES)
@@ -115,7 +115,7 @@ def require_possible(operation: Operation, project: Project, answers: Arguments)
 
 
 def with_a_history(project: Project) -> Project:
-    """As it will be once the user's choice to start one has been carried out."""
+    """The project as it will be once a history has been started in it."""
     draft = Draft(project)
     draft.include(start_history(project))
     return draft.project
@@ -124,7 +124,7 @@ def with_a_history(project: Project) -> Project:
 def question_for(
     parameter: Parameter, project: Project | None, path: Path | None, answers: Arguments
 ) -> Question | None:
-    """None if it has its answer, or if there is nothing to choose from."""
+    """The question for a parameter. None if it is answered, or there is nothing to choose from."""
     about, key = parameter.about, parameter.key
     if about.question and project:
         return about.question(project, answers)
@@ -144,7 +144,7 @@ def question_for(
 def questions(
     operation: Operation, project: Project | None, path: Path | None, answers: Arguments
 ) -> Iterator[Question]:
-    """For what has no answer yet. The choices of one may depend on the answers to those before."""
+    """The questions that are still open. The choices of one may depend on earlier answers."""
     if project:
         require_possible(operation, project, answers)
     asked = (question_for(each, project, path, answers) for each in operation.parameters)

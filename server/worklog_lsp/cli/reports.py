@@ -55,7 +55,7 @@ def as_github(results: Sequence[Result]) -> Iterator[str]:
 
 
 def write_history_notices(report: Report) -> None:
-    """One for each entry, at the first of its files. The step's summary has room for all."""
+    """Write one notice for each entry, at its first file. The step's summary lists them all."""
     by_entry: dict[str, list[dict[str, Any]]] = {}
     for each in cast("list[dict[str, Any]]", report.data):
         place = f"{from_repository(each['file'])}:{each['line']}"
@@ -142,7 +142,11 @@ def as_text(results: Sequence[Result]) -> Iterator[str]:
 
 @lru_cache(maxsize=1)
 def _whole_line(text: str) -> str:
-    """A piece of a secret would not be recognised. A minified line may have many findings."""
+    """The line with its secrets hidden.
+
+    This comes before the line is cut, since a piece of a secret would not be recognised. It is
+    cached because a minified line may have many findings.
+    """
     return without_secrets(text, keep_columns=True)
 
 

@@ -21,7 +21,7 @@ _NO_TEXT = Document.of("")
 
 
 def is_text_file(project: Project, path: Path) -> bool:
-    """A link's text is another file's, a submodule is no file, and a binary file is never read."""
+    """Whether the path is a file to search. Links, submodules and binary files are not."""
     project.snapshot.value_of(path)
     if os.path.islink(path) or os.path.isdir(path):
         return False
@@ -35,7 +35,10 @@ def _texts_at(repository: Repository, revision: str, names: tuple[str, ...]) -> 
 
 
 def _touched(repository: Repository, revision: str | None, _saves: object) -> list[str]:
-    """An answer is kept until git's own state changes, or else until an open file is saved."""
+    """The files that git sees as changed.
+
+    git's answers are cached by their arguments, so `_saves` makes a save ask again.
+    """
     return git_code.touched_files(repository, revision)
 
 
@@ -45,7 +48,7 @@ def _ignored(repository: Repository, names: tuple[str, ...], _rules: object) -> 
 
 @memoized_latest
 def _change_to(document: Document, before: Code) -> FileVersions:
-    """Kept with the text, so that a keystroke in one file reads no other again."""
+    """The result is cached with the document, so a keystroke in one file reads no other again."""
     return FileVersions(before, Code(before.name, document.lines))
 
 
@@ -92,7 +95,7 @@ class WorkingChange:
         return sorted(map(project.relative, inside))
 
     def touched(self) -> list[str]:
-        """What git sees as changed on disk."""
+        """The files that git sees as changed on disk."""
         project = self._project
         saves = (*(project.workspace.stamp(path) for path in sorted(project.snapshot.buffers)),)
         return project.git.ask(_touched, self._start, saves) or []
@@ -133,7 +136,7 @@ class WorkingChange:
 
 
 def _with_lines_of(ours: Code, theirs: Code) -> Code:
-    """Our text, and after it each stretch of theirs that differs."""
+    """Our side's text, followed by each stretch of the merged side that differs from it."""
     old, new = (code.uncommented.split("\n") for code in (ours, theirs))
     added = (
         line for hunk in hunks_between(old, new) for line in new[hunk.new_start : hunk.new_stop]

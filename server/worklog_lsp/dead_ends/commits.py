@@ -45,7 +45,10 @@ def removal_of(files: list[ChangedFile], changes: list[FileVersions]) -> Removal
 
 
 def removals(repository: Repository, hashes: tuple[str, ...]) -> dict[str, Removal]:
-    """For a merge, against its first parent. A commit that this clone lacks is left out."""
+    """What each commit took out.
+
+    A merge is compared with its first parent. A commit that this clone lacks is left out.
+    """
     ids = git_code.commits_named(repository, hashes) if hashes else {}
     with repository.about_fixed_commits():
         changed = git_code.changed_files(repository, [*ids.values()])
@@ -60,7 +63,7 @@ def named_now(project: Project, names: Iterable[str], day: object) -> frozenset[
 
 
 def best_names(project: Project, names: Collection[str], day: object) -> frozenset[str]:
-    """For a new entry. A partial clone may lack what git needs to follow a rename."""
+    """The files' present names, or the given ones if a partial clone cannot follow the renames."""
     with suppress(GitFailedError):
         return named_now(project, names, day)
     return frozenset(names)

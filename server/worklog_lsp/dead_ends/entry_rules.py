@@ -80,6 +80,6 @@ def _weak_guards(project: Project, log: Log) -> Iterator[Doubt]:
 
 
 def all_doubts(project: Project, log: Log) -> list[Doubt]:
-    """One for each entry that needs a person's eye."""
+    """One doubt for each entry that a person should look at."""
     found = {doubt.entry: doubt for doubt in doubts(project, log)}
     return [*found.values(), *(d for d in _weak_guards(project, log) if d.entry not in found)]

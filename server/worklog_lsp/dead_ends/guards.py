@@ -15,7 +15,7 @@ from worklog_lsp.text.secrets import lines_without_secrets, secret_named
 
 
 def commits_needed(entry: Entry) -> tuple[str, ...]:
-    """An entry with no sample, as 0.3.0 wrote it, guards only while the clone has its commits."""
+    """The commits from which an entry's sample must be taken, because it has none of its own."""
     return () if entry.text.code.samples else entry.text.code.reverted
 
 
@@ -25,7 +25,7 @@ def removals_for(project: Project, entries: Iterable[Entry]) -> dict[str, Remova
 
 
 def _guard_of(entry: Entry, removed: dict[str, Removal]) -> Guard:
-    """With its files as the entry names them."""
+    """The entry's guard, with its files named as in the entry. Renames are not followed yet."""
     names = {name for name in entry.text.arrow_names if ":/" not in name and not secret_named(name)}
     taken = [removed[commit].sampled for commit in commits_needed(entry) if commit in removed]
     samples = [

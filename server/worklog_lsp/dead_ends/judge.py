@@ -20,7 +20,7 @@ _WORDS_SEARCHED = 3
 
 
 class CodeChange(Protocol):
-    """Files before and after. It is asked only for those that can matter."""
+    """The files of a change, before and after. The judge asks only for those that can matter."""
 
     def file(self, name: str) -> FileVersions: ...
 
@@ -49,7 +49,7 @@ def judge(guard: Guard, change: CodeChange) -> list[Return]:
 
 
 def _is_excepted(code: Code, lines: Iterable[int]) -> bool:
-    """A comment covers its own line. Only one that stands alone covers the next."""
+    """Whether an ignore comment is on one of these lines, or alone on the line above it."""
 
     def comment_on(number: int) -> re.Match[str] | None:
         line = code.lines[number] if number >= 0 else ""
@@ -73,7 +73,10 @@ def _starts(lines: Iterable[str]) -> list[int]:
 
 
 def _gained(file: FileVersions, text: str) -> list[tuple[Span, str]]:
-    """Only as many as the file has gained: editing a line that had the text adds none."""
+    """The new occurrences of a text in a file, each with its statement.
+
+    There are only as many as the file has gained, so editing a line that had the text adds none.
+    """
     if not (new := file.new_statements(text)):
         return []
     old, found = file.before.occurrences(text), file.after.occurrences(text)
@@ -97,7 +100,11 @@ def _gained(file: FileVersions, text: str) -> list[tuple[Span, str]]:
 def _avoided(
     text: str, guard: Guard, change: CodeChange, files: Sequence[FileVersions]
 ) -> Iterator[Return]:
-    """Each occurrence that another covered file has lost excuses one that is like it."""
+    """Where an avoided text is back.
+
+    If another covered file has lost a like occurrence, the code was only moved, and is not
+    reported.
+    """
     covered = (file for file in files if guard.avoids_in(file.after.name))
     gained = [(file, *pair) for file in covered for pair in _gained(file, text)]
     moved, of_deleted_files = Counter[str](), 0
@@ -119,7 +126,7 @@ def _avoided(
 def _sampled(
     sample: Sample, guard: Guard, change: CodeChange, files: Sequence[FileVersions]
 ) -> Iterator[Return]:
-    """What other covered files have lost was only moved, and excuses as much."""
+    """Where a sample is back. Code that another covered file has lost was only moved."""
     covered = (file for file in files if guard.samples_in(file.after.name))
     gains = {file: gain for file in covered if (gain := file.new_triples(sample))}
     if not sample.is_enough(set[Triple]().union(*gains.values())):

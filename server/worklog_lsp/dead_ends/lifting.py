@@ -24,7 +24,7 @@ def _code_of(guard: Guard) -> set[object]:
 
 
 def _still_holds(old: Guard, present: list[Guard]) -> bool:
-    """Other entries may have taken it over, if they keep the same code out of the same files."""
+    """Whether the present guards keep all of the old one's code out of all of its files."""
 
     def is_guarded(code: object, place: str | None) -> bool:
         covering = (

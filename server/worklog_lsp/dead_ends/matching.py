@@ -33,19 +33,30 @@ class Guard(NamedTuple):
     samples: tuple[Sample, ...]
 
     def avoids_in(self, name: str) -> bool:
-        """Prose only mentions code, so it counts only if the entry names that very file."""
+        """Whether the avoided texts are looked for in this file.
+
+        Prose only mentions code, so a prose file counts only if the entry names that very file.
+        """
         if self.places is not None and name in self.places:
             return True
         is_inside = self.places is None or bool(places_of(name, self.places))
         return is_inside and not syntax.is_prose(name)
 
     def samples_in(self, name: str) -> bool:
-        """A correct fix often brings the tests of the failed one back."""
+        """Whether the samples are looked for in this file.
+
+        A correct fix often brings back the tests of the failed one, so a test counts only if the
+        entry names that very file.
+        """
         is_named = self.places is not None and name in self.places
         return is_named or (self.avoids_in(name) and not is_test_or_doc(name))
 
     def counted_with(self, name: str) -> frozenset[str]:
-        """A sample may be spread over the files that its entry names, but not over a folder's."""
+        """The files that are searched for a sample together with this one.
+
+        A sample may be spread over the files that its entry names, but not over all files of a
+        folder.
+        """
         return self.places if self.places and name in self.places else frozenset([name])
 
     def covers(self, name: str) -> bool:
@@ -55,18 +66,21 @@ class Guard(NamedTuple):
 
 
 def is_binary(start: bytes) -> bool:
-    """By a file's first bytes. UTF-16 has zeros too, and begins with a byte order mark."""
+    """Whether a file with these first bytes is binary.
+
+    UTF-16 has zeros too, but starts with a BOM.
+    """
     return b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def squeezed(text: str) -> str:
-    """Without what a formatter changes: spacing, commas, semicolons and the kind of quote."""
+    """The text without what a formatter changes: spaces, commas, semicolons, kinds of quote."""
     return "".join(text.split()).replace(",", "").replace(";", "").replace("'", '"')
 
 
 @lru_cache(maxsize=1024)
 def pattern_of(text: str) -> re.Pattern[str]:
-    """The text however it is formatted, and not inside a longer name."""
+    """A pattern that finds the text however it is formatted, but not inside a longer name."""
     plain = re.sub(r",\s*(?=[)\]}])", "", text).strip("; ") or text
     tokens = re.findall(r"([\w$]+)|(\[redacted]|\S)", plain)
     pieces = []
@@ -92,7 +106,7 @@ class Occurrence(NamedTuple):
 
 
 def _statement(code: str, start: int, end: int) -> str:
-    """Up to the bracket that closes what the text has opened, or else to the end of its line."""
+    """The code from `start` to the bracket that closes it, or else to the end of its line."""
     text, stop = code[start:end], end + _LONGEST_STATEMENT
     depth = sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
     for sign in re.compile(r"[][(){}\n]").finditer(code, end, stop):
@@ -142,7 +156,10 @@ class Code:
         return sample.found_in(self.words, self._places)
 
     def occurrences(self, avoided: str) -> list[Occurrence]:
-        """A comment that mentions the text has none, unless the text is itself a comment."""
+        """Where the code has the text.
+
+        Comments do not count, unless the text is itself a comment.
+        """
         if not all(word in self.text for word in words_of(avoided)):
             return []
         is_comment = syntax.without_comments(self.name, avoided) != avoided
@@ -155,7 +172,10 @@ class Code:
         ]
 
     def _is_within_a_comment(self, offset: int) -> bool:
-        """A directive is the first word of its comment."""
+        """Whether a comment has words before this place.
+
+        A real directive is its comment's first word.
+        """
         start = max(self.text.rfind("\n", max(offset - 200, 0), offset) + 1, offset - 200, 0)
         written, code = self.text[start:offset], self.uncommented[start:offset]
         return self.uncommented[offset] == " " and re.findall(WORD, written) != re.findall(
@@ -180,7 +200,7 @@ class FileVersions:
         return {*re.findall(WORD, added)}
 
     def may_add(self, guard: Guard) -> bool:
-        """False at a glance for nearly every change and guard."""
+        """Whether the new lines have any word of the guard. This cheap test clears most changes."""
         wanted = [*map(words_of, guard.avoid), *(sample.distinctive for sample in guard.samples)]
         return any(not words or not words.isdisjoint(self.new_words) for words in wanted)
 

@@ -22,7 +22,7 @@ def _failing(project: Project, guard: Guard) -> list[Found]:
 
 
 def brought_back(now: Snapshot, proposed: Mapping[Path, Document]) -> list[Found]:
-    """One for each entry for which `check` would fail in more places after the edit than before."""
+    """One finding for each entry whose code `check` would find in more places after the edit."""
     then = Snapshot(now.workspace, proposed)
     at_stake = {
         (project.root, guard.line): (project, guard)

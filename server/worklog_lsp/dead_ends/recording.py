@@ -45,7 +45,7 @@ class Recorded:
 
     @property
     def shown(self) -> list[str]:
-        """For whoever records, to see what will be looked for."""
+        """The lines that show the user what will be looked for."""
         lines = [f"    {line}" for sample in self.samples for line in sample.lines]
         return ["This sample of the code is stored, and looked for:", *lines] if lines else []
 
@@ -143,7 +143,7 @@ def add_reverted(project: Project, recorded: Recorded, revisions: Sequence[str])
 
 
 def add_missing_samples(project: Project, recorded: Recorded, entry: Entry) -> None:
-    """For an entry that names only commits."""
+    """Take samples from the commits of an entry that has no sample of its own."""
     removed = removals_for(project, [entry])
     for removal in filter(None, map(removed.get, commits_needed(entry))):
         if removal.sampled:

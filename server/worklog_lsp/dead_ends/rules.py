@@ -61,7 +61,7 @@ def _verdicts(_: Project) -> dict[int, dict[str, list[Return]]]:
 
 
 def returns_of(project: Project, guard: Guard) -> dict[str, list[Return]]:
-    """By file. Outside git nothing is known to be new."""
+    """Where a guard's code is back, by file. Outside git no code is known to be new."""
     if guard.line not in (verdicts := _verdicts(project)):
         by_file = defaultdict(list)
         for found in judge(guard, working_change(project)) if project.git.repository else ():
@@ -71,7 +71,7 @@ def returns_of(project: Project, guard: Guard) -> dict[str, list[Return]]:
 
 
 def guards_at_stake(snapshot: Snapshot, path: Path) -> Iterator[tuple[Project, Guard]]:
-    """Those for whose code the file has gained so much as a word."""
+    """The guards that cover a file and have a word that the file has gained."""
     for project in guarding(snapshot, path):
         name = project.relative(path)
         file = working_change(project).file(name)
@@ -96,7 +96,7 @@ class Found(NamedTuple):
 
 
 def with_entry(project: Project, guard: Guard, places: Iterable[Return]) -> list[Found]:
-    """None for a moment after the LOG has changed."""
+    """The places with their guard's entry. Just after an edit of the LOG, the entry may be gone."""
     log = log_of(require_log(project))
     entry = log.entry_at(guard.line)
     return [Found(project, log, entry, place) for place in places if entry]

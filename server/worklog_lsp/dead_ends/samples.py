@@ -57,7 +57,7 @@ def triples_of(words: Sequence[str]) -> Iterable[Triple]:
 
 
 class Sample(NamedTuple):
-    """Plain data, which the cache can hold."""
+    """A sample of code, prepared for matching. It is plain data, which the cache can hold."""
 
     #: Its words but for its own names, and those of them that are no keyword.
     words: frozenset[str]
@@ -69,7 +69,10 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, lines: Sequence[str], declared_elsewhere: Collection[str] = ()) -> "Sample":
-        """Where too little else is left, the code's own names have to be the same."""
+        """Build a sample in which the code's own names match any name.
+
+        If that leaves too little to recognise the code by, its names have to match exactly.
+        """
         code = "\n".join(lines)
         words = {*re.findall(WORD, code)}
         sample = cls._with_words(code, words.difference(own_names(code), declared_elsewhere))

@@ -68,7 +68,7 @@ def is_code(name: str) -> bool:
 
 
 def removed_lines(change: FileVersions) -> Iterator[_Line]:
-    """Comments, strings and spacing aside. A line with no code has none."""
+    """The lines that a change took out. Changes to comments, strings and spacing do not count."""
     before, after = (code.bare.split("\n") for code in (change.before, change.after))
     hunks = hunks_between(*([" ".join(line.split()) for line in side] for side in (before, after)))
     for number in (n for hunk in hunks for n in range(hunk.start, hunk.stop)):
@@ -76,7 +76,10 @@ def removed_lines(change: FileVersions) -> Iterator[_Line]:
 
 
 def is_misread(code: str) -> bool:
-    """A word or a stray quote after a string shows that its end was missed, as in nested quotes."""
+    """Whether a string's end was missed, as with nested quotes.
+
+    A word or a quote after it shows that.
+    """
     return _MISREAD.search(code) is not None
 
 
@@ -94,7 +97,10 @@ def _masked(words: Sequence[str], own: set[str]) -> list[str]:
 def _valued(
     change: FileVersions, lines: list[_Line], own: set[str], lost: set[Triple], gone: set[Triple]
 ) -> Iterator[_Line]:
-    """A triple belongs to the line of its middle word. Lines that may not be stored are dropped."""
+    """The lines that may be stored, each with its worth.
+
+    A triple counts for its middle word's line.
+    """
     words = _masked(change.before.words, own)
     starts = [0]
     for code in change.before.bare.split("\n"):
@@ -108,13 +114,13 @@ def _valued(
 
 
 def _runs(lines: Sequence[_Line]) -> list[list[_Line]]:
-    """Of lines that were neighbours."""
+    """Group the lines into runs that were neighbours in their file."""
     groups = groupby(enumerate(lines), lambda pair: (pair[1].name, pair[1].number - pair[0]))
     return [[line for _, line in group] for _, group in groups]
 
 
 def _best_lines(lines: list[_Line], size: int) -> list[_Line]:
-    """The stretch that is worth most, and again from the rest, until the sample is full."""
+    """Take the stretch that is worth most, then the next best, until the sample is full."""
     runs = [[line for line in run if re.search(WORD, line.code)] for run in _runs(lines)]
     chosen: list[_Line] = []
     while room := min(size - len(chosen), size // 2):
@@ -133,7 +139,7 @@ def _best_lines(lines: list[_Line], size: int) -> list[_Line]:
 
 
 def _written(lines: list[_Line], chosen: set[_Line], own: set[str]) -> WrittenSample:
-    """A line of signs alone, such as `}`, stays where it stands between two chosen ones."""
+    """The chosen lines as a sample. A line such as `}` stays if it stands between two of them."""
     kept = [line for line in lines if line in chosen or not re.search(WORD, line.code)]
     text: list[str] = []
     for run in _runs(kept):
@@ -156,7 +162,7 @@ def comes_back(sample: Sample, changes: Sequence[FileVersions]) -> bool:
 
 
 def sample_of(changes: Sequence[FileVersions]) -> Sampled | None:
-    """Of the code that these changes took out. None if it would not be recognised again."""
+    """A sample of the code that these changes took out. None if it would not be recognised."""
     removed = {change: [*removed_lines(change)] for change in changes}
     own = own_names("\n".join(line.code for lines in removed.values() for line in lines))
     before = _all_triples([change.before for change in changes], own)

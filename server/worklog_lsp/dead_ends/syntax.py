@@ -72,7 +72,7 @@ def _language(name: str) -> _Language:
 
 
 def as_comment(name: str, text: str) -> str:
-    """Empty where the file's name does not tell how."""
+    """The text as a comment in the file's language, or "" if that language is unknown."""
     return _language(name).comment_form.format(text)
 
 
@@ -97,14 +97,14 @@ def _is_comment(found: re.Match[str]) -> bool:
 
 
 def without_comments(name: str, text: str) -> str:
-    """Everything else stays in its line and column."""
+    """The text with spaces in place of its comments, so that lines and columns stay the same."""
     if is_prose(name):
         return text
     return _pattern(_language(name)).sub(lambda m: _spaces(m[0]) if _is_comment(m) else m[0], text)
 
 
 def bare_code(name: str, text: str) -> str:
-    """With no comments, and `"…"` for each string. Everything else stays on its line."""
+    """The text with no comments, and with `"…"` for each string. Line numbers stay the same."""
 
     def replacement(found: re.Match[str]) -> str:
         return ("" if _is_comment(found) else '"…"') + "\n" * found[0].count("\n")

@@ -14,7 +14,7 @@ _VERSIONS_KEPT = 200
 
 
 def fingerprint(document: Document) -> int:
-    """Editors add a final newline and convert line ends as they load a file."""
+    """A hash that ignores the final newline and the line ends, which editors change on loading."""
     return hash(tuple(own_lines(document)))
 
 
@@ -111,7 +111,10 @@ class Buffer:
         self._remember()
 
     def look_at(self, on_disk: Document | None) -> Overwrite | None:
-        """Take note of the file as it is now, and say if a save has just gone over someone's."""
+        """Take note of the file on disk.
+
+        Returns the overwrite, if a save has dropped someone's words.
+        """
         if on_disk is None or on_disk is self._last_seen:
             return None
         self._last_seen, found = on_disk, fingerprint(on_disk)
@@ -130,20 +133,23 @@ class Buffer:
         return overwrite if overwrite and overwrite.is_missing_from(on_disk) else None
 
     def note_put_back(self) -> None:
-        """From now on the user may reword those lines. Only an undo makes them missing again."""
+        """Note that the dropped lines are back.
+
+        The user may reword them; only an undo loses them again.
+        """
         if self.before_put_back is None:
             self.before_put_back = {*self._versions} - {self._versions[-1]}
 
     @property
     def has_unsaved_typing(self) -> bool:
-        """Text that the file has too is not at risk."""
+        """Whether the buffer has text that the file on disk lacks."""
         merged = self.merged
         on_disk = fingerprint(self._newer) if merged and self._newer else self._saved_print
         return fingerprint(merged or self.document) != on_disk
 
     @property
     def merged(self) -> Document | None:
-        """If the buffer lacks what someone else has written: its text with that."""
+        """The buffer's text with another writer's changes, or None if it lacks none of those."""
         if self._newer and not self._merged:
             if self._versions[-1] == self._saved_print:
                 self._merged = self._newer

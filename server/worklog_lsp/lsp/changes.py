@@ -130,7 +130,7 @@ async def apply(
 async def write_to_disk(
     session: Session, root: Path, operation: Callable[[analysis.Project], Change]
 ) -> Change:
-    """As a command would. The editor then reloads the files."""
+    """Write an operation's change as a command would. The editor then reloads the files."""
     for path, buffer in session.by_path.items():
         is_ours = path.is_relative_to(root / ".worklog")
         if is_ours and session.look_at_disk(buffer).has_unsaved_typing:

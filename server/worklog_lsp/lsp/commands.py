@@ -27,7 +27,7 @@ _INIT = "worklog.init"
 
 
 def _patience(operation: Operation) -> float:
-    """In seconds. Each single call of git has its own limit."""
+    """How many seconds an operation may wait for git in all. Each call also has its own limit."""
     return 30 * TIMEOUT_SECONDS if operation.is_slow else TIMEOUT_SECONDS + 1
 
 
@@ -67,7 +67,7 @@ def _read(
 
 
 def _install_drivers(root: Path) -> list[str]:
-    """They are in git's own files, which no editor should open."""
+    """Install the merge drivers on disk, since no editor should open git's own files."""
     project = analysis.open_snapshot().project(root)
     try:
         change, settings = (

@@ -24,12 +24,18 @@ class Overwrite(NamedTuple):
         return any(map(str.strip, {*self.other.lines}.difference(self.start.lines, document.lines)))
 
     def put_back(self, document: Document) -> Document:
-        """The other writer's deletions are not repeated."""
+        """The document with the other writer's additions.
+
+        That writer's deletions are not repeated.
+        """
         return rebased(self.start, document, without_deletions(self.start, self.other))
 
 
 def _folder(path: Path) -> Path:
-    """Not in the cache, which may be emptied at any time."""
+    """Where a file's dropped texts are stored.
+
+    The cache will not do, as it may be emptied any time.
+    """
     return Path(user_folder("XDG_STATE_HOME", ".local/state"), "dropped", digest(str(path)))
 
 
@@ -61,14 +67,14 @@ class DroppedTexts:
             _log.error("What the save of %s dropped is kept only in memory: %s", path, error)
 
     def restored(self, path: Path, document: Document) -> Document | None:
-        """The text with all that was dropped, if it lacks any of that."""
+        """The document with all dropped text put back, or None if it lacks none."""
         whole = document
         for overwrite in self._of(path).values():
             whole = overwrite.put_back(whole) if overwrite.is_missing_from(whole) else whole
         return None if whole is document else whole
 
     def forget(self, path: Path, if_in: Document | None = None) -> None:
-        """All of it, or only what this text has."""
+        """Forget a file's dropped texts. With `if_in`, forget only those that this document has."""
         for record, overwrite in [*self._of(path).items()]:
             if if_in is None or not overwrite.is_missing_from(if_in):
                 del self._by_path[path][record]

@@ -21,7 +21,7 @@ PUT_BACK, DISCARD = "Put back", "Discard"
 
 
 def commands(session: Session, uri: str, has_quick_fix: bool) -> list[types.Command]:
-    """The message's buttons as code actions, since a message hides itself or has none."""
+    """The message's buttons as code actions, since a message may be hidden or have no buttons."""
     path = session.path_of(uri)
     choices = [DISCARD] if has_quick_fix else [PUT_BACK, DISCARD]
     return [
@@ -42,7 +42,10 @@ class Recovery:
                 await self._settle(path, choice)
 
     def follow_up(self, path: Path) -> None:
-        """Called after such a save, and when a file is opened."""
+        """Put dropped text back, or ask.
+
+        It is called after a save has dropped some, and on opening.
+        """
         session = self._session
         if not session.dropped.has(path):
             return
@@ -59,7 +62,7 @@ class Recovery:
         self._publisher.recheck([path])
 
     def _put_back_on_disk(self, path: Path) -> bool:
-        """As any other writer would, because the editor may be closing, as after `:wq`."""
+        """Write the dropped text to disk ourselves. After `:wq` no editor is left to do it."""
         dropped = self._session.dropped
 
         def put_back(project: analysis.Project) -> Change:

@@ -156,7 +156,7 @@ class Session:
         return buffer
 
     def restored(self, path: Path) -> Document | None:
-        """The file as the user sees it with what saves have dropped, if it still lacks that."""
+        """The user's text with what saves have dropped put back, or None if it lacks nothing."""
         if not self.dropped.has(path) or (on_disk := self._on_disk(path)) is None:
             return None
         buffer = self.by_path.get(path)
@@ -208,7 +208,7 @@ class Session:
         return Snapshot(self.workspace, texts, skips_git, not is_fresh, {**self._versions})
 
     async def aside(self, compute: Callable[[Snapshot], T]) -> T:
-        """On a thread, so that typing goes on. It shares nothing that a keystroke changes."""
+        """Compute on a thread, with a snapshot of its own, so that the user can go on typing."""
         texts = self.snapshot().buffers
         snapshot = analysis.open_snapshot()
         snapshot.buffers = {path: Document(e.lines, e.ends, e.bom) for path, e in texts.items()}

@@ -27,7 +27,10 @@ def without_commands(text: str) -> str:
 
 
 def message_of(finding: Finding) -> str:
-    """Only our own last sentence names a command. What stands before it may quote the user."""
+    """A finding's message, pointing to the quick fix in place of a shell command.
+
+    Only the last sentence is changed, because the text before it may quote the user.
+    """
     if not finding.fixes or "worklog-lsp " not in finding.message:
         return finding.message
     text = re.sub(r"run `worklog-lsp [^`]*`\.$", f"use {_QUICK_FIX}.", finding.message)

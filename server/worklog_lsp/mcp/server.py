@@ -107,7 +107,7 @@ def _run(root: Path, operation: Operation, given: Arguments) -> dict[str, object
 
 
 def _usual_tools(root: Path) -> list[str]:
-    """Ten at most, since each costs the agent some of its context. The others can be called too."""
+    """The tools to list by default. There are at most ten, since each costs the agent context."""
     projects = analysis.with_nested(analysis.open_snapshot().project(root))
     kinds = {kind for project in projects for kind in analysis.kinds_in_use(project)}
     names = ["status", "log_recall", "why", "log_add", "check"]
@@ -117,7 +117,7 @@ def _usual_tools(root: Path) -> list[str]:
 
 
 async def _clients_project(session: ServerSession) -> Path | None:
-    """A desktop client starts its servers in a folder of its own, and names the user's as roots."""
+    """The project among the client's roots. A desktop client starts its servers somewhere else."""
     wanted = types.ClientCapabilities(roots=types.RootsCapability())
     if not session.check_client_capability(wanted):
         return None

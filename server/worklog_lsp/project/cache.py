@@ -38,7 +38,10 @@ def is_on() -> bool:
 
 
 def _version() -> str:
-    """A checkout changes without a new version, and installing a library changes its folder."""
+    """A digest of the program.
+
+    The version number is not enough, because a checkout or a library can change without it.
+    """
     if not _code:
         folders = [os.path.dirname(worklog_lsp.__file__)]
         found: list[object] = [sys.version, sys.prefix, stamp(os.path.dirname(folders[0]))]

@@ -111,7 +111,7 @@ def is_searchable_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def files_below(folder: Path) -> Iterator[Path]:
-    """Links are not entered, nor hidden and vendored folders."""
+    """All files below a folder. Links, hidden folders and vendored folders are not entered."""
     for entry in sorted(list_folder(folder), key=lambda entry: entry.name):
         if not entry.is_dir(follow_symlinks=False):
             yield Path(entry.path)

@@ -101,7 +101,7 @@ class Repository:
         return {self._ours(name): name for name in [*folders, *names]}
 
     def _gits(self, name: str) -> str:
-        """git minds case even where the disk does not, so it may know `docs` as `Docs`."""
+        """The name as git spells it. On a disk that ignores case, git may know `docs` as `Docs`."""
         return self._own_spellings.get(name, name) if self._ignores_case else name
 
     def _real(self, name: str) -> str:
@@ -129,7 +129,7 @@ class Repository:
         raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
 
     def output(self, *arguments: str, feed: bytes | None = None, worst: int = 0) -> bytes:
-        """Of a command that has failed if its exit code is above `worst`."""
+        """A command's output. It raises if the exit code is above `worst`."""
         code, output, errors = self._execute(*arguments, feed=feed)
         if not 0 <= code <= worst:
             raise GitFailedError(self._too_old() or _own_words(errors) or f"git exited with {code}")
@@ -170,7 +170,10 @@ class Repository:
 
     @contextmanager
     def about_fixed_commits(self) -> Iterator[None]:
-        """What git says of commits that are named by their ids need never be asked again."""
+        """Record none of the commands within.
+
+        An answer about commits named by their ids never changes.
+        """
         transcript, self.transcript = self.transcript, None
         try:
             yield
@@ -214,7 +217,7 @@ class Repository:
         return Path(git_folders(self.top)[1], "shallow").exists()
 
     def commit(self, revision: str) -> Commit | None:
-        """For a revision that a user gave, which may well be none."""
+        """The commit that a user's revision names, or None if it names none."""
         found = self.resolve(revision)
         return self.log("-1", "--name-status", "--no-renames", revision=found)[0] if found else None
 
@@ -288,7 +291,7 @@ class Repository:
         )
 
     def renames(self) -> list[tuple[str, FileStatus]]:
-        """Each with its date, oldest first. Those that are only staged come last."""
+        """Each rename with its date, oldest first. Those that are only staged come last."""
         key, state = ("renames", str(self.root)), (self.resolve("HEAD"), self._shallow_stamp())
         then, committed = cache.load(key) or (None, [])
         if then != state and state[0]:

@@ -21,7 +21,7 @@ def _fields(output: bytes) -> list[str]:
 
 
 def _without_filters(repository: Repository) -> list[str]:
-    """Comparing the work tree would otherwise run the programs that the repository names."""
+    """Options that turn git's filters off. They would run programs that the repository names."""
     keys = repository.output("config", "-z", "--name-only", "--get-regexp", r"^filter\.", worst=1)
     filters = {key.rpartition(".")[0] for key in _fields(keys)}
     if any("=" in each for each in filters):
@@ -41,7 +41,7 @@ def touched_files(repository: Repository, revision: str | None) -> list[str]:
 
 
 def present_files(repository: Repository) -> list[str]:
-    """Those that are tracked, or could be."""
+    """The files on disk that git tracks or does not ignore."""
     kinds = ("--cached", "--others", "--exclude-standard")
     names = dict.fromkeys(_fields(repository.output("ls-files", "-z", *kinds)))
     deleted = {
@@ -61,7 +61,7 @@ def blobs_at(repository: Repository, revision: str, names: tuple[str, ...]) -> d
 
 
 def blobs_in(repository: Repository, revision: str, folder: str) -> dict[str, str]:
-    """By each file's own name."""
+    """The blobs of a folder's files, by each file's name without the folder."""
     listing = repository.output(
         "--literal-pathspecs", "ls-tree", "-z", revision, "--", f"{folder}/"
     )
@@ -70,7 +70,7 @@ def blobs_in(repository: Repository, revision: str, folder: str) -> dict[str, st
 
 
 def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[str]]:
-    """One that is over the size limit has no lines."""
+    """The lines of each blob. A blob that is over the size limit has none."""
     feed = "".join(f"{each}\n" for each in blobs).encode()
     listing = repository.output("cat-file", "--batch-check", feed=feed) if blobs else b""
     rows = [row.split() for row in listing.splitlines()]
@@ -87,7 +87,7 @@ def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[s
 
 
 def files_with(repository: Repository, revision: str, words: tuple[str, ...]) -> tuple[str, ...]:
-    """Those that may have all of these words, at a revision."""
+    """The files that may have all of these words at a revision."""
     # Not every locale can put other letters on a command line.
     pieces = re.findall(r"[!-~]+", " ".join(words))
     wanted = [each for piece in pieces[:20] or [""] for each in ("-e", piece)]
@@ -97,7 +97,7 @@ def files_with(repository: Repository, revision: str, words: tuple[str, ...]) ->
 
 
 def commits_named(repository: Repository, hashes: tuple[str, ...]) -> dict[str, str]:
-    """The full ids of those whose parent is in this clone too."""
+    """The full id for each hash whose commit and parent are both in this clone."""
     feed = "".join(f"{each}^{{commit}}\n{each}^\n" for each in hashes).encode()
     rows = repository.output("cat-file", "--batch-check", feed=feed).decode().splitlines()
     return {
@@ -129,7 +129,10 @@ def _with_first_parents(repository: Repository, commits: Sequence[str]) -> bytes
 
 
 def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedFile]]:
-    """By each full id. A merge counts against its first parent. No file's text is needed."""
+    """The changed files of each commit, by its full id.
+
+    A merge is compared with its first parent.
+    """
     pairs = _with_first_parents(repository, commits)
     command = ("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--no-renames", *_DIFF)
     fields = iter(_fields(repository.output(*command, feed=pairs)) if pairs else ())
@@ -146,7 +149,7 @@ def changed_files(repository: Repository, commits: Sequence[str]) -> dict[str, l
 
 
 def changed_lines(repository: Repository, commits: Sequence[str]) -> dict[str, list[ChangedLine]]:
-    """By each full id. A file with no lines to show, such as an image, counts as one line."""
+    """The changed lines of each commit, by its full id. A binary file counts as one line."""
     command = ("diff-tree", "--stdin", "--always", "-p", "-U0", "--no-renames", "--full-index")
     pairs = _with_first_parents(repository, commits)
     output = repository.output(*command, *_DIFF, feed=pairs) if pairs else b""
@@ -185,7 +188,7 @@ class Message(NamedTuple):
 
 
 def messages(repository: Repository) -> list[Message]:
-    """Those of all commits, newest first."""
+    """The messages of all commits, newest first."""
     if repository.resolve("HEAD") is None:
         return []
     form = "--format=%H%x00%ct%x00%as%x00%s%x00%b"

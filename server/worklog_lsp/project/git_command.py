@@ -39,7 +39,10 @@ def answer_digest(exit_code: int, output: bytes) -> bytes:
 
 
 def ask_again(folder: str, arguments: tuple[str, ...], feed: bytes | None) -> bytes | None:
-    """Not through GitPython, whose import takes longer than all that the hook does."""
+    """The digest of a command's present answer.
+
+    GitPython's import would take longer than the hook.
+    """
     import subprocess
 
     try:

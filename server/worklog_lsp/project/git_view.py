@@ -104,7 +104,7 @@ class GitView:
 
     @property
     def own_reads(self) -> list[str]:
-        """The files of git's at which we look ourselves, without asking it."""
+        """The files in `.git` that we read ourselves, without asking git."""
         nearer = [os.path.join(each, ".git") for each in ancestors(str(self._root / "any"))]
         if self.top is None:
             return nearer

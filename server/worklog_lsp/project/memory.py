@@ -13,9 +13,10 @@ _KEPT_DAYS = 30
 
 
 def user_folder(variable: str, below_home: str) -> str:
-    """Ours, in one of the user's XDG folders. A relative path would lead into the project.
+    """Our folder within one of the user's XDG folders.
 
-    platformdirs knows these places too, but importing it makes the hook a quarter slower.
+    A relative path is passed over, because it would lead into the project. platformdirs knows these
+    places too, but importing it makes the hook a quarter slower.
     """
     home_folder = os.path.expanduser(os.path.join("~", below_home))
     named = (os.environ.get(variable, ""), os.environ.get("LOCALAPPDATA", ""), home_folder)
@@ -35,7 +36,10 @@ def _is_usable(folder: str) -> bool:
 
 
 def _memory_folder() -> str:
-    """A lost result is computed again, but what the hook says depends on what it remembers."""
+    """The cache folder or, if that cannot be written, a temporary one.
+
+    A lost result can be computed again, but a hook that remembers nothing would repeat itself.
+    """
     if _is_usable(home()):
         return home()
     import tempfile
@@ -51,7 +55,7 @@ def digest(key: object) -> str:
 
 
 class Memory:
-    """Values by key, for one session or one project. With no name, nothing is kept."""
+    """Values by key, for one session or one project. With an empty name, nothing is stored."""
 
     def __init__(self, name: str) -> None:
         self._folder = os.path.join(_memory_folder() if name else os.devnull, digest(name))
@@ -81,7 +85,7 @@ class Memory:
         return self.put(key, True, "x") or not os.path.exists(self._path(key))
 
     def is_first_lately(self, key: object, seconds: float) -> bool:
-        """As `is_first`, for what may well happen again after that time."""
+        """As `is_first`, but True again once so many seconds have passed."""
         turn = 0
         while not self.is_first((key, turn)):
             if time.time() - os.path.getmtime(self._path((key, turn))) < seconds:

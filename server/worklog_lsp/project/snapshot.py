@@ -54,7 +54,10 @@ class Snapshot:
     _memos: dict[Path, dict[object, Any]] = field(default_factory=dict)
 
     def recording(self, shares_answers: bool = True) -> "Snapshot":
-        """The same files, with nothing read yet. A memo would hide its reads, so none is shared."""
+        """A snapshot of the same files, with no reads recorded yet.
+
+        It shares no memo, because a result that came from one would hide what it had read.
+        """
         return replace(self, reads={}, _memos={}, _answers=self._answers if shares_answers else {})
 
     def project(self, root: Path) -> "Project":

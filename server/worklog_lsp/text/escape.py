@@ -44,7 +44,7 @@ def inline(text: str) -> str:
 
 
 def without_html(text: str) -> str:
-    """For a stranger's words: they open no tag, and load no image."""
+    """Escape a stranger's words, so that they open no HTML tag and load no image."""
     return _outside_code(text, _TAG_OR_IMAGE, r"\1\1\\\2")
 
 

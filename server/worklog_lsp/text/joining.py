@@ -38,7 +38,7 @@ class Joined:
         self.document.edited_range = self._edited_since(earlier) if earlier else None
 
     def _edited_since(self, earlier: "Joined") -> EditedRange | None:
-        """After a keystroke in one file, a reader then looks at only the lines that it changed."""
+        """The lines that differ from the earlier text. A reader need not read the others again."""
         if len(self.files) != len(earlier.files):
             return None
         changed = [n for n, file in enumerate(self.files) if file != earlier.files[n]]
@@ -76,13 +76,16 @@ class Joined:
         return None if index is None else range(self._starts[index], self._stop(index))
 
     def locate(self, span: Span) -> tuple[Path, Span]:
-        """In the file in which it starts."""
+        """The file in which a span starts, and the span within that file."""
         index = self._index_at(span.line)
         ends = (*self._within(index, span.start), *self._within(index, span.end))
         return self.files[index].path, Span(*ends)
 
     def split(self, edits: Iterable[Edit]) -> dict[Path, list[Edit]]:
-        """An edit's text goes to the file in which it starts, and its removal to all it touches."""
+        """The edits by file.
+
+        New text goes to the file where its edit starts; a removal may span files.
+        """
         found = defaultdict(list)
         for span, text in edits:
             for index in range(self._index_at(span.line), self._index_at(span.end_line) + 1):
@@ -99,6 +102,9 @@ class Joined:
 
 
 def first_file_length(document: Document) -> int:
-    """In lines. It is the whole text, unless that was joined."""
+    """How many lines are from the first file.
+
+    For a text that was not joined, that is all of them.
+    """
     length: int = document.memo.get(JoinedFile, len(document.lines))
     return length

@@ -43,12 +43,12 @@ class Match(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        """Enough to speak unasked."""
+        """Whether the match is good enough for the hook to mention it unasked."""
         return self.shared >= 1.1 and self.of_headline >= 0.1
 
     @property
     def is_close(self) -> bool:
-        """For the many notes outside the LOG, of which some always share a word by chance."""
+        """A stricter test for notes. There are so many that some always share a word by chance."""
         return self.of_request >= 0.6 or (self.shared >= 1.5 and self.of_request >= 0.3)
 
 

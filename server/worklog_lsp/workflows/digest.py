@@ -44,7 +44,10 @@ def _log(project: Project) -> Log:
 
 @memoized
 def _in_force(log: Log) -> list[Entry]:
-    """The answers below name an entry by its place in this list."""
+    """The entries that nothing has superseded.
+
+    Each digest names an entry by its index in this list.
+    """
     return in_order(entry for entry in log.entries if entry.headline and not log.successor(entry))
 
 

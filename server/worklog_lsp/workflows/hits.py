@@ -71,7 +71,7 @@ class Hit(NamedTuple):
         )
 
     def place(self, top: Project) -> Place:
-        """An entry of a nested project is named with that."""
+        """Its row. An entry of a nested project has that project's name in front."""
         place = as_place(self.project, log_of(require_log(self.project)), self.entry)
         is_nested = top.root in self.project.root.parents
         label = f"{top.relative(self.project.root)} · {place.label}"
@@ -112,7 +112,7 @@ def with_a_log(project: Project) -> list[Project]:
 
 
 def histories(project: Project) -> list[Project]:
-    """The project and those below it, as far as they have a LOG. It refuses if none has."""
+    """The project and the nested ones that have a LOG. It refuses if none has one."""
     return with_a_log(project) or [require_log(project).project]
 
 
@@ -125,7 +125,7 @@ def notes_about(project: Project, path: Path) -> Iterator[NoteHit]:
 
 
 def without_copies(hits: Iterable[tuple[Hit | NoteHit, T]]) -> list[tuple[Hit | NoteHit, T]]:
-    """A note that was carried into the LOG is told as its entry."""
+    """Drop each note whose headline is also that of an entry among the hits."""
     found = [*hits]
     logged = {key(hit.entry.headline) for hit, _ in found if isinstance(hit, Hit)}
     return [

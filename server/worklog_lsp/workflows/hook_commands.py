@@ -53,7 +53,7 @@ def _unsafe_commands(document: Document) -> Iterator[tuple[Span, str]]:
 
 
 def _replacement(span: Span, command: str) -> list[Edit]:
-    """Nothing for a command that someone has altered, since their part of it would be lost."""
+    """The edit to the safe command. There is none if someone has altered the old one."""
     found = re.fullmatch(_UNSAFE_COMMAND, command)
     return [Edit(span, json.dumps(hook_command(found[1])))] if found else []
 

@@ -92,7 +92,7 @@ def driver_installation(project: Project) -> tuple[Change, dict[str, str]]:
 
 
 def has_drivers(project: Project) -> bool | None:
-    """None where git cannot say."""
+    """Whether this clone has the merge drivers, or None if git cannot say."""
     name, ask = MERGE_DRIVERS["log"].name, project.git.pinned(is_optional=True).ask
     attribute = ask(Repository.attribute, "merge", LOG_PATH)
     if attribute is None:

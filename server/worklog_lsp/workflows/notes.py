@@ -34,7 +34,7 @@ _COPIES_OF_A_TEMPLATE = 3
 
 
 class Note(NamedTuple):
-    """Plain data, which the cache can hold."""
+    """A decision, limit or finding outside the LOG. It is plain data, which the cache can hold."""
 
     #: `work log` or `worksheet`, and that file's path from the root.
     source: str
@@ -56,7 +56,7 @@ class Note(NamedTuple):
 
     @property
     def searched_text(self) -> tuple[str, str]:
-        """As a headline and a body. What a decision rejected is as much its subject as its title."""
+        """Its headline and its body, for the index. What a decision rejected counts as headline."""
         rejected = re.findall(r"\bRejected: (.*)", "\n".join([self.headline, *self.reasons]))
         headline, *body = (_BOOKKEEPING.sub("", text) for text in (self.headline, *self.reasons))
         return " ".join([headline, *rejected]), "\n".join(body)

@@ -177,7 +177,7 @@ def _included(sources: Iterable[Source | None]) -> Iterator[Source]:
 
 
 def _overview(project: Project, data: Data, lists_dead_ends: bool) -> list[Place]:
-    """It adds the same to `data`."""
+    """The overview's rows. The same facts are added to `data`, for JSON."""
     # A work log that is broken may well be an active one, while a diary is none.
     logs = [
         _work_log(each)

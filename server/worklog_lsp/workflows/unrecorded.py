@@ -67,7 +67,7 @@ class UnrecordedRevert(NamedTuple):
 
 
 def _unrecorded(project: Project, commits: Iterable[Commit]) -> list[UnrecordedRevert]:
-    """`commits` are newest first."""
+    """The reverts among these commits, which are newest first, that no entry names."""
     found, undone = [], set()
     for commit in commits:
         if said := re.fullmatch(_REVERT, commit.subject):
@@ -100,7 +100,10 @@ def unrecorded_reverts(project: Project) -> list[UnrecordedRevert]:
 
 
 def _made_here(repository: Repository, moves_then: int | None) -> list[Commit]:
-    """git's record of this checkout tells a revert that was made here from one that was pulled."""
+    """The recent commits that were made in this checkout.
+
+    The reflog tells them from pulled ones.
+    """
     if repository.resolve("HEAD") is None:
         return []
     moves = repository.output("log", "-g", "--format=%H %gs", "HEAD", "--").splitlines()

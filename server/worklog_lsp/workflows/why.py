@@ -25,7 +25,7 @@ from worklog_lsp.workflows.notes import Note
 
 
 def mentions(snapshot: Snapshot, paths: Sequence[Path]) -> list[tuple[Hit | NoteHit, Path]]:
-    """Failures first, and the notes of work logs and worksheets last."""
+    """What names each path. Failures come first, and the notes of work logs and worksheets last."""
     found = [
         (Hit(project, entry), path)
         for path in paths

@@ -110,7 +110,10 @@ def overwrite(path: Path, data: bytes) -> None:
 
 
 def _delete(file: FileChange) -> None:
-    """Without its name nobody can write to it any more, so the comparison holds."""
+    """Delete a file, unless someone has changed it.
+
+    It is renamed first, so that nobody can write to it between the comparison and the deletion.
+    """
     aside = file.path.with_name(_aside(file.path).name)
     os.rename(file.path, aside)
     if file.before and aside.read_bytes() != encoded(file.before):
@@ -165,12 +168,18 @@ def _undo(written: list[FileChange]) -> list[Path]:
 
 
 def _aside(path: Path) -> Path:
-    """A new name each time, so that no writer can put another's text in place of its own."""
+    """A temporary name beside the file.
+
+    It is new each time, so that two writers never share one.
+    """
     return _real(path).with_name(f".{path.name[:200]}.{os.urandom(4).hex()}{_STAGED}")
 
 
 def _remove_leftovers(path: Path) -> None:
-    """Under the lock, any staged text of this file is from a run that was killed."""
+    """Delete the file's temporary copies.
+
+    We hold the lock, so they are from a run that was killed.
+    """
     for leftover in _real(path).parent.glob(f".{glob.escape(path.name[:200])}*{_STAGED}"):
         with suppress(OSError):
             leftover.unlink()

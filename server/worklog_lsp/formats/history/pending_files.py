@@ -70,7 +70,10 @@ class _View(NamedTuple):
 
 
 def _view(source: Source) -> _View | None:
-    """None where there is only LOG.md, and for a file that is folded in already."""
+    """The file within the whole history.
+
+    None without pending entries, or if it is folded already.
+    """
     joined = joined_history(source.project)
     if joined is None:
         is_alone = source.relative == LOG_PATH and takes_pending(source.project)
@@ -80,7 +83,11 @@ def _view(source: Source) -> _View | None:
 
 
 def _built(source: Source, action: Action) -> Change | Sequence[Edit]:
-    """Edits that stay within this file remain edits, since many of those are applied at once."""
+    """Build an action of the whole history for the files that it touches.
+
+    Edits within this one file are returned as edits, so that `--fix` can apply many of them at
+    once.
+    """
     result, project = action.build(), source.project
     if isinstance(result, Change):
         return result
@@ -110,7 +117,7 @@ def _own_problems(source: Source, rule: Rule) -> Iterator[Problem]:
 
 
 class _PlainProblem(NamedTuple):
-    """A problem as plain data, which can be kept and compared."""
+    """A problem as plain data, which can be cached and compared."""
 
     problem: Problem
     fixes: list[tuple[str, Safety, str]]
@@ -121,7 +128,7 @@ _ProblemsByRule = dict[str, list[_PlainProblem | str]]
 
 
 def _in_closed_files(project: Project, rules: Sequence[Rule]) -> dict[Path, _ProblemsByRule]:
-    """Each rule runs once for all of them, however many they are."""
+    """The problems of the files that are not open. Each rule runs once for all of them."""
     whole, opened = require_log(project), project.snapshot.buffers
     project.snapshot.value_of(OPEN_FILES)
     found: dict[Path, _ProblemsByRule] = defaultdict(lambda: defaultdict(list))
@@ -211,7 +218,7 @@ def over_the_history(kind: FileKind) -> FileKind:
 
     @tracked
     def in_closed_file(project: Project, path: Path) -> _ProblemsByRule:
-        """A new finding in one file then has no other file checked again."""
+        """One file's share is tracked by itself, so a finding in one file rechecks no other."""
         return in_closed_files(project).get(path, {})
 
     shared = (replace(r, check=partial(_problems, in_closed_file, r)) for r in kind.rules)

@@ -190,7 +190,7 @@ def documented_file_missing(source: Source) -> Problems:
 
 
 def _with_checksum(document: Document, line: int, edits: list[Edit]) -> list[Edit]:
-    """A generated row that we correct is still a generated one."""
+    """Add an edit of the row's checksum, so that our fix does not count as a person's edit."""
     old, new = (Passage(line, [each.lines[line]]) for each in (document, document.apply(edits)))
     for number in record_lines(document):
         for found in re.finditer(r"\w+", document.lines[number]):

@@ -76,7 +76,10 @@ def _visible_lines(document: Document) -> list[str]:
 
 
 def _is_a_header(row: str) -> bool:
-    """A table of two columns may instead have a field in each row."""
+    """Whether a row is a table's header.
+
+    A table of two columns may instead have one field a row.
+    """
     return row.count("|") > 3 or len(re.findall(r"(?i)\| *\W*(?:status|date)\W* (?=\|)", row)) > 1
 
 
@@ -104,7 +107,10 @@ def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[s
 
 
 def _paragraphs(text: str) -> list[str]:
-    """A list item is one too, unless a colon above has announced it."""
+    """The text's paragraphs.
+
+    A list item counts as one, unless a line that ends in a colon leads to it.
+    """
     text = re.sub(
         r":\s*\n\s*[-*+] +(.*(?:\n\s*[-*+] .*)*)",
         lambda found: ": " + re.sub(r"\n\s*[-*+] +", ", ", found[1]),
@@ -120,7 +126,7 @@ def _status_in(text: str, ending: str = r"\b.*") -> RecordStatus | None:
 
 
 def _status_of(written: str) -> RecordStatus | None:
-    """Its first words decide, or a later line that has nothing but a status and its date."""
+    """The status that the text begins with, unless a later line has only a status and a date."""
     # A template's `{proposed | accepted}` was left as it is.
     if re.match(r"[{\[].*\|", written):
         return None
@@ -170,7 +176,7 @@ def _opening(lines: list[str]) -> list[str]:
 
 
 def _first_paragraph(text: str) -> list[str]:
-    """One that only leads up to a list comes with the list."""
+    """The first paragraph and, if it only leads up to a list, the items of that list."""
     text = re.sub(r"\n\s*\n(?= {2,}[^\s*+-])", " ", text)
     blocks = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s)", text.strip())
     points = [" ".join(each.lstrip("> ").split()) for each in blocks if each.strip()]
@@ -198,7 +204,10 @@ def _plain_title(written: str) -> str:
 
 
 def foreign_record(document: Document) -> DecisionRecord:
-    """Of a record in another markup, only the first line with words is taken, as its title."""
+    """A record in another markup than Markdown.
+
+    Only its first line of words is read, as its title.
+    """
     written = (line for line in document.lines if not re.match(r"\s*(?::|\.\.|//|\[|<|\W*$)", line))
     title = re.sub(r"(?i)^(?:#\+title:|[=#*\s]+)", "", next(written, "")).strip()
     return DecisionRecord(_plain_title(title), "", None, "", None, [], [])

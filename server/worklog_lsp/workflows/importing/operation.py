@@ -69,7 +69,7 @@ def _label(found: Candidate) -> str:
 
 
 def _picking(project: Project, answers: Arguments) -> Question | None:
-    """What would be left out is in the list too, with the reason, and can be ticked."""
+    """The list to pick from. What would be left out is listed too, unticked and with the reason."""
     if "only" in answers:
         return None
     survey = _survey(project, answers.get("folder", ""), answers.get("all", False))

@@ -62,7 +62,10 @@ def _entry_of(project: Project, log: Log, name: str, title: str, day: str) -> En
 
 
 def _renames_in(repository: Repository, commit: str) -> dict[str, str]:
-    """By each new name. Only documents are compared, since a partial clone may lack other files."""
+    """The old name of each document that a commit renamed, by its new name.
+
+    Other files are not compared, since a partial clone may lack them.
+    """
     documents = [
         f.path
         for c in repository.log("-1", "--name-status", "--no-renames", revision=commit)
@@ -111,7 +114,7 @@ def _days(project: Project, records: dict[str, DecisionRecord]) -> dict[str, str
 
 
 def _read(project: Project, folder: Path) -> tuple[dict[str, DecisionRecord], dict[str, str]]:
-    """Every document as a record, and why some of them are not taken."""
+    """Every document of the folder as a record, and for some the reason to leave them out."""
     records, reasons = {}, {}
     for path in (p for p in disk.files_below(folder) if re.search(_DOCUMENT, p.name)):
         name, source = project.relative(path), project.readable(path)
@@ -175,7 +178,10 @@ def _headline(name: str, record: DecisionRecord) -> str:
 
 
 def _bullets(record: DecisionRecord, has_successor: bool) -> list[str]:
-    """A status that says more than the entry shows is quoted, so that no doubt is hidden."""
+    """The entry's bullets.
+
+    The status is quoted unless it is a plain "accepted" or has a successor.
+    """
     is_qualified = re.search(
         r"(?i)super[sc]eded|replaced|amended|reject|deprecat", record.written_status
     )
@@ -190,7 +196,10 @@ def _bullets(record: DecisionRecord, has_successor: bool) -> list[str]:
 def _picked(
     names: Collection[str], only: Sequence[str], links: set[RecordLink], survey: Survey
 ) -> set[str]:
-    """Without its successor a record would seem to hold, and the older could never be added."""
+    """The records that `--only` names, with those that they supersede or are superseded by.
+
+    Alone, a superseded record would seem to hold, and could not be added later below its successor.
+    """
     picked = set()
     for text in only:
         given = posixpath.normpath(text.replace(os.sep, "/"))
@@ -237,7 +246,7 @@ def survey_records(project: Project, log: Log, folder: Path, only: Sequence[str]
             taken[name] = Candidate(name, day, "decision", *said)
 
     def place(name: str) -> tuple[str, int]:
-        """By date, but always below those that it supersedes."""
+        """A sort key by date, which also puts a record below those that it supersedes."""
         above = [place(old) for old in earlier[name] if old in taken]
         return max([(days[name], 0), *((day, depth + 1) for day, depth in above)])
 

@@ -24,7 +24,10 @@ def _main_line(repository: Repository) -> list[tuple[int, str]]:
 
 
 def _distinctive_lines(revert: Revert) -> list[ChangedLine]:
-    """A correct fix often brings the tests of the failed one back."""
+    """The revert's lines of code.
+
+    Tests are left out, since a correct fix often brings them back.
+    """
     lines = [line for line in revert.lines if sampling.is_code(line.name)] or [*revert.lines]
     changed = Counter((line.is_added, line.text) for line in lines)
     return [line for line in lines if (not line.is_added, line.text) not in changed]
@@ -55,7 +58,10 @@ def _codes_at(repository: Repository, commit: str, names: _Files) -> list[Code]:
 
 
 def _next_changes(repository: Repository, revert: Revert, until: str, names: _Files) -> list[str]:
-    """On any branch. The change may be made again there, and be altered before that is merged."""
+    """The next commits to these files, on any branch.
+
+    The change may be made again on a branch, and be altered before that is merged.
+    """
     options = ("rev-list", "--no-merges", "--reverse", f"--since={revert.commit.time}")
     stretch = f"{revert.commit.id}..{until}"
     found = repository.output("--literal-pathspecs", *options, stretch, "--", *names)

@@ -39,14 +39,14 @@ def is_merge(commit: Message) -> bool:
 
 
 def title_of(commit: Message) -> str:
-    """A merged pull request has its title below git's own subject."""
+    """The commit's subject or, for a merged pull request, that request's title."""
     has_title = is_merge(commit) and own_number(commit)
     first = commit.body.strip().partition("\n")[0] if has_title else ""
     return commit.subject if not first or first.startswith("See merge request") else first
 
 
 def own_number(commit: Message) -> str:
-    """Of the pull request that brought the commit, as `#12` or GitLab's `!12`."""
+    """The number of the pull request that brought the commit, as `#12` or GitLab's `!12`."""
     found = re.search(r"^Merge pull request (#\d+)|\(([#!]\d+)\)$", commit.subject)
     found = found or re.search(r"(?m)^See merge request \S*(!\d+)", commit.body)
     return "".join(found.groups("")) if found else ""

@@ -58,13 +58,13 @@ def _says_more(text: str, name: str, record: DecisionRecord) -> bool:
 
 
 def _without_title(text: str, title: str) -> str:
-    """A record's number may be followed by its title."""
+    """The text without a record's title at its start. A title may follow the record's number."""
     spelt = r"\W+".join(map(re.escape, re.findall(r"\w+", title)))
     return re.sub(rf"(?i)^\W+{spelt}\b[^\w,;§]*", "", text) if spelt else text
 
 
 def _targets(name: str, text: str, records: Mapping[str, DecisionRecord]) -> Iterator[str | None]:
-    """None for anything but a reference to exactly one whole record."""
+    """The records that a text refers to. None stands for anything that is not one whole record."""
     while text:
         target = _TARGET.match(text)
         found = _meant(name, target, records) if target else []
@@ -78,7 +78,7 @@ def _targets(name: str, text: str, records: Mapping[str, DecisionRecord]) -> Ite
 
 
 def plain_links(name: str, claim: str, records: Mapping[str, DecisionRecord]) -> list[RecordLink]:
-    """None at all unless the whole claim is plain."""
+    """The links that a claim makes. If any of it is unclear, it makes none."""
     if (found := _CLAIM.fullmatch(claim)) is None:
         return []
     targets = [*_targets(name, found["targets"], records)]

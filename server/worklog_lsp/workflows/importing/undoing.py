@@ -67,12 +67,12 @@ class _Commits:
 
 
 def _is_beside_the_point(name: str) -> bool:
-    """A lock file would outweigh the change, and nobody reverts what the history says of it."""
+    """Whether a file says nothing about a revert, as with a lock file or the history itself."""
     return is_generated(name) or in_our_folder(f"/{name}")
 
 
 def _counted(lines: Iterable[ChangedLine], is_inverted: bool = False) -> Counter[tuple[bool, str]]:
-    """A blank line or a bracket is in every change."""
+    """Count the changed lines that have words. Blank lines and brackets are in every change."""
     distinctive = [line for line in lines if any(map(str.isalnum, line.text))]
     others = {
         name for name in {line.name for line in distinctive} if not _is_beside_the_point(name)
@@ -84,7 +84,10 @@ def _counted(lines: Iterable[ChangedLine], is_inverted: bool = False) -> Counter
 def _confirmed(
     repository: Repository, own: list[ChangedLine], ids: list[str]
 ) -> tuple[list[str], list[ChangedLine]]:
-    """Those of which at least half is undone, and the lines that do so. Each line undoes one."""
+    """The commits of which the revert undoes at least half, and the lines with which it does so.
+
+    Each line of the revert counts for only one commit.
+    """
     left, undone = _counted(own), []
     for commit, lines in git_code.changed_lines(repository, ids).items():
         wanted = _counted(lines, is_inverted=True)

@@ -60,7 +60,7 @@ def read_code(bullet: str) -> NamedCode | None:
 
 
 def is_near_miss(bullet: str) -> bool:
-    """It begins as such a bullet, and goes on with other words."""
+    """Whether a bullet begins like an `avoid:` or `reverted:` bullet, but has other words too."""
     label = _LABEL.match(bullet)
     begins = label and re.match(r"`|[0-9a-f]{7,}\b|[\w.$]+\(", bullet[label.end() :])
     return bool(begins) and read_code(bullet) is None

@@ -50,7 +50,7 @@ class Entry:
         return self.text.day or date.min, self.line, self.column
 
     def precedes(self, other: "Entry") -> bool:
-        """By its date, or by its place: a colleague's time zone may be a day ahead."""
+        """Whether it is earlier by date or by place. A colleague's time zone may be a day ahead."""
         return self.order < other.order or self.line < other.line
 
     @property

@@ -151,12 +151,12 @@ class Log:
 
     @property
     def naming_code(self) -> list[Entry]:
-        """Those that still hold, which a promoted one does."""
+        """The entries that name code and still hold. A promoted entry still holds."""
         return [entry for entry in self._having("naming code") if not self.successor(entry)]
 
     @property
     def by_name(self) -> dict[str, list[Entry]]:
-        """By each path that they may name."""
+        """The entries, by each path that they may name."""
         return self._index(_names)
 
     def with_terms(self, terms: frozenset[str], day: date | None) -> Iterator[Entry]:
@@ -317,7 +317,7 @@ class Log:
 
     @cached_property
     def maybe_retired(self) -> set[Entry]:
-        """All the others are live."""
+        """The entries that may not be live. All the others are."""
         twins = (entry for group in self.duplicates.values() for entry in group)
         return {*self.superseded_by, *self.answered_by, *self._having("promoted"), *twins}
 

@@ -32,14 +32,18 @@ def takes_pending(project: Project) -> bool:
 
 
 def place_in_order(name: str) -> tuple[str, str, str]:
-    """By name. One with no date or no time comes first, so that a new file is always the last."""
+    """A pending file's sort key. Names with no date or time come first, so a new file is last."""
     found = _DAY_AND_TIME.match(name)
     day, clock = found.groups("") if found else ("", "")
     return day, clock, name
 
 
 def new_name(today: date, headline: str, others: Iterable[Path]) -> str:
-    """Another clone's clock may be ahead, and two entries may be written in one second."""
+    """A unique name that sorts after all the others.
+
+    The time alone would not do: another clone's clock may be ahead, and two entries may be written
+    in one second.
+    """
     last_day, last_time, _ = max([place_in_order(path.name) for path in others] or [("", "", "")])
     after_last = last_day, f"{min(int(last_time or 0) + 1, 999_999):06}"
     day, clock = max((str(today), time.strftime("%H%M%S", time.gmtime())), after_last)
@@ -54,7 +58,7 @@ def pending_paths(project: Project) -> list[Path]:
 
 @tracked
 def unread_names(project: Project) -> list[str]:
-    """What in the folder looks like notes, and is not read."""
+    """The names in the folder that look like notes but are not read as pending files."""
     project.snapshot.note_listing(folder := project.root / PENDING_PATH)
     found = (e for e in disk.list_folder(folder) if not e.name.startswith("."))
     return sorted(e.name for e in found if e.is_dir() or _LIKE_NOTES.search(e.name))
@@ -67,13 +71,16 @@ def _text_of(project: Project, path: Path) -> Document | None:
 
 @tracked
 def _closed_files(project: Project, _folder_stamp: object) -> dict[Path, Document | None]:
-    """The open ones only hold their place, so that a keystroke does not look at the others."""
+    """The texts of the pending files that are not open in an editor.
+
+    An open file has None, so that a keystroke in it leaves this answer valid.
+    """
     paths, opened = pending_paths(project), project.snapshot.buffers
     return {path: None if path in opened else _text_of(project, path) for path in paths}
 
 
 def pending_files(project: Project) -> list[tuple[Path, Document]]:
-    """In their order, as far as they can be read."""
+    """The pending files that can be read, in their order."""
     if not takes_pending(project):
         return []
     folder, snapshot = project.root / PENDING_PATH, project.snapshot

@@ -27,7 +27,7 @@ def log_file(project: Project) -> Source | None:
 
 @memoized
 def _needs_no_heading(document: Document) -> bool:
-    """Other text would be read as the end of the entry above it."""
+    """Whether the file starts with an entry or a heading. Other text would join the entry above."""
     written = (n for n, line in enumerate(document.lines) if line.strip())
     first = next((n for n in written if not IGNORE_COMMENT.match(document.lines[n])), None)
     if first is None or GROUP_HEADING.match(document.lines[first]):
@@ -50,7 +50,10 @@ def _is_copy(text: EntryText, other: EntryText) -> bool:
 
 
 def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[JoinedFile]:
-    """A killed fold leaves a copy, and so do stacked branches and two that import the same."""
+    """The pending files, except those that only repeat entries which the history has already.
+
+    Such copies come from a killed fold, from stacked branches, and from two imports of one source.
+    """
     above: dict[str, EntryText] = {}
 
     def is_known(text: EntryText) -> bool:
@@ -70,7 +73,7 @@ def _without_copies(files: list[tuple[Path, Document]], log: Log) -> Iterator[Jo
 
 @memoized
 def joined_history(project: Project) -> Joined | None:
-    """LOG.md and then the pending files. None where it is alone."""
+    """LOG.md followed by the pending files, or None if there are no pending files."""
     source = log_file(project)
     if source is None or not (files := pending_files(project)):
         return None

@@ -70,7 +70,7 @@ def is_new_pending(source: Source, edit: Edit) -> bool:
 
 
 def edit_history(draft: Draft, edits: Sequence[Edit]) -> Source:
-    """Each edit of the whole history goes to its file."""
+    """Apply edits of the whole history, each to the file that has its place."""
     source, joined = require_log(draft.project), joined_history(draft.project)
     appended = [edit for edit in edits if is_new_pending(source, edit)]
     if others := [edit for edit in edits if edit not in appended]:
@@ -100,6 +100,6 @@ def append_entries(draft: Draft, entries: Sequence[Sequence[str]], salt: bytes =
 
 
 def show_entry(draft: Draft, line: int) -> None:
-    """Put the cursor at the end of its heading."""
+    """Put the cursor at the end of the entry's heading."""
     path, span = require_log(draft.project).at_line(line)
     draft.show(path, *span.end)

@@ -37,7 +37,7 @@ def require_holding(project: Project, text: str) -> Entry:
 
 
 def unused_headline(project: Project, headline: str) -> str:
-    """Two entries of one day cannot have one headline."""
+    """The headline, with "(updated)" added if an entry of today has it already."""
     log, headline = log_of(require_log(project)), without_secrets(headline)
     first, number = re.sub(r" \(updated(?: \d+)?\)$", "", headline), 1
     while log.named(identity_of(project.today, headline)):
@@ -49,7 +49,10 @@ def unused_headline(project: Project, headline: str) -> str:
 def _new_globs(
     project: Project, entry: Entry, globs: list[str], files: Sequence[str], is_alone: bool
 ) -> list[str]:
-    """Other rules in the file may still need the entry's old paths."""
+    """The new `paths:` of a rule's file.
+
+    Old paths stay if another rule in the file may need them.
+    """
     dropped = dead_globs(project, globs)
     dropped += [as_glob(old.file) for old in entry.text.paths if is_alone and old.path not in files]
     kept = [glob for glob in globs if glob not in dropped]
@@ -58,7 +61,7 @@ def _new_globs(
 
 
 def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) -> None:
-    """The rule goes on as the new entry's, and applies to the new files."""
+    """Hand the entry's promoted rule over to its copy, and apply it to the copy's files."""
     project = draft.project
     for file, text in reversed(rules_of(project, entry)):
         mark = with_mark(draft.source(file.path).document, text, rule_mark(project.today, headline))
@@ -87,7 +90,7 @@ def append_copy(
     fences: Sequence[str] = (),
     salt: bytes = b"",
 ) -> int:
-    """With these files, and all else that the entry has. Returns the copy's first line."""
+    """Append a copy of the entry with these files, and return the number of its first line."""
     project = draft.project
     headline = unused_headline(project, headline or entry.headline)
     if entry.promoted:

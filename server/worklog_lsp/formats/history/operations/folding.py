@@ -25,7 +25,7 @@ from worklog_lsp.text.joining import JoinedFile
 
 
 def _require_sound(source: Source) -> None:
-    """In one file, these would take the entries below them along."""
+    """Refuse an unclosed block or a conflict, which would swallow the entries below it."""
     blocks = scan_blocks(source.document)
     for line in blocks.unclosed:
         raise RefusedError(f"{line_named(source, line)} opens a block that is never closed")
@@ -34,7 +34,10 @@ def _require_sound(source: Source) -> None:
 
 
 def _lines_of(file: JoinedFile) -> list[str]:
-    """What a comment switches off in its own file, it must not switch off in the whole LOG."""
+    """A pending file's lines for the LOG.
+
+    A comment that ignores a rule for its whole file is narrowed, or it would cover the whole LOG.
+    """
     text = "\n".join([*file.lead, *file.document.lines]).strip("\n")
     return [
         line.replace(found[1], "", 1)

@@ -125,7 +125,7 @@ def _tell_agents(draft: Draft) -> None:
 
 
 def _tell_of_pending(draft: Draft) -> None:
-    """Instructions that are there already would send agents to the end of LOG.md."""
+    """Update the agents' instructions, which would still send them to the end of LOG.md."""
     project = draft.project
     tops = (resolve_link(project, name) for name in (AGENTS_PATH, *CLAUDE_PATHS))
     for path in dict.fromkeys(path for top in tops for path in _with_imports(project, top)):

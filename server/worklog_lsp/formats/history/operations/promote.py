@@ -168,7 +168,10 @@ def link_rule(draft: Draft, rule: StandingRule, entry: Entry) -> None:
 
 
 def _link_older_rules(draft: Draft, log: Log, entry: Entry) -> None:
-    """A rule that is known only by its date would be in doubt once that date has a second."""
+    """Give the older rules of this entry's date a comment that names their entry.
+
+    They are known only by their date, which becomes ambiguous once this entry is promoted too.
+    """
     rivals = [other for other in log.tagged_as_promoted if other.day == entry.day]
     links = [(rule, other) for other in rivals for rule in rules_of(draft.project, other)]
     for rule, other in links:

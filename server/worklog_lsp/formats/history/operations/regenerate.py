@@ -76,14 +76,14 @@ def _says_the_same(old: Document, lines: list[str]) -> bool:
 
 
 def regenerate(draft: Draft, unfinished: str = "") -> None:
-    """Follow a change with the BRIEF. One that has only added pending entries leaves it alone."""
+    """Update the BRIEF after a change, unless the change has only added pending entries."""
     project = draft.project
     if project.root / LOG_PATH in project.drafts or not takes_pending(project):
         build_brief(draft, unfinished)
 
 
 def refresh_brief(draft: Draft, unfinished: str = "") -> None:
-    """After a code action. It makes no BRIEF, and takes no words out of one that a person wrote."""
+    """Update the BRIEF after a code action, unless there is none or it would lose words."""
     project = draft.project
     content = project.content(project.root / BRIEF_PATH)
     if content and not content.fault and not _drops_words(project):

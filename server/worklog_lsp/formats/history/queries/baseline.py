@@ -45,7 +45,7 @@ class Baseline:
     _entries: dict[EntryText, Committed] | None = None
 
     def share_with(self, document: Document) -> None:
-        """A LOG that has not changed since its commit is then read, and kept, only once."""
+        """Use the present document for each side with the same text, which is then read once."""
         if self._entries is None:
             self.sides = [document if _is_same(side, document) else side for side in self.sides]
 
@@ -170,12 +170,12 @@ def earlier_texts(project: Project) -> list[EntryText]:
 
 @memoized
 def earlier_fingerprints(project: Project) -> set[str]:
-    """Going back to such a text undoes an edit."""
+    """The fingerprints of `earlier_texts`. Going back to such a text undoes an edit."""
     return {text.fingerprint for text in earlier_texts(project)}
 
 
 def _first_fingerprints(repository: Repository, heading: str) -> set[str]:
-    """Only these are kept: a whole old LOG for each entry that is typed in would add up."""
+    """Only fingerprints are returned, since caching an old LOG for each entry would add up."""
     commit = repository.first_commit_with(heading, *HISTORY_PATHS)
     chunks = split_entries(log_at(repository, commit.id)) if commit else []
     own = (lines for _, _, lines in chunks if split_tag(lines[0])[0] == heading)

@@ -28,7 +28,7 @@ def _size(line: str) -> int:
 
 
 def _live(project: Project) -> Iterator[tuple[str, Log, Entry]]:
-    """Each with its project's name, unless that is this project."""
+    """The live entries, each with its project's name unless it is of this project."""
     for each in [*histories_above(project.snapshot, project.root), *with_nested(project)[1:]]:
         name = Path(os.path.relpath(each.root, project.root)).as_posix()
         log = log_of(source) if (source := log_source(each)) else Log([])

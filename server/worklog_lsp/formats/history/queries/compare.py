@@ -126,7 +126,7 @@ def before_redaction(source: Source, entry: Entry) -> list[EntryText]:
 
 
 def last_settled(source: Source) -> Entry | None:
-    """The last entry whose place is fixed. New ones belong below it."""
+    """The last committed entry that no merge can move. New entries belong below it."""
     head = source.project.git.ask(head_baseline)
     movable = head.pending(entry_cache(source.project.state)) if head else set()
     new = {*new_entries(source)}

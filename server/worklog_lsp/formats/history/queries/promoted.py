@@ -102,7 +102,7 @@ def possible_rules(project: Project) -> list[StandingRule]:
 def _owners(
     log: Log, entries: Sequence[Entry], rules: list[StandingRule]
 ) -> Iterator[tuple[Entry, StandingRule]]:
-    """Of the entries and the rules of one date."""
+    """Pair the rules of one date with the entries of that date."""
     by_checksum = {checksum_of(entry.day, entry.headline): entry for entry in entries}
     promoted = {entry.text.identity: entry for entry in entries if log.is_promoted(entry)}
     unclaimed, owners = [], set()

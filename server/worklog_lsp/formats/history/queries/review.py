@@ -46,7 +46,7 @@ class Doubt(NamedTuple):
 
 
 def _is_saved(project: Project, name: str) -> bool:
-    """An editor's tab outlives its file."""
+    """Whether the file is on disk. An editor can keep a deleted file open."""
     path = project.root / name
     return project.has(path) and (path not in project.snapshot.buffers or disk.exists(path))
 

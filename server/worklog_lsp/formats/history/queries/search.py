@@ -63,7 +63,7 @@ def outcome(log: Log, entry: Entry) -> str:
 
 
 def repeated_failure(log: Log, text: str, before: Entry | None = None) -> Entry | None:
-    """The failure that a text restates nearly word for word. Anything looser is a look-up."""
+    """The failure that a text restates nearly word for word. Looser matches are left to recall."""
     return _failure_finder(log)(text, before)
 
 
@@ -138,7 +138,7 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
 
 
 def _last_copy(log: Log, entry: Entry) -> Entry:
-    """An entry that was pointed at other files stands there twice, and the later one is meant."""
+    """The entry's latest amended copy, which is the one that a user means."""
     while (later := log.successor(entry)) and log.original_of(later) is entry:
         entry = later
     return entry

@@ -45,7 +45,10 @@ def _own_words(entry: Entry) -> set[str]:
 
 
 def split_off(project: Project, log: Log) -> Iterator[Doubt]:
-    """git shows that lines have moved. The entry's words only say whether a person should look."""
+    """The entries whose code may have moved to another file.
+
+    git shows that lines have moved. The entry's words only decide whether a person should look.
+    """
 
     def words_in(name: str) -> set[str]:
         source = project.readable(project.root / name)

@@ -199,7 +199,7 @@ _YOUNG_ENTRIES_COMPARED = 150
 
 
 def promotion_candidates(project: Project, log: Log) -> list[tuple[Entry, str]]:
-    """The newest entries that have become standing facts, each with the sign of that."""
+    """The newest entries that look settled enough to promote, each with the reason."""
     found = []
     later_by_term: dict[str, list[Entry]] = {}
     facts = (e for e in log.newest_first if e.text.heading.type in ("decision", "gotcha"))

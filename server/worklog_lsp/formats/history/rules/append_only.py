@@ -232,7 +232,7 @@ def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
 
 
 def _as_a_note(source: Source, now: Entry, olds: list[Entry], successor: Entry) -> list[Edit]:
-    """Only what is new, and quoted, so that it guards nothing and supersedes nothing."""
+    """Restore the entry, and append the new words as quotes, which guard and supersede nothing."""
     old, known = olds[0], {line for entry in olds for line in entry.text.normalized_body}
     added = [now.text.lines[n] for n, line in now.text.numbered_body if line not in known]
     texts = [*([] if now.headline == old.headline else [now.headline]), *added]

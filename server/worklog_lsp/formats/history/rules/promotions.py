@@ -69,13 +69,13 @@ def promoted_rule_missing(source: Source) -> Problems:
 
 
 def _lines_of(rule: StandingRule) -> range:
-    """A skill repeats its entry in its description and in its steps."""
+    """The lines to search for redacted words. A skill repeats its entry throughout its file."""
     is_skill = rule.file.path.name == "SKILL.md"
     return range(len(rule.file.document.lines)) if is_skill else range(*rule.text[:2])
 
 
 def _redacted_words(source: Source, entry: Entry, rule: StandingRule) -> set[str]:
-    """From git, and from whatever the rule has copied word for word."""
+    """The words that were redacted in the entry, as far as git or the rule still has them."""
     now = [default_rule(entry), *entry.lines]
     copies = [rule.text.words, *(rule.file.document.lines[n] for n in _lines_of(rule))]
     old = [line for text in before_redaction(source, entry) for line in text.lines]
@@ -95,7 +95,7 @@ def _places(rule: StandingRule, wanted: set[str]) -> list[Span]:
 
 
 def _is_in_the_name(rule: StandingRule, wanted: set[str]) -> bool:
-    """The file or the skill that a promotion creates is named after the headline."""
+    """Whether a word is in the name of the rule's file or skill, which comes from the headline."""
     name = rule.file.relative.removeprefix(".claude/").partition("/")[2].removesuffix(".md")
     name += "".join(line for line in rule.file.document.lines[:5] if line.startswith("name:"))
     slugs = filter(None, map(words.slugify, wanted))

@@ -48,7 +48,7 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
 
 
 def _padded(source: Source, offer: Completion) -> Completion:
-    """In an empty cell the cursor touches a border."""
+    """Add spaces where a completion in an empty cell would touch the cell's borders."""
     line, span = source.document.lines[offer.span.line], offer.span
     if offer.snippet or span.start != span.end:
         return offer

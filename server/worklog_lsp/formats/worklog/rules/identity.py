@@ -85,7 +85,7 @@ def status_line_malformed(source: Source) -> Problems:
 
 
 def _putting_back(source: Source, line: str) -> list[Action]:
-    """git does not know of a closing that is not committed yet."""
+    """Fixes that restore line 1 from git. The work log may have been closed since that commit."""
     document, values = source.document, read_status_line(line).values
     insert = partial(insert_block if document.lines[0] else insert_lines, document, 0)
     title, log = "Put back the status line from git", read_worklog(document)
