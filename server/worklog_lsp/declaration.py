@@ -89,7 +89,7 @@ class Parameter:
     def read(self, value: object, project: Project, folder: Path) -> object:
         """From JSON or a command line. `folder` is the one from which paths were given."""
         values = as_list(value) if self.is_list else [value]
-        found = [self._read_one(each, folder) for each in values]
+        found = [self._read_one(item, folder) for item in values]
         if self.about.may_be_path and self.is_list:
             return (*(name for text in found for name in names_in(project, folder, str(text))),)
         if self.about.may_be_path and (not self.about.takes_words or {*str(value)} & {*"./\\"}):
@@ -157,7 +157,9 @@ class Operation:
     @cached_property
     def parameters(self) -> list[Parameter]:
         _, *declared = inspect.signature(self.function).parameters.values()
-        return [_parameter(each) for each in declared if not each.name.startswith("_")]
+        return [
+            _parameter(signature) for signature in declared if not signature.name.startswith("_")
+        ]
 
     @property
     def is_query(self) -> bool:
@@ -178,14 +180,19 @@ class Operation:
         self, given: Arguments, project: Project, folder: Path, is_whole: bool = True
     ) -> Arguments:
         """The function's arguments, from a JSON object. Null stands for the default."""
-        known, given = {each.key: each for each in self.parameters}, _with_items_listed(given)
+        known, given = (
+            {parameter.key: parameter for parameter in self.parameters},
+            _with_items_listed(given),
+        )
         if unknown := given.keys() - known.keys():
             raise UsageError(f"Unknown argument `{min(unknown)}`; there are: {', '.join(known)}.")
-        for each in known.values() if is_whole else ():
-            if each.is_required and given.get(each.key) is None:
-                raise UsageError(f"The argument `{each.key}` is missing.")
+        for parameter in known.values() if is_whole else ():
+            if parameter.is_required and given.get(parameter.key) is None:
+                raise UsageError(f"The argument `{parameter.key}` is missing.")
         present = ((known[key], value) for key, value in given.items() if value is not None)
-        return {each.name: each.read(value, project, folder) for each, value in present}
+        return {
+            parameter.name: parameter.read(value, project, folder) for parameter, value in present
+        }
 
 
 DECLARED: list[Operation] = []

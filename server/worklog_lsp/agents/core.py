@@ -44,7 +44,7 @@ def answerer(root: str) -> Callable[[str], Any]:
 
 
 def note_nested() -> list[str]:
-    roots = [str(each.root) for each in analysis.with_nested(_project())[1:]]
+    roots = [str(nested.root) for nested in analysis.with_nested(_project())[1:]]
     Memory(os.path.realpath(os.curdir)).put("nested", roots)
     return roots
 
@@ -71,8 +71,8 @@ def briefing() -> str:
 
 def _files(event: Event) -> list[tuple[str, analysis.File]]:
     snapshot = analysis.open_snapshot()
-    paths = (Path(analysis.through_log_link(each)) for each in event.paths)
-    files = (analysis.file_at(snapshot, each) for each in paths)
+    paths = (Path(analysis.through_log_link(path)) for path in event.paths)
+    files = (analysis.file_at(snapshot, path) for path in paths)
     return [(path, file) for path, file in zip(event.paths, files, strict=True) if file]
 
 
@@ -107,7 +107,7 @@ def returning(outcomes: list[dict[str, str]]) -> str:
 def after_edit(event: Event) -> str:
     memory, files = Memory(event.session), [file for _, file in _files(event)]
     found = [*faults.faults_in(files)]
-    mild = {each.key for each in found if not each.finding.severity.fails}
+    mild = {fault.key for fault in found if not fault.finding.severity.fails}
     old = faults.old_keys(files, memory.get("start") or {}) if mild else set()
     told = (f for f in found if f.key not in mild or (f.key not in old and memory.is_first(f.key)))
     return _safe(faults.report([*told]))
@@ -117,7 +117,7 @@ def request_to_record(event: Event) -> str:
     """Ask the agent to record each of its reverts that no entry names. It asks only once."""
     memory, project = Memory(event.session), _project()
     moves = (memory.get("start") or {}).get("moves")
-    reverts = [r for each in analysis.with_nested(project) for r in hooks.own_reverts(each, moves)]
+    reverts = [r for own in analysis.with_nested(project) for r in hooks.own_reverts(own, moves)]
     unasked = [r for r in reverts if memory.put(("revert", r.commit.id), True, "x")]
     lines = [f"> {revert.command}" for revert in (unasked if event.session else reverts)]
     opening = (

@@ -30,13 +30,13 @@ _EDIT_TOOLS = ("edit", "multiedit", "write", "create", "strreplace", "delete", "
 
 def _in_snake_case(fields: "dict[str, Any]") -> "dict[str, Any]":
     """VS Code's agent writes `filePath` for `file_path`."""
-    return {re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower(): each for key, each in fields.items()}
+    return {re.sub("(?<=[a-z])(?=[A-Z])", "_", key).lower(): value for key, value in fields.items()}
 
 
 def _texts_in(value: object) -> list[str]:
     if isinstance(value, dict | list):
         inner = value.values() if isinstance(value, dict) else value
-        return [text for each in inner for text in _texts_in(each)]
+        return [text for member in inner for text in _texts_in(member)]
     return [value] if isinstance(value, str) else []
 
 
@@ -73,7 +73,7 @@ class Event:
             *map(_in_snake_case, self.input.get("edits") or self.input.get("replacements") or ())
         ]
         texts = (self.input.get(key) for key in ("command", "input", "patch"))
-        text = next((each for each in texts if isinstance(each, str)), "")
+        text = next((given for given in texts if isinstance(given, str)), "")
         self.patch = text if "*** Begin Patch" in text else ""
         self.command = "" if self.patch else text
         self.tool = tool = str(raw.get("tool_name")).lower()
@@ -89,13 +89,13 @@ class Event:
         ):
             names = [name]
         elif self.edits:
-            names = [each["file_path"] for each in self.edits]
+            names = [edit["file_path"] for edit in self.edits]
         else:
             # An agent with no tool for reading names the file in a shell command.
             words = re.findall(r"""[^\s'"|;&<>()]+""", text)[:50]
             folders = (self.input.get("workdir") or "", *re.findall(r"\bcd ([^\s;&]+)", text)[:1])
-            paths = (os.path.join(*folders, each) for each in words)
-            names = [each for each in paths if os.path.isfile(self.absolute(each))]
+            paths = (os.path.join(*folders, word) for word in words)
+            names = [path for path in paths if os.path.isfile(self.absolute(path))]
         self.paths = [self.absolute(name) for name in dict.fromkeys(names)]
 
     @property

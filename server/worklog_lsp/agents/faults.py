@@ -35,14 +35,18 @@ def faults_in(files: Iterable[analysis.File]) -> Iterator[Noticed]:
     """The errors, the warnings, and the failures that are about to be repeated."""
     for file in files:
         seen: Counter[object] = Counter()
-        for each in analysis.findings(file):
-            if each.severity.fails or each.code in (hooks.REPEATS_FAILURE, EXCEPTED):
-                line = file.document.lines[each.span.line].strip()
+        for finding in analysis.findings(file):
+            if finding.severity.fails or finding.code in (hooks.REPEATS_FAILURE, EXCEPTED):
+                line = file.document.lines[finding.span.line].strip()
                 # These messages name the commit that they compare with, which moves.
-                said = "" if each.code == hooks.ENTRY_EDITED else re.sub(r"\d+", "", each.message)
-                identity = (str(file.path), each.code, line, said)
+                said = (
+                    ""
+                    if finding.code == hooks.ENTRY_EDITED
+                    else re.sub(r"\d+", "", finding.message)
+                )
+                identity = (str(file.path), finding.code, line, said)
                 seen[identity] += 1
-                yield Noticed(file.path, each, digest((identity, seen[identity])))
+                yield Noticed(file.path, finding, digest((identity, seen[identity])))
 
 
 def _top(folder: str) -> Path:
@@ -70,7 +74,7 @@ def _uncommitted(project: analysis.Project, names: Iterable[str], commit: str | 
     unchanged = {
         os.path.join(project.root, *n.split("/")) for n in hooks.unchanged_files(project, commit)
     }
-    return [each for each in names if each not in unchanged]
+    return [name for name in names if name not in unchanged]
 
 
 def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot:
@@ -83,7 +87,7 @@ def _against(project: analysis.Project, commit: str | None) -> analysis.Snapshot
 def _returns(projects: list[analysis.Project], since: str | None) -> list[Noticed]:
     """The dead ends' code that is back since a commit, or since the last one."""
     snapshot = analysis.open_snapshot(since or hooks.head_of(projects[0]))
-    snapshot.workspace.base_top, roots = projects[0].git.top, [each.root for each in projects]
+    snapshot.workspace.base_top, roots = projects[0].git.top, [project.root for project in projects]
     return [*faults_in(analysis.changed_sources(snapshot, roots, (), False, {}))]
 
 
@@ -133,8 +137,8 @@ def _trees(start: Start, folders: Sequence[str]) -> list[Path]:
         return os.path.realpath(git_folders(analysis.repository_top(str(top)) or top)[1])
 
     began = start.get("top") or os.environ.get("CLAUDE_PROJECT_DIR", "")
-    tops = [*dict.fromkeys(_top(each) for each in (began, *folders) if os.path.isdir(each))]
-    return [each for each in tops if repository(each) == repository(tops[0])]
+    tops = [*dict.fromkeys(_top(folder) for folder in (began, *folders) if os.path.isdir(folder))]
+    return [top for top in tops if repository(top) == repository(tops[0])]
 
 
 def new_faults(snapshot: analysis.Snapshot, start: Start, folders: Sequence[str]) -> list[Noticed]:
@@ -181,9 +185,9 @@ def _fix_command(path: str, finding: Finding) -> str:
 
 def report(faults: Sequence[Noticed]) -> str:
     lines = [
-        f"> {name}:{each.span.line + 1}: {each.severity.label}[{each.code}] "
-        f"{shorten(each.message, 350)}\n  fix: {_fix_command(name, each)}"
-        for path, each, _ in faults[:_MOST_FINDINGS]
+        f"> {name}:{finding.span.line + 1}: {finding.severity.label}[{finding.code}] "
+        f"{shorten(finding.message, 350)}\n  fix: {_fix_command(name, finding)}"
+        for path, finding, _ in faults[:_MOST_FINDINGS]
         for name in [analysis.shown(path)]
     ]
     if len(faults) > _MOST_FINDINGS:

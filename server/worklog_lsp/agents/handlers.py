@@ -73,7 +73,7 @@ def _briefing_after_compaction(event: Event) -> str:
 
 def _is_repeat(event: Event, *marks: str) -> bool:
     """An agent that reads two of our configurations sends each of them the same event."""
-    is_marked = any(each in event.raw for each in marks)
+    is_marked = any(mark in event.raw for mark in marks)
     return is_marked and not Memory(event.session).is_first_lately(event.raw, _REPEAT_SECONDS)
 
 
@@ -89,7 +89,9 @@ def _denial(event: Event) -> str:
         if reason := refusal(event):
             return reason
     roots = {root for path in event.paths for root in roots_above(os.path.realpath(path))}
-    if histories := [each for each in map(History, sorted(roots)) if each.ask("guarded_code")]:
+    if histories := [
+        history for history in map(History, sorted(roots)) if history.ask("guarded_code")
+    ]:
         from worklog_lsp.agents.dead_ends import denial
 
         return denial(event, histories)
@@ -159,11 +161,11 @@ def _on_prompt(event: Event) -> str:
 
         index, is_failure = history.ask("index")
         for text in texts:
-            sure = (each for each in ranking.search(ranking.Index(*index), text) if each.is_sure)
+            sure = (match for match in ranking.search(ranking.Index(*index), text) if match.is_sure)
             best = ranking.best_first(sure, is_failure)[:_MOST_ENTRIES]
-            records = history.records(each.number for each in best)
-            found += [(each.score, record) for each, record in zip(best, records, strict=True)]
-    found.sort(key=lambda each: -each[0])
+            records = history.records(match.number for match in best)
+            found += [(match.score, record) for match, record in zip(best, records, strict=True)]
+    found.sort(key=lambda pair: -pair[0])
     opening = (
         "The project's history may bear on this request. If the request repeats a failure, or goes "
         "against a decision, say so with the date and the outcome before you agree."
@@ -195,7 +197,7 @@ def _after_tool(event: Event) -> str:
     for text in filter(None, files):
         said.append(text)
         if (
-            sum(len(each.encode(errors="replace")) for each in said)
+            sum(len(message.encode(errors="replace")) for message in said)
             > _MOST_FILES * _ROOM_FOR_A_FILE
         ):
             break
@@ -223,11 +225,13 @@ def _history_of(path: str, listener: _Listener) -> str:
     records = []
     for history in map(History, () if os.path.isdir(path) else roots_above(path)):
         (listed, quoted, patterns), name = history.ask("names"), history.name_of(path)
-        numbers = {number for each in places_of(name, listed, patterns) for number in listed[each]}
+        numbers = {
+            number for place in places_of(name, listed, patterns) for number in listed[place]
+        }
         records += history.records(sorted(numbers.union(quoted.get(name, ()))))
     if not records or not listener.is_new("file", path):
         return ""
-    summary = summary_of(each.partition(":")[0].partition(" ")[2] for each in records)
+    summary = summary_of(record.partition(":")[0].partition(" ")[2] for record in records)
     name = "".join(filter(str.isprintable, History(os.getcwd()).name_of(path)))
     opening = f"The project's history has {summary} about {name}."
     return listener.tell(opening, records, _ROOM_FOR_A_FILE, f"worklog-lsp why {name}")

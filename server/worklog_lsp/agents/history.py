@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def roots_above(path: str) -> list[str]:
     """The folders with a LOG that can name this file."""
     above = layout.with_superprojects(path)
-    return [each for each in above if os.path.isfile(f"{each}/.worklog/LOG.md")]
+    return [folder for folder in above if os.path.isfile(f"{folder}/.worklog/LOG.md")]
 
 
 class History:

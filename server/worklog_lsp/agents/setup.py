@@ -47,16 +47,22 @@ def _parsed(name: str, text: str, events: Iterable[str]) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise RefusedError(f"{name} is not valid JSON ({error}), so it is left as it is") from None
     hooks = settings.get("hooks", {}) if isinstance(settings, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(e, []), list) for e in events):
+    if not isinstance(hooks, dict) or not all(
+        isinstance(hooks.get(event, []), list) for event in events
+    ):
         raise RefusedError(f"{name} has an unknown shape under `hooks`, so it is left as it is")
     return dict(settings)
 
 
 def configure(project: Project, agent: Agent, remove: bool) -> Change:
     hooks = _configure_hooks(project, agent, remove)
-    others = (each for each in AGENTS.values() if each is not agent)
-    sharing = (project.readable(project.root / e.path) for e in others if e.skill == agent.skill)
-    if remove and any(each and "worklog-lsp hook" in each.document.text for each in sharing):
+    others = (other for other in AGENTS.values() if other is not agent)
+    sharing = (
+        project.readable(project.root / other.path)
+        for other in others
+        if other.skill == agent.skill
+    )
+    if remove and any(source and "worklog-lsp hook" in source.document.text for source in sharing):
         return hooks
     skill = configure_skill(project, project.root / agent.skill, remove)
     return replace(hooks, files=hooks.files + skill.files, notes=hooks.notes + skill.notes)

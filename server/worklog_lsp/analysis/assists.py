@@ -92,23 +92,29 @@ def offers(file: File, span: Span, findings: list[Finding]) -> list[Offer]:
     if file.source.content.fault:
         return []
     here = sorted(
-        (each for each in findings if each.span.shares_line(span)),
-        key=lambda each: (each.severity, not each.span.contains(span.start)),
+        (finding for finding in findings if finding.span.shares_line(span)),
+        key=lambda finding: (finding.severity, not finding.span.contains(span.start)),
     )[:_MOST_FINDINGS_WITH_ACTIONS]
     # Beside an error or a warning, a nudge's actions must not bury the fix.
-    urgent = [each for each in here if each.severity.fails] or here
+    urgent = [finding for finding in here if finding.severity.fails] or here
     operations = [
         *file.kind.actions(file.source, span),
         *(lens.action for lens in lenses(file, span)),
     ]
-    found = [offer for each in urgent for offer in _offers_for(each, each.fixes, "fix")]
-    nudges = (o for each in here[len(urgent) :] for o in _offers_for(each, each.fixes, "fix"))
+    found = [offer for finding in urgent for offer in _offers_for(finding, finding.fixes, "fix")]
+    nudges = (
+        o for finding in here[len(urgent) :] for o in _offers_for(finding, finding.fixes, "fix")
+    )
     found += [offer._replace(findings=()) for offer in nudges]
     found += [Offer(action.id, action) for action in operations]
     if file.kind.is_markdown and (edits := redacting(file.document, span)):
         found.append(Offer("redact", edit_fix("Redact the selection", Safety.MANUAL, *edits)))
     if not file.kind.write_refusal(file.source):
-        found += [o for each in urgent for o in _offers_for(each, _ignoring(file, each), "ignore")]
+        found += [
+            o
+            for finding in urgent
+            for o in _offers_for(finding, _ignoring(file, finding), "ignore")
+        ]
     if any(finding.fix is Safety.SAFE for finding in findings):
         title = "Apply all safe fixes in this file"
         action = Action(title, Safety.SAFE, lambda: fix_all(file.project, [file.path])[0])
@@ -120,7 +126,7 @@ def _distinct(offers: list[Offer]) -> Iterator[Offer]:
     """Each once. Two that read alike and mend different lines say which."""
     lines: dict[str, set[int | None]] = {}
     ids: set[str] = set()
-    for offer in (each for each in offers if each.id not in ids):
+    for offer in (offer for offer in offers if offer.id not in ids):
         ids.add(offer.id)
         title, line = offer.action.title, next((f.span.line for f in offer.findings), None)
         seen = lines.setdefault(title, set())
@@ -133,7 +139,9 @@ def _distinct(offers: list[Offer]) -> Iterator[Offer]:
 
 def _offers_for(finding: Finding, actions: Iterable[Action], kind: str) -> Iterator[Offer]:
     place = f"{kind}:{finding.code}:{finding.span.line}:{finding.span.column}"
-    return (Offer(each.id or f"{place}:{n}", each, (finding,)) for n, each in enumerate(actions))
+    return (
+        Offer(action.id or f"{place}:{n}", action, (finding,)) for n, action in enumerate(actions)
+    )
 
 
 def _ignoring(file: File, finding: Finding) -> Iterator[Action]:

@@ -72,10 +72,10 @@ class CachedFindings:
         changed = disk.changed(states)
         # Results are ordered so that each comes after its inputs.
         for name, (inputs, readers) in reads.items():
-            if changed.isdisjoint(inputs) and all(each in self._reads for each in readers):
+            if changed.isdisjoint(inputs) and all(reader in self._reads for reader in readers):
                 self._reads[name] = inputs, readers
         self._states = {key: states[key] for inputs, _ in self._reads.values() for key in inputs}
-        self._results = {name: each for name, each in results.items() if name in self._reads}
+        self._results = {name: result for name, result in results.items() if name in self._reads}
 
     def check(self, path: Path, unchecked: Unchecked) -> tuple[bool, list[tuple[File, Finding]]]:
         """Whether the file is one of ours, and its findings."""
@@ -84,7 +84,9 @@ class CachedFindings:
             kind, found = self._results[name]
             source = project.source(path) if found else None
             if not found or (source and self._is_as_cached(path)):
-                pairs = [(File(source, _KINDS[kind]), _finding(*e)) for e in found if source]
+                pairs = [
+                    (File(source, _KINDS[kind]), _finding(*fields)) for fields in found if source
+                ]
                 return bool(kind), pairs
         if self._is_on:
             project = project.snapshot.recording().project(project.root)
@@ -92,12 +94,12 @@ class CachedFindings:
         file = file_in(project, path)
         fresh = findings(file, self._ignore, own) if file else []
         unchecked |= own | unchecked
-        if self._is_on and not own and all(each.code != RULE_FAILED.code for each in fresh):
+        if self._is_on and not own and all(finding.code != RULE_FAILED.code for finding in fresh):
             with suppress(UncacheableError):
                 self._note(name, project.snapshot.reads)
                 self._results[name] = file.kind.name if file else "", [*map(_plain, fresh)]
                 self._has_news = True
-        return file is not None, [(file, each) for each in fresh if file]
+        return file is not None, [(file, finding) for finding in fresh if file]
 
     def _is_as_cached(self, path: Path) -> bool:
         """The report shows lines of the text that was read just now."""
@@ -110,12 +112,12 @@ class CachedFindings:
         for key in inputs:
             if self._states.setdefault(key, self._inputs.states[key]) != self._inputs.states[key]:
                 raise UncacheableError
-        for question in (each for each in questions if each not in self._names):
+        for question in (question for question in questions if question not in self._names):
             assert isinstance(question, tuple)
             own = digest((question[0].__module__, question[0].__qualname__, question[1:]))
             self._note(own, self._project.snapshot.reads_of.get(question, {}))
             self._names[question] = own
-        self._reads[name] = inputs, [self._names[each] for each in questions]
+        self._reads[name] = inputs, [self._names[question] for question in questions]
 
     def save(self) -> None:
         with suppress(UncacheableError):

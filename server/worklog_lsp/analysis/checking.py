@@ -34,7 +34,7 @@ def findings(
     found = [*git_failure(file, own, ignore), *found]
     if len(found) <= MOST_FINDINGS:
         return found
-    kept = sorted(found, key=lambda each: each.severity)[:MOST_FINDINGS]
+    kept = sorted(found, key=lambda finding: finding.severity)[:MOST_FINDINGS]
     message = f"Only {MOST_FINDINGS:,} of this file's {len(found):,} findings are shown."
     return [
         Finding(LIMIT_EXCEEDED.code, LIMIT_EXCEEDED.severity, Span.at(0), message),
@@ -43,7 +43,7 @@ def findings(
 
 
 def has_faults(file: File) -> bool:
-    return any(each.severity.fails for each in all_findings(file, (), {}))
+    return any(finding.severity.fails for finding in all_findings(file, (), {}))
 
 
 def git_failure(file: File, unchecked: Unchecked, ignore: Collection[str] = ()) -> list[Finding]:
@@ -84,7 +84,7 @@ def all_findings(file: File, ignore: Collection[str], unchecked: Unchecked) -> l
     found = [replace(f, fixes=()) if is_sealed and not r.about_the_name else f for r, f in raised]
     found = _without_ignored_blocks(file, found + unconditional)
     if source.content.fault:
-        found = [replace(each, fixes=()) for each in found]
+        found = [replace(finding, fixes=()) for finding in found]
     return _as_configured(file, found)
 
 
@@ -113,12 +113,14 @@ def _run(rule: Rule, file: File, unchecked: Unchecked) -> Iterator[Finding]:
 
 
 def _in_order(found: list[Finding]) -> list[Finding]:
-    return sorted(found, key=lambda each: (each.span, each.severity, each.code, each.message))
+    return sorted(
+        found, key=lambda finding: (finding.span, finding.severity, finding.code, finding.message)
+    )
 
 
 def _ignored_in_file(file: File) -> list[Collection[str]]:
     ignores = read_ignores(file.document) if file.kind.is_markdown else ()
-    return [each.codes for each in ignores if each.whole_file]
+    return [comment.codes for comment in ignores if comment.whole_file]
 
 
 def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:
@@ -126,14 +128,16 @@ def _without_ignored_blocks(file: File, found: list[Finding]) -> list[Finding]:
     for line, codes in ignored_at(file.document).items() if found else ():
         stop = file.kind.block_at(file.source, line).stop
         ignored.update((code, number) for code in codes for number in range(line, stop))
-    return [each for each in found if (each.code, each.span.line) not in ignored]
+    return [finding for finding in found if (finding.code, finding.span.line) not in ignored]
 
 
 def _with_conflicts_alone(file: File, raised: list[Raised]) -> list[Raised]:
     """Text between conflict markers stands twice. Report the conflict, and not each duplicate."""
-    conflicts = {each.markers[0]: each for each in scan_blocks(file.document).conflicts}
+    conflicts = {conflict.markers[0]: conflict for conflict in scan_blocks(file.document).conflicts}
     inside = {
-        n for each in conflicts.values() for n in range(each.markers[0], each.markers[-1] + 1)
+        n
+        for conflict in conflicts.values()
+        for n in range(conflict.markers[0], conflict.markers[-1] + 1)
     }
     kept = []
     for rule, finding in raised:

@@ -38,7 +38,7 @@ def findings_in_editor(file: File, editing: Editing, own: list[Finding]) -> list
     found = [*_as_if_merged(file, editing.merged)] if editing.merged else own
     if cursor := editing.cursor:
         typed = file.document.lines[cursor.line][: cursor.column]
-        found = [each for each in found if not _may_become_right(each, cursor.line, typed)]
+        found = [finding for finding in found if not _may_become_right(finding, cursor.line, typed)]
     return [*disk_findings(file, editing), *found]
 
 

@@ -108,7 +108,7 @@ def is_ours(snapshot: Snapshot, path: Path) -> bool:
     """Whether an editor should show us a file's text. It need not be saved, or be right, yet."""
     absolute = respelt(str(path))
     roots = [*candidate_roots(absolute)] if absolute.endswith(".md") else []
-    for root in () if absolute in (os.path.join(each, "README.md") for each in roots) else roots:
+    for root in () if absolute in (os.path.join(root, "README.md") for root in roots) else roots:
         project = snapshot.project(Path(root))
         relative = Path(os.path.relpath(absolute, root)).as_posix()
         # We say nothing in AGENTS.md, but must see its unsaved text to place a rule there.

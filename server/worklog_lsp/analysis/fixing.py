@@ -38,8 +38,8 @@ def fix_all(
         while passes_without_gain < _MOST_PASSES_WITHOUT_GAIN:
             trial = Draft(draft.project)
             passes = (
-                _apply(trial, path, [f.fixes[0] for f in found if f.fix is each])
-                for each in classes
+                _apply(trial, path, [f.fixes[0] for f in found if f.fix is safety])
+                for safety in classes
             )
             if not (applied := next(filter(None, passes), 0)):
                 draft.notes += trial.notes

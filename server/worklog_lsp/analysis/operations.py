@@ -33,7 +33,7 @@ def operations() -> list[Operation]:
     for package in (formats, workflows):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
-    return sorted(DECLARED, key=lambda each: each.cli)
+    return sorted(DECLARED, key=lambda operation: operation.cli)
 
 
 def change(operation: Operation, project: Project, arguments: Arguments) -> Change:
@@ -41,7 +41,7 @@ def change(operation: Operation, project: Project, arguments: Arguments) -> Chan
     try:
         result: Change = with_history(project, run) if arguments.get(START) else run(project)
     except RefusedError as refusal:
-        if below := [project.relative(each.root) for each in with_nested(project)[1:]]:
+        if below := [project.relative(nested.root) for nested in with_nested(project)[1:]]:
             refusal.in_shell += f". To change a nested project, run this in it: {some(below)}"
         raise
     return result
@@ -63,14 +63,16 @@ def report(operation: Operation, project: Project, arguments: Arguments) -> Repo
 
 def check_answers(operation: Operation, project: Project, arguments: Arguments) -> None:
     """Refuse an answer that will not do, without running the operation."""
-    for each in (each for each in operation.parameters if each.name in arguments):
-        about, value = each.about, arguments[each.name]
+    for parameter in (
+        parameter for parameter in operation.parameters if parameter.name in arguments
+    ):
+        about, value = parameter.about, arguments[parameter.name]
         for text in (
-            text for text in (value if each.is_list else [value]) if isinstance(text, str)
+            text for text in (value if parameter.is_list else [value]) if isinstance(text, str)
         ):
             if not Draft(project).fit(text):
                 # In a list, an empty answer ends the asking.
-                if each.needs_words and not each.is_list:
+                if parameter.needs_words and not parameter.is_list:
                     raise RefusedError("this cannot be left empty")
             elif about.check:
                 about.check(project, text)
@@ -82,8 +84,12 @@ def with_defaults(
     operation: Operation, project: Project, path: Path | None, arguments: Arguments
 ) -> Arguments:
     """Add the arguments that follow from the user's current file, such as its work log."""
-    taken = (each for each in operation.parameters if not each.about.ask)
-    found = {e.name: e.about.from_file(project, path) for e in taken if e.about.from_file and path}
+    taken = (parameter for parameter in operation.parameters if not parameter.about.ask)
+    found = {
+        parameter.name: parameter.about.from_file(project, path)
+        for parameter in taken
+        if parameter.about.from_file and path
+    }
     return {name: value for name, value in found.items() if value} | arguments
 
 
@@ -147,5 +153,5 @@ def questions(
     """The questions that are still open. The choices of one may depend on earlier answers."""
     if project:
         require_possible(operation, project, answers)
-    asked = (question_for(each, project, path, answers) for each in operation.parameters)
+    asked = (question_for(parameter, project, path, answers) for parameter in operation.parameters)
     return filter(None, asked)

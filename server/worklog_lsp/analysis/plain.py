@@ -28,7 +28,7 @@ def plain(value: object) -> Any:
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
+        return {key: plain(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [*map(plain, value)]
     return value.isoformat() if isinstance(value, date) else value
@@ -41,17 +41,17 @@ class Row(NamedTuple):
 
 def rows(places: Sequence[Place], most: int | None = None, indent: str = "") -> Iterator[Row]:
     """A list, or a tree of what is not finished. Below a group, no list is longer than `most`."""
-    waiting = [each for each in places if each.kind not in ("done", "dropped")]
-    for each in waiting[: most if indent else None]:
-        where = f"{shown(each.location.path)}:{each.location.span.line + 1}"
-        if indent or each.children:
-            text = ": ".join(filter(None, [each.label, each.detail]))
-            yield Row(indent + shorten(text, 120), where if each.kind in _FILE_KINDS else "")
+    waiting = [place for place in places if place.kind not in ("done", "dropped")]
+    for place in waiting[: most if indent else None]:
+        where = f"{shown(place.location.path)}:{place.location.span.line + 1}"
+        if indent or place.children:
+            text = ": ".join(filter(None, [place.label, place.detail]))
+            yield Row(indent + shorten(text, 120), where if place.kind in _FILE_KINDS else "")
             yield from rows(
-                each.children, most if indent or each.kind == "group" else None, f"{indent}  "
+                place.children, most if indent or place.kind == "group" else None, f"{indent}  "
             )
         else:
-            yield Row(each.label, where)
-            yield from (Row(f"  {line}") for line in without_secrets(each.detail).splitlines())
+            yield Row(place.label, where)
+            yield from (Row(f"  {line}") for line in without_secrets(place.detail).splitlines())
     if indent and most and len(waiting) > most:
         yield Row(f"{indent}and {len(waiting) - most} more")

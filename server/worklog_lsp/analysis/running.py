@@ -48,7 +48,7 @@ def changed_sources(
     """The changed source files that an entry covers, among `paths` or else in these projects."""
     # A fix may have changed a LOG meanwhile.
     snapshot, places = Snapshot(snapshot.workspace), [*map(Path.resolve, paths)] or roots
-    above = (each.root for place in places for each in histories_above(snapshot, place))
+    above = (project.root for place in places for project in histories_above(snapshot, place))
     seen: set[Path] = set()
     for project in map(snapshot.project, dict.fromkeys([*above, *roots])):
         try:
@@ -96,11 +96,11 @@ def run_check(
     for file in changed_sources(snapshot, [*chosen], paths, tracked, unchecked):
         on_file(files, max(total, files + 1), file.path)
         files += 1
-        results += (Result(file, each) for each in findings(file, ignore, unchecked))
+        results += (Result(file, finding) for finding in findings(file, ignore, unchecked))
     if unchecked and not first_unchecked:
         first_unchecked = selecting.placeholder_log(
             snapshot.project(next(iter(chosen), Path.cwd()))
         )
     if first := first_unchecked:
-        results += (Result(first, each) for each in git_failure(first, unchecked, ignore))
+        results += (Result(first, finding) for finding in git_failure(first, unchecked, ignore))
     return results, files

@@ -54,7 +54,7 @@ def selection(snapshot: Snapshot, given: Sequence[Path]) -> dict[Path, list[Path
         for root in [above, *nested_roots(snapshot, folder)]:
             paths = paths_of(checked(snapshot.project(root)))
             chosen.setdefault(root, []).extend(
-                each for each in paths if each.is_relative_to(folder)
+                path for path in paths if path.is_relative_to(folder)
             )
     return {root: [*dict.fromkeys(paths)] for root, paths in chosen.items()}
 

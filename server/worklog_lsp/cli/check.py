@@ -55,8 +55,8 @@ def check(
     """Check files or folders; with no path, the whole project."""
     codes = [
         require_known(code.strip(), analysis.RULES, "rule code")
-        for each in ignore
-        for code in each.split(",")
+        for codes in ignore
+        for code in codes.split(",")
     ]
     if unsafe_fixes and not (fix or diff):
         terminal.warn("--unsafe-fixes changes nothing without --fix.")
@@ -86,17 +86,17 @@ def check(
         terminal.warn(f"{fixed} of the findings would be fixed.")
     else:
         _report(results, "json" if as_json else output_format, files, fixed, hints)
-    if any(analysis.RULES[each.finding.code].stops_the_check for each in results):
+    if any(analysis.RULES[result.finding.code].stops_the_check for result in results):
         return 2
-    return int(not exit_zero and any(each.finding.severity.fails for each in results))
+    return int(not exit_zero and any(result.finding.severity.fails for result in results))
 
 
 def _report(
     results: list[analysis.Result], output_format: str, files: int, fixed: int, hints: bool
 ) -> None:
-    kept = [each for each in results if hints or each.finding.severity is not Severity.HINT]
+    kept = [result for result in results if hints or result.finding.severity is not Severity.HINT]
     if output_format == "json":
-        terminal.write_json([each.data for each in results])
+        terminal.write_json([result.data for result in results])
     elif output_format == "sarif":
         terminal.write_json(reports.as_sarif(results))
     elif output_format == "github":

@@ -38,13 +38,13 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
     about, name = parameter.about, parameter.name
     kind: Any = _number if parameter.kind is int else str
     if parameter.is_positional:
-        words = [str(each).replace(" ", "-") for each in about.choices]
+        words = [str(choice).replace(" ", "-") for choice in about.choices]
         return click.Argument(
             [name],
             type=kind,
             nargs=-1 if parameter.is_list or about.takes_words else 1,
             required=parameter.needs_words and not may_be_asked,
-            shell_complete=lambda _c, _p, typed: [each for each in words if each.startswith(typed)],
+            shell_complete=lambda _c, _p, typed: [word for word in words if word.startswith(typed)],
         )
     flag, text = name.replace("_", "-"), about.help or about.ask
     if parameter.kind is bool:
@@ -66,15 +66,17 @@ def _declared(parameter: Parameter, may_be_asked: bool) -> click.Parameter:
 def _given(operation: Operation, values: Arguments) -> Arguments:
     """The arguments, in the form in which LSP and MCP give them."""
     given = {}
-    for each in (each for each in operation.parameters if values[each.name] not in (None, ())):
-        value = values[each.name]
-        if each.about.takes_words:
+    for parameter in (
+        parameter for parameter in operation.parameters if values[parameter.name] not in (None, ())
+    ):
+        value = values[parameter.name]
+        if parameter.about.takes_words:
             value = " ".join(value)
-        if each.kind is Path:
+        if parameter.kind is Path:
             value = [str(path.absolute()) for path in expanded(v.replace("\\", "/") for v in value)]
-        elif each.needs_words and not each.is_required and not value.strip():
-            raise click.UsageError(f"{each.name.upper()} is empty.")
-        given[each.key] = value
+        elif parameter.needs_words and not parameter.is_required and not value.strip():
+            raise click.UsageError(f"{parameter.name.upper()} is empty.")
+        given[parameter.key] = value
     return given
 
 
@@ -98,19 +100,19 @@ def _ask(question: Question) -> Arguments:
     if not question.choices:
         return {question.argument: text(question.prompt)}
     terminal.say(question.prompt)
-    for number, each in enumerate(question.choices, 1):
-        terminal.say(f"  {number}. {' — '.join(filter(None, [each.label, each.detail]))}")
+    for number, choice in enumerate(question.choices, 1):
+        terminal.say(f"  {number}. {' — '.join(filter(None, [choice.label, choice.detail]))}")
     while question.picks_many:
-        numbered = {str(number): each for number, each in enumerate(question.choices, 1)}
+        numbered = {str(number): choice for number, choice in enumerate(question.choices, 1)}
         out = {*text("The numbers to leave out (empty to take all)").replace(",", " ").split()}
         if out <= numbered.keys():
-            kept = (each for number, each in numbered.items() if number not in out)
-            return {question.argument: [each.arguments[question.argument] for each in kept]}
+            kept = (choice for number, choice in numbered.items() if number not in out)
+            return {question.argument: [choice.arguments[question.argument] for choice in kept]}
         terminal.warn(f"There is no number {min(out - numbered.keys())}.")
     answer = text("Its number (empty to stop)")
-    for number, each in enumerate(question.choices, 1):
-        if answer in (str(number), each.label):
-            return {**each.arguments, **(_ask(each.follow_up) if each.follow_up else {})}
+    for number, choice in enumerate(question.choices, 1):
+        if answer in (str(number), choice.label):
+            return {**choice.arguments, **(_ask(choice.follow_up) if choice.follow_up else {})}
     raise RefusedError("nothing was written")
 
 
@@ -142,7 +144,9 @@ def _interview(operation: Operation, project: Project, given: Arguments) -> None
 
 
 def _ask_what_a_shell_asks(operation: Operation, project: Project, given: Arguments) -> None:
-    for parameter in (each for each in operation.parameters if each.about.is_asked_in_a_shell):
+    for parameter in (
+        parameter for parameter in operation.parameters if parameter.about.is_asked_in_a_shell
+    ):
         answers = operation.read(given, project, Path.cwd())
         if question := operations.question_for(parameter, project, None, answers):
             given |= _ask(question)
@@ -200,7 +204,7 @@ def command_of(operation: Operation) -> click.Command:
     command = click.Command(
         operation.cli.split()[-1],
         callback=partial(run, operation),
-        params=[_declared(each, operation.interviews) for each in operation.parameters],
+        params=[_declared(parameter, operation.interviews) for parameter in operation.parameters],
         help=operation.help,
         epilog=example(f"{operation.cli} {operation.example}".strip()),
     )

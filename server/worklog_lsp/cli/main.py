@@ -54,15 +54,15 @@ _GROUPS = {
 
 def _declared(words: str) -> click.Command | None:
     """The command, or the group of commands, that the declared operations give these words."""
-    for each in operations.operations():
-        if each.cli == words:
-            command = command_of(each)
+    for operation in operations.operations():
+        if operation.cli == words:
+            command = command_of(operation)
             if words in EXTRAS:
-                command.callback = partial(EXTRAS[words][0], each)
+                command.callback = partial(EXTRAS[words][0], operation)
                 command.params += EXTRAS[words][1]
             return command
-        if each.cli.startswith(f"{words} "):
-            epilog = example(f"{each.cli} {each.example}")
+        if operation.cli.startswith(f"{words} "):
+            epilog = example(f"{operation.cli} {operation.example}")
             return _Group(words, help=_GROUPS.get(words), epilog=epilog)
     return None
 
@@ -74,7 +74,10 @@ class _Group(click.Group):
         return [] if self is program else [str(self.name)]
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        depth, names = len(self._prefix()), (each.cli.split() for each in operations.operations())
+        depth, names = (
+            len(self._prefix()),
+            (operation.cli.split() for operation in operations.operations()),
+        )
         return sorted({*self.commands, *(n[depth] for n in names if n[:depth] == self._prefix())})
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -182,14 +185,14 @@ class _RuleCommand(click.Command):
     "code",
     required=False,
     shell_complete=lambda _c, _p, typed: [
-        each for each in analysis.RULES if each.startswith(typed)
+        code for code in analysis.RULES if code.startswith(typed)
     ],
 )
 @json_option
 def rule(code: str | None, as_json: bool) -> None:
     """List the rules, or explain one. `rule add` adds one to a work log."""
     codes = [require_known(code, analysis.RULES, "rule code")] if code else sorted(analysis.RULES)
-    rules = [analysis.RULES[each] for each in codes]
+    rules = [analysis.RULES[code] for code in codes]
     if as_json:
         described = [
             {"code": r.code, "severity": r.severity.label, "applies_to": analysis.SCOPES[r.code],
@@ -203,8 +206,8 @@ def rule(code: str | None, as_json: bool) -> None:
         title = f"{code} ({one.severity.label}; {', '.join(analysis.SCOPES[code])})"
         terminal.write(terminal.styled(title, bold=True))
         paragraphs = [
-            textwrap.fill(each, 88)
-            for each in (one.summary, one.why, f"Fix: {one.fix or 'by hand.'}")
+            textwrap.fill(paragraph, 88)
+            for paragraph in (one.summary, one.why, f"Fix: {one.fix or 'by hand.'}")
         ]
         forms = {"Example": one.example, "Use instead": one.right}
         paragraphs += [

@@ -27,7 +27,7 @@ _MOST_NOTICES = 10
 def from_repository(path: Path) -> str:
     """GitHub reads a path from the top of the repository, whatever folder the command ran in."""
     tops = filter(None, map(analysis.repository_top, (os.getcwd(), str(path.parent))))
-    top = next((each for each in map(os.path.realpath, tops) if path.is_relative_to(each)), None)
+    top = next((top for top in map(os.path.realpath, tops) if path.is_relative_to(top)), None)
     return path.relative_to(top).as_posix() if top else shown(path)
 
 
@@ -45,25 +45,25 @@ def annotation(level: str, path: Path, message: str, **properties: object) -> st
 
 
 def as_github(results: Sequence[Result]) -> Iterator[str]:
-    for each in results:
-        finding, (line, column, end_line, end_column) = each.finding, each.region
+    for result in results:
+        finding, (line, column, end_line, end_column) = result.finding, result.region
         level = finding.severity.label if finding.severity.fails else "notice"
         # GitHub takes columns only within one line.
         columns = {"col": column, "endColumn": end_column} if line == end_line else {}
         place = {"line": line, "endLine": end_line, **columns, "title": finding.code}
-        yield annotation(level, each.file.path, finding.message, **place)
+        yield annotation(level, result.file.path, finding.message, **place)
 
 
 def write_history_notices(report: Report) -> None:
     """Write one notice for each entry, at its first file. The step's summary lists them all."""
     by_entry: dict[str, list[dict[str, Any]]] = {}
-    for each in cast("list[dict[str, Any]]", report.data):
-        place = f"{from_repository(each['file'])}:{each['line']}"
-        by_entry.setdefault(place, []).append(each)
+    for mention in cast("list[dict[str, Any]]", report.data):
+        place = f"{from_repository(mention['file'])}:{mention['line']}"
+        by_entry.setdefault(place, []).append(mention)
     rows = ["## From the project's history", ""]
     for number, (place, (first, *others)) in enumerate(by_entry.items()):
         opening = f"{first['date'] or 'undated'} {first['type']}: {first['headline']}"
-        names = [from_repository(each["path"]) for each in (first, *others)]
+        names = [from_repository(mention["path"]) for mention in (first, *others)]
         details = " ".join(filter(None, [first["outcome"], f"({place})"]))
         if number < _MOST_NOTICES:
             message = f"{opening}\n{details}" + (f"\nConcerns {some(names)}." if others else "")
@@ -98,22 +98,24 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
             "defaultConfiguration": {"level": level(rule.severity)},
         }
 
-    def located(each: Result) -> dict[str, Any]:
-        uri = quote(from_repository(each.file.path), errors="surrogateescape")
-        region = zip(("startLine", "startColumn", "endLine", "endColumn"), each.region, strict=True)
+    def located(result: Result) -> dict[str, Any]:
+        uri = quote(from_repository(result.file.path), errors="surrogateescape")
+        region = zip(
+            ("startLine", "startColumn", "endLine", "endColumn"), result.region, strict=True
+        )
         return {"artifactLocation": {"uri": uri}, "region": dict(region)}
 
-    codes = sorted({each.finding.code for each in results})
+    codes = sorted({result.finding.code for result in results})
     rules = [described(analysis.RULES[code]) for code in codes]
     found = [
         {
-            "ruleId": each.finding.code,
-            "ruleIndex": codes.index(each.finding.code),
-            "level": level(each.finding.severity),
-            "message": message(each.finding.message),
-            "locations": [{"physicalLocation": located(each)}],
+            "ruleId": result.finding.code,
+            "ruleIndex": codes.index(result.finding.code),
+            "level": level(result.finding.severity),
+            "message": message(result.finding.message),
+            "locations": [{"physicalLocation": located(result)}],
         }
-        for each in results
+        for result in results
     ]
     driver = {"name": "worklog-lsp", "version": __version__, "rules": rules}
     return {
@@ -124,17 +126,17 @@ def as_sarif(results: Sequence[Result]) -> dict[str, Any]:
 
 
 def as_text(results: Sequence[Result]) -> Iterator[str]:
-    for index, each in enumerate(results):
-        finding, (line, column, *_) = each.finding, each.region
+    for index, result in enumerate(results):
+        finding, (line, column, *_) = result.finding, result.region
         colour = _STYLES[finding.severity - 1]
         label = styled(f"{finding.severity.label}[{finding.code}]", bold=True, **colour)
         yield (
-            f"{styled(f'{shown(each.file.path)}:{line}:{column}:', bold=True)} {label} "
+            f"{styled(f'{shown(result.file.path)}:{line}:{column}:', bold=True)} {label} "
             f"{printable(finding.message)}"
         )
         # A hint is a nudge, and gets one line.
         if finding.severity is not Severity.HINT:
-            yield from _excerpt(each, colour)
+            yield from _excerpt(result, colour)
             yield ""
         elif index + 1 == len(results) or results[index + 1].finding.severity is not Severity.HINT:
             yield ""
@@ -175,7 +177,7 @@ def _excerpt(result: Result, colour: _Style) -> Iterator[str]:
 
 
 def summary(results: Sequence[Result], files: int, fixed: int) -> Iterator[str]:
-    severities = Counter(each.finding.severity for each in results)
+    severities = Counter(result.finding.severity for result in results)
     nouns = {Severity.INFORMATION: "note"}
     counts = [counted(severities[s], nouns.get(s, s.label)) for s in Severity if severities[s]]
     if fixed:
@@ -184,7 +186,7 @@ def summary(results: Sequence[Result], files: int, fixed: int) -> Iterator[str]:
         yield "No work logs, history, worksheets or plans were found."
     else:
         yield f"Checked {counted(files, 'file')}: {listed(counts) or 'all is well'}."
-    fixes = Counter(each.finding.fix for each in results)
+    fixes = Counter(result.finding.fix for result in results)
     ways = {Safety.SAFE: "--fix", Safety.UNSAFE: "--fix --unsafe-fixes"}
     if offers := [
         f"{fixes[safety]} with `{flags}`" for safety, flags in ways.items() if fixes[safety]

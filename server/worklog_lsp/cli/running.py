@@ -53,8 +53,8 @@ def current_project() -> Project:
 def expanded(paths: Iterable[str]) -> list[Path]:
     """Windows shells leave a pattern to the program. One that fits nothing stays as it is."""
     found = (
-        [each] if os.path.lexists(each) else sorted(glob(each, recursive=True)) or [each]
-        for each in paths
+        [path] if os.path.lexists(path) else sorted(glob(path, recursive=True)) or [path]
+        for path in paths
     )
     return [Path(name) for names in found for name in names]
 
@@ -94,7 +94,7 @@ def show_diff(change: Change) -> None:
     folder = here if folder == here else min(folder, analysis.project_root(here))
     for file in change.files:
         name = printable(file.path.relative_to(folder).as_posix())
-        old, new = (_shown_lines(each) for each in (file.before, file.after))
+        old, new = (_shown_lines(side) for side in (file.before, file.after))
         for lines, document in ((old, file.before), (new, file.after)):
             if lines and document and document.bom:
                 lines[0] = "\ufeff" + lines[0]

@@ -52,16 +52,16 @@ def dead_end_unchecked(source: Source) -> Problems:
     if entries and git.repository is None:
         message = "Outside a git repository no code is known to be new, so none is looked for."
         yield Problem(entries[0].heading_span, message)
-    hashes = tuple(sorted({each for entry in entries for each in commits_needed(entry)}))
+    hashes = tuple(sorted({commit for entry in entries for commit in commits_needed(entry)}))
     known = git.ask(commits_named, hashes) if hashes else None
     for entry in entries if known is not None else ():
-        for each in (each for each in commits_needed(entry) if each not in (known or ())):
+        for commit in (commit for commit in commits_needed(entry) if commit not in (known or ())):
             clone = "shallow clone" if git.ask(Repository.is_shallow) else "clone"
             message = (
-                f"Not checked: whether the code that {each} took out is back. This {clone} lacks "
+                f"Not checked: whether the code that {commit} took out is back. This {clone} lacks "
                 "that commit or its parent. A sample or an `avoid:` bullet needs no commit."
             )
-            yield Problem(_line_with(source, entry, each), message)
+            yield Problem(_line_with(source, entry, commit), message)
 
 
 def _weak_guards(project: Project, log: Log) -> Iterator[Doubt]:

@@ -111,7 +111,9 @@ def _avoided(
     for file in map(change.file, change.that_had(words_of(text), guard) if gained else ()):
         old, new = file.before.occurrences(text), file.after.occurrences(text)
         if len(old) > len(new) and guard.avoids_in(file.before.name):
-            lost = Counter(each.statement for each in old) - Counter(each.statement for each in new)
+            lost = Counter(occurrence.statement for occurrence in old) - Counter(
+                occurrence.statement for occurrence in new
+            )
             moved.update([*lost.elements()][: len(old) - len(new)])
             of_deleted_files += 0 if file.after.text else len(old)
     unexcused = []

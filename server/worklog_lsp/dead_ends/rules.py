@@ -133,7 +133,7 @@ def dead_end_returns(source: Source) -> Problems:
     Right: (the way that the entry recommends)
     Fix: Supersede the entry, or ignore it on this line (both manual).
     """
-    for found in (each for each in found_in(source) if not each.place.is_excepted):
+    for found in (found for found in found_in(source) if not found.place.is_excepted):
         build, span = partial(start_successor, found.project, found.entry), found.place.span
         supersede = Action(f"Supersede {found.entry.label}, if it no longer holds", MANUAL, build)
         fixes = [supersede, *_ignoring(source, span.line)]

@@ -192,5 +192,9 @@ def removed_calls(changes: Sequence[FileVersions]) -> list[str]:
         for owner, name in re.findall(r"(?<![\w.])((?:\w++\.)*+)(\w++\()", code)
         if name[:-1] not in KEYWORDS | own
     ]
-    gone = [c for c in dict.fromkeys(calls) if not any(e.after.occurrences(c) for e in changes)]
+    gone = [
+        c
+        for c in dict.fromkeys(calls)
+        if not any(change.after.occurrences(c) for change in changes)
+    ]
     return sorted(gone, key=len, reverse=True)[:_MOST_CALLS]

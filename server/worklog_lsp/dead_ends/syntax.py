@@ -51,7 +51,9 @@ _LANGUAGES = {
 _ANY_LANGUAGE = _Language(
     "", (r"(?<!\S)#(?!\w).*", r"(?<!\S)//.*", _TAGS), (_TRIPLE_QUOTES, _QUOTES)
 )
-_BY_ENDING = {ending: each for endings, each in _LANGUAGES.items() for ending in endings.split()}
+_BY_ENDING = {
+    ending: language for endings, language in _LANGUAGES.items() for ending in endings.split()
+}
 _PROSE = (
     r"(?i)\.(?:md|mdx|mdc|markdown|rst|adoc|asciidoc|rdoc|org|textile)$"
     r"|(?:^|/)(?:readme|changelog|changes|history|news|authors|notice|license|todo)$"

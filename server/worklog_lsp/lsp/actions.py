@@ -78,7 +78,7 @@ def _resolve_action(session: Session, snapshot: Snapshot, data: Any) -> Change:
     buffer = session.by_path.get(file.path) if file else None
     offers = []
     if file and data.get("isLens"):
-        offers = [analysis.Offer(each.action.id, each.action) for each in analysis.lenses(file)]
+        offers = [analysis.Offer(lens.action.id, lens.action) for lens in analysis.lenses(file)]
     elif file and version == (buffer.version if buffer else None):
         offers = _offers(session, file, span)
     for offer in offers:
@@ -134,10 +134,12 @@ def _list(
     session: Session, snapshot: Snapshot, params: types.CodeActionParams
 ) -> list[types.CodeAction | types.Command]:
     file = session.file(snapshot, params.text_document.uri)
-    wanted = [getattr(each, "value", each) for each in params.context.only or ()]
+    wanted = [getattr(kind, "value", kind) for kind in params.context.only or ()]
     settling = [
-        types.CodeAction(each.title, "quickfix", command=each) if _knows_literals(session) else each
-        for each in recovery.commands(session, params.text_document.uri, file is not None)
+        types.CodeAction(command.title, "quickfix", command=command)
+        if _knows_literals(session)
+        else command
+        for command in recovery.commands(session, params.text_document.uri, file is not None)
         if not wanted or "quickfix" in wanted
     ]
     if file is None:
@@ -146,7 +148,7 @@ def _list(
     actions: list[types.CodeAction | types.Command] = []
     for offer in _offers(session, file, span, only_titles=_is_lazy(session)):
         kind = _FIX_ALL if offer.is_fix_all and _FIX_ALL in wanted else _kind(offer)
-        if wanted and not any(f"{kind}.".startswith(f"{each}.") for each in wanted):
+        if wanted and not any(f"{kind}.".startswith(f"{prefix}.") for prefix in wanted):
             continue
         title, data = offer.action.title, _action_data(session, file, span, offer)
         if not _knows_literals(session):
@@ -155,7 +157,8 @@ def _list(
         action = types.CodeAction(
             title=title,
             kind=kind,
-            diagnostics=[to_diagnostic(session, file, each) for each in offer.findings] or None,
+            diagnostics=[to_diagnostic(session, file, finding) for finding in offer.findings]
+            or None,
             is_preferred=(bool(offer.findings) and offer.action.safety is Safety.SAFE) or None,
         )
         if _is_lazy(session):
@@ -242,5 +245,7 @@ def register(session: Session) -> None:
     @server.command(CONCLUDE)
     def conclude_action(outcome: Any) -> None:
         if "of" in outcome:
-            outcome = next((each for data, each in reversed(resolved) if data == outcome["of"]), {})
+            outcome = next(
+                (earlier for data, earlier in reversed(resolved) if data == outcome["of"]), {}
+            )
         conclude(session, outcome)

@@ -118,7 +118,7 @@ class Buffer:
         if on_disk is None or on_disk is self._last_seen:
             return None
         self._last_seen, found = on_disk, fingerprint(on_disk)
-        others = [each for each in self._others if not on_disk.text.startswith(each.text)]
+        others = [other for other in self._others if not on_disk.text.startswith(other.text)]
         overwrite = Overwrite(self._saved, others[-1]) if others else None
         if found == self._saved_print:
             # Unless the editor has saved a buffer with no typing, the other writer has gone back.

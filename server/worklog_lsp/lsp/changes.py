@@ -67,7 +67,7 @@ def workspace_edit(session: Session, change: Change) -> types.WorkspaceEdit | No
                 )
     if not file_operations and not session.supports("workspace.workspace_edit.document_changes"):
         return types.WorkspaceEdit(
-            {session.uri_of(each.path): _text_edits(session, each) for each in change.files}
+            {session.uri_of(file.path): _text_edits(session, file) for file in change.files}
         )
     steps: list[_DocumentChange] = []
     for file in change.files:
@@ -122,7 +122,7 @@ async def apply(
         if edit:
             await _request_edit(session, edit)
             now = time.monotonic()
-            session.edited_for_us = {each.path: (now, each.before) for each in change.files}
+            session.edited_for_us = {file.path: (now, file.before) for file in change.files}
     conclude(session, outcome)
     return change
 

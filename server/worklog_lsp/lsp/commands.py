@@ -45,7 +45,9 @@ def _project(session: Session, snapshot: Snapshot, uri: object) -> tuple[Project
         return snapshot.project(min(session.folders)), path
     # With no repository and none of our files yet, the folder that the user opened is the project.
     if not analysis.is_project(root):
-        root = max((each for each in session.folders if path.is_relative_to(each)), default=root)
+        root = max(
+            (folder for folder in session.folders if path.is_relative_to(folder)), default=root
+        )
     return snapshot.project(root), path
 
 
@@ -100,7 +102,7 @@ async def _change(session: Session, operation: Operation, given: Arguments) -> d
     else:
         change = await changes.apply(session, build)
     notes = [*map(without_secrets, change.details + change.notes)]
-    return {"files": [session.uri_of(each.path) for each in change.files], "notes": notes}
+    return {"files": [session.uri_of(file.path) for file in change.files], "notes": notes}
 
 
 async def _query(session: Session, operation: Operation, given: Arguments) -> Report:
@@ -130,17 +132,19 @@ async def _answer(
     uris = [given["uri"]] if given.get("uri") else [*map(session.uri_of, sorted(tops))]
     reports = {uri: await _query(session, operation, given | {"uri": uri}) for uri in uris}
     places = [
-        Place(unquote(uri).rpartition("/")[2], each.places[0].location, "", "group", each.places)
-        for uri, each in reports.items()
-        if each.places
+        Place(
+            unquote(uri).rpartition("/")[2], report.places[0].location, "", "group", report.places
+        )
+        for uri, report in reports.items()
+        if report.places
     ]
     places = [*places[0].children] if len(places) == 1 else places
-    notes = [note for each in reports.values() for note in each.notes]
-    rows = [plain_place(session, each) for each in places]
+    notes = [note for report in reports.values() for note in report.notes]
+    rows = [plain_place(session, place) for place in places]
     result = {
         "places": rows,
-        "notes": notes or [each.if_empty for each in reports.values() if not places][:1],
-        "summary": ", ".join(each.summary for each in reports.values()),
+        "notes": notes or [report.if_empty for report in reports.values() if not places][:1],
+        "summary": ", ".join(report.summary for report in reports.values()),
     }
     if operation.lsp != "worklog.recall":
         return result
@@ -192,7 +196,9 @@ def _next_question(
 
 
 def _named(name: object) -> Operation:
-    if found := next((each for each in operations.operations() if each.lsp == name), None):
+    if found := next(
+        (operation for operation in operations.operations() if operation.lsp == name), None
+    ):
         return found
     raise JsonRpcInvalidParams(f"There is no command `{name}`.")
 
@@ -230,10 +236,10 @@ def register(session: Session, roots: Callable[[], list[Path]]) -> None:
     @server.command("worklog.operations")
     def described(*_: Any) -> list[dict[str, Any]]:
         return [
-            {"command": each.lsp, "usage": each.usage, "title": each.title}
-            | {"asksOn": each.asks_on}
-            | {"arguments": {p.key: p.schema for p in each.parameters}}
-            for each in operations.operations()
+            {"command": operation.lsp, "usage": operation.usage, "title": operation.title}
+            | {"asksOn": operation.asks_on}
+            | {"arguments": {p.key: p.schema for p in operation.parameters}}
+            for operation in operations.operations()
         ]
 
     @server.command("worklog.questions")

@@ -24,8 +24,8 @@ _CHECK = "check"
 
 def to_diagnostic(session: Session, file: analysis.File, finding: Finding) -> types.Diagnostic:
     related = [
-        types.DiagnosticRelatedInformation(session.location(each.location), each.message)
-        for each in finding.related
+        types.DiagnosticRelatedInformation(session.location(related.location), related.message)
+        for related in finding.related
     ]
     return types.Diagnostic(
         range=session.positions(file.path, file.document).range(finding.span),
@@ -95,7 +95,7 @@ class Publisher:
                 return error
 
         if outdated := self._graph.outdated([*inputs], now):
-            self.recheck(each[1] for each in outdated if isinstance(each, tuple))
+            self.recheck(key[1] for key in outdated if isinstance(key, tuple))
 
     def git_answered(self) -> None:
         waiting = self._session.workspace.waiting_for_git
@@ -117,11 +117,11 @@ class Publisher:
             changed, self._changed = self._changed, set()
             self.find_outdated(changed)
             # A lens in the LOG speaks of the BRIEF.
-            has_touched_open_files |= any(getattr(e, "name", "") == "BRIEF.md" for e in changed)
+            has_touched_open_files |= any(getattr(key, "name", "") == "BRIEF.md" for key in changed)
             snapshot, deadline = session.snapshot(), self._loop.time() + _SLICE_SECONDS
             while self._stale and self._loop.time() < deadline:
                 # What the user can see goes first.
-                seen = (each for each in session.by_path if each in self._stale)
+                seen = (path for path in session.by_path if path in self._stale)
                 del self._stale[path := next(seen, next(iter(self._stale)))]
                 self._publish(snapshot, path)
                 has_touched_open_files |= path in session.by_path
@@ -146,7 +146,9 @@ class Publisher:
             find = analysis.any_file_at if buffer else analysis.file_at
             file = find(snapshot, path) if buffer or path in session.known_paths else None
             findings = _findings(session, file) if file else []
-            found = [to_diagnostic(session, file, each) for each in findings] if file else None
+            found = (
+                [to_diagnostic(session, file, finding) for finding in findings] if file else None
+            )
         except analysis.GitPendingError:
             session.workspace.waiting_for_git[path] = None
             found = []

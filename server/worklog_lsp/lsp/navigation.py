@@ -57,22 +57,22 @@ def _completion(
     documents = session.supports(f"text_document.{_DOCUMENTATION}")
     details = session.supports("text_document.completion.completion_item.label_details_support")
     items, kinds = [], types.CompletionItemKind
-    for rank, each in enumerate(analysis.completions(file, positions.read(params.position))):
-        snippet = each.snippet if knows_snippets else ""
+    for rank, completion in enumerate(analysis.completions(file, positions.read(params.position))):
+        snippet = completion.snippet if knows_snippets else ""
         item = types.CompletionItem(
-            label=each.label,
-            kind=kinds.Snippet if each.snippet else kinds.Value,
-            detail=each.detail or None,
-            command=_SUGGEST_AGAIN if each.continues and knows_snippets else None,
+            label=completion.label,
+            kind=kinds.Snippet if completion.snippet else kinds.Value,
+            detail=completion.detail or None,
+            command=_SUGGEST_AGAIN if completion.continues and knows_snippets else None,
             sort_text=f"{rank:04}",
-            filter_text=each.filter_text or None,
+            filter_text=completion.filter_text or None,
             insert_text_format=types.InsertTextFormat.Snippet if snippet else None,
-            text_edit=types.TextEdit(positions.range(each.span), snippet or each.text),
+            text_edit=types.TextEdit(positions.range(completion.span), snippet or completion.text),
         )
-        if each.detail and details:
-            item.label_details = types.CompletionItemLabelDetails(description=each.detail)
-        if each.documentation and documents:
-            item.documentation = _markup(session, each.documentation, _DOCUMENTATION)
+        if completion.detail and details:
+            item.label_details = types.CompletionItemLabelDetails(description=completion.detail)
+        if completion.documentation and documents:
+            item.documentation = _markup(session, completion.documentation, _DOCUMENTATION)
         items.append(item)
     # A long list is cut, and filtered here, so the editor has to ask again as the user types.
     return types.CompletionList(is_incomplete=bool(items), items=items)
@@ -127,12 +127,12 @@ def _symbols(session: Session, file: analysis.File, positions: Positions, _: obj
     symbols, kinds = analysis.symbols(file), _kinds(session, "text_document.document_symbol")
     if session.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
         return RawJson(outline_json(positions, kinds, symbols))
-    return [_information(session, file, kinds, each) for each in _flattened(symbols)]
+    return [_information(session, file, kinds, symbol) for symbol in _flattened(symbols)]
 
 
 def _links(session: Session, file: analysis.File, positions: Positions, _: object) -> RawJson:
     links = analysis.links(file)
-    uris = {path: session.uri_of(path) for path in {each.path for each in links}}
+    uris = {path: session.uri_of(path) for path in {link.path for link in links}}
     return RawJson(links_json(positions, uris, links))
 
 

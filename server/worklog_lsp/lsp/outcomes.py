@@ -46,20 +46,20 @@ def plain_place(session: Session, place: Place) -> dict[str, Any]:
         ),
         "kind": place.kind,
         "location": plain_location(session, place.location),
-        "children": [plain_place(session, each) for each in place.children],
+        "children": [plain_place(session, child) for child in place.children],
     }
 
 
 def plain_question(question: Question) -> dict[str, Any]:
     choices = [
         {
-            "label": shorten(each.label, 400),
-            "detail": without_commands(each.detail),
-            "arguments": each.arguments,
+            "label": shorten(choice.label, 400),
+            "detail": without_commands(choice.detail),
+            "arguments": choice.arguments,
         }
-        | ({} if each.is_picked else {"picked": False})
-        | ({"followUp": plain_question(each.follow_up)} if each.follow_up else {})
-        for each in question.choices
+        | ({} if choice.is_picked else {"picked": False})
+        | ({"followUp": plain_question(choice.follow_up)} if choice.follow_up else {})
+        for choice in question.choices
     ]
     if choices:
         many = {"picksMany": True, "argument": question.argument} if question.picks_many else {}
@@ -73,15 +73,15 @@ def plain_question(question: Question) -> dict[str, Any]:
 def outcome_of(session: Session, change: Change, origin: str | None = None) -> dict[str, Any]:
     """`origin` is the file in which an action was chosen. A command has none."""
     others = [f for f in change.files if session.uri_of(f.path) != origin and not f.is_deleted]
-    files = [_saving(session, each, others) for each in others]
+    files = [_saving(session, file, others) for file in others]
     if change.places and session.has_plugin:
-        places = [plain_place(session, each) for each in change.places]
+        places = [plain_place(session, place) for place in change.places]
         return {"files": files, "notes": [], "places": places}
     notes = [*change.notes]
     # A change to the file at hand is in plain view.
     if origin is None or others:
         notes = [*filter(None, [change.summary or _files_changed(change), *notes])]
-    if session.has_plugin and any(_source_is_unsaved(session, each.path) for each in others):
+    if session.has_plugin and any(_source_is_unsaved(session, file.path) for file in others):
         notes.insert(1, "Save the LOG, and then the BRIEF.")
     if not notes and not change.files:
         notes = ["Nothing had to change."]
@@ -97,18 +97,18 @@ def outcome_of(session: Session, change: Change, origin: str | None = None) -> d
 
 
 def _files_changed(change: Change) -> str:
-    created = [each.path.name for each in change.files if each.before is None]
-    names = created or [each.path.name for each in change.files]
+    created = [file.path.name for file in change.files if file.before is None]
+    names = created or [file.path.name for file in change.files]
     return f"{'Created' if created else 'Updated'} {listed(names)}." if names else ""
 
 
 def told(notes: list[str], details: Sequence[str] = ()) -> dict[str, list[str]]:
     """One short message. What it has no room for goes to the editor's log."""
     notes = [*map(without_commands, notes)]
-    shown = [shorten(each, _MESSAGE_WIDTH) for each in notes[:1]]
+    shown = [shorten(note, _MESSAGE_WIDTH) for note in notes[:1]]
     while len(shown) < len(notes) and len(" ".join(notes[: len(shown) + 1])) <= _MESSAGE_WIDTH:
         shown.append(notes[len(shown)])
-    ended = [each if each.endswith((".", "…", "?")) else f"{each}." for each in shown]
+    ended = [note if note.endswith((".", "…", "?")) else f"{note}." for note in shown]
     if rest := len(notes) - len(shown):
         ended.append(f"({counted(rest, 'more note')})")
     notes = [*map(without_secrets, [*notes[:1], *map(without_commands, details), *notes[1:]])]
@@ -130,7 +130,7 @@ def _saving(session: Session, file: FileChange, others: list[FileChange]) -> dic
     """A BRIEF is saved only with its LOG, or it would cite entries that no file has."""
     is_clean = session.is_saved(file.path, file.before)
     may_save = is_clean and not _source_is_unsaved(session, file.path)
-    source = next((each.path for each in others if each.path == _source_of(file.path)), None)
+    source = next((other.path for other in others if other.path == _source_of(file.path)), None)
     return {
         "uri": session.uri_of(file.path),
         "saveIf": _digest(file) if may_save else None,

@@ -24,13 +24,13 @@ def register(session: Session) -> None:
         snapshot = session.snapshot(skips_git=True)
         files: list[FileChange] = []
         saving.clear()
-        for each in params.files:
-            file, new = session.file(snapshot, each.old_uri), session.path_of(each.new_uri)
+        for rename in params.files:
+            file, new = session.file(snapshot, rename.old_uri), session.path_of(rename.new_uri)
             if file and new:
                 change = follow_rename(file.source, new)
                 files += change.files
                 for step in outcome_of(session, change)["files"]:
-                    saving[each.new_uri] = step | {"uri": each.new_uri}
+                    saving[rename.new_uri] = step | {"uri": rename.new_uri}
         try:
             return changes.workspace_edit(session, Change(tuple(files)))
         except RefusedError:
@@ -39,10 +39,14 @@ def register(session: Session) -> None:
 
     @session.server.feature(types.WORKSPACE_DID_RENAME_FILES, _WORK_LOGS)
     def renamed(params: types.RenameFilesParams) -> None:
-        for each in params.files:
-            if (old := session.path_of(each.old_uri)) and (new := session.path_of(each.new_uri)):
+        for rename in params.files:
+            if (old := session.path_of(rename.old_uri)) and (
+                new := session.path_of(rename.new_uri)
+            ):
                 # The buffer that was closed under this name had our edit, and no typing to resume.
                 unsaved.remember(old, None)
                 session.dropped.move(old, new)
-        if files := [saving.pop(each.new_uri) for each in params.files if each.new_uri in saving]:
+        if files := [
+            saving.pop(rename.new_uri) for rename in params.files if rename.new_uri in saving
+        ]:
             conclude(session, {"files": files, "notes": []})

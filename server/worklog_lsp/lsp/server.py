@@ -68,7 +68,7 @@ def _register_life_cycle(session: Session, watcher: Watcher, editor: "asyncio.Fu
     def initialize(params: types.InitializeParams) -> None:
         encoding = server.workspace.position_encoding or "utf-16"
         session.encoding = getattr(encoding, "value", encoding)
-        folders = [each.uri for each in params.workspace_folders or ()]
+        folders = [folder.uri for folder in params.workspace_folders or ()]
         session.folders = paths(folders or [server.workspace.root_uri])
         options = params.initialization_options
         session.has_plugin = isinstance(options, dict) and options.get("plugin") is True
@@ -81,8 +81,8 @@ def _register_life_cycle(session: Session, watcher: Watcher, editor: "asyncio.Fu
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)
     def folders_changed(params: types.DidChangeWorkspaceFoldersParams) -> None:
-        session.folders -= paths(each.uri for each in params.event.removed)
-        session.folders |= paths(each.uri for each in params.event.added)
+        session.folders -= paths(folder.uri for folder in params.event.removed)
+        session.folders |= paths(folder.uri for folder in params.event.added)
         watcher.wake()
 
     @server.feature(types.WORKSPACE_DID_CHANGE_WATCHED_FILES)

@@ -211,7 +211,9 @@ class Session:
         """Compute on a thread, with a snapshot of its own, so that the user can go on typing."""
         texts = self.snapshot().buffers
         snapshot = analysis.open_snapshot()
-        snapshot.buffers = {path: Document(e.lines, e.ends, e.bom) for path, e in texts.items()}
+        snapshot.buffers = {
+            path: Document(text.lines, text.ends, text.bom) for path, text in texts.items()
+        }
         return await asyncio.to_thread(compute, snapshot)
 
     def positions(self, path: Path, document: Document | None = None) -> Positions:

@@ -35,12 +35,14 @@ def starting_text(path: Path, typed: Document, on_disk: Document) -> Document:
     if isinstance(record, str):
         known = dict(zip(_checksums(lines + mine), lines + mine, strict=True))
         # A line that neither side has any more need only differ from all others.
-        base = [known.get(each, f"\0{each}") for each in array("I", bytes.fromhex(record))]
+        base = [
+            known.get(checksum, f"\0{checksum}") for checksum in array("I", bytes.fromhex(record))
+        ]
     else:
         # No server has seen this typing. Only new text at the file's end shows another writer.
         for start, stop, first, last in hunks_between(lines, mine)[-1:]:
             written = [line for line in lines[start:stop] if line.strip()][:100]
-            retyped = (get_close_matches(each, mine[first:last][:100], 1, 0.85) for each in written)
+            retyped = (get_close_matches(line, mine[first:last][:100], 1, 0.85) for line in written)
             if not any(map(str.strip, lines[stop:])) and not all(retyped):
                 del base[start:stop]
     return on_disk if base == lines else Document.of("\n".join([*base, ""]))

@@ -80,7 +80,7 @@ class Watcher:
         projects = [*map(snapshot.project, roots)]
         for project in projects:
             self._report_settings(project.root, project.settings.problem)
-        known = dict.fromkeys(path for each in projects for path in analysis.paths_of(each))
+        known = dict.fromkeys(path for project in projects for path in analysis.paths_of(project))
         if came_or_went := known.keys() ^ session.known_paths.keys():
             session.known_paths = known
             self._publisher.recheck(sorted(came_or_went))
@@ -90,7 +90,9 @@ class Watcher:
 
     def _announce_coverage(self, projects: list[analysis.Project]) -> None:
         try:
-            now = {each.root: found for each in projects if (found := analysis.coverage(each))}
+            now = {
+                project.root: found for project in projects if (found := analysis.coverage(project))
+            }
         except (analysis.GitPendingError, analysis.GitFailedError):
             return
         if now != self._coverage and self._session.asks_for_ours:
@@ -108,7 +110,11 @@ class Watcher:
     def _name_outdated_buffers(self) -> None:
         session = self._session
         buffers = map(session.look_at_disk, session.by_path.values())
-        outdated = {e.uri: e.merged for e in buffers if e.merged and not e.has_unsaved_typing}
+        outdated = {
+            buffer.uri: buffer.merged
+            for buffer in buffers
+            if buffer.merged and not buffer.has_unsaved_typing
+        }
         if outdated and outdated != self._outdated and session.has_plugin:
             session.server.protocol.notify(CHANGED_ON_DISK, {"uris": [*outdated]})
         self._outdated = outdated

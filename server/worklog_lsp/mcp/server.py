@@ -57,15 +57,15 @@ def _check(
     """Check the work logs, history, worksheets and plans, and list the findings."""
     project.workspace.base = base
     results, files = analysis.run_check(project.snapshot, paths or [project.root])
-    return Report([each.data for each in results], (), "", (f"Files checked: {files}.",))
+    return Report([result.data for result in results], (), "", (f"Files checked: {files}.",))
 
 
 def _tool(name: str, operation: Operation) -> types.Tool:
     schema = {
         "type": "object",
-        "properties": {each.key: each.schema for each in operation.parameters}
+        "properties": {parameter.key: parameter.schema for parameter in operation.parameters}
         | {"project": _PROJECT},
-        "required": [each.key for each in operation.parameters if each.needs_words],
+        "required": [parameter.key for parameter in operation.parameters if parameter.needs_words],
     }
     return types.Tool(
         name=name,
@@ -93,9 +93,9 @@ def _run(root: Path, operation: Operation, given: Arguments) -> dict[str, object
     snapshot.workspace.boundary = root
     project = analysis.checked(snapshot.project(folder))
     arguments = operation.read(given, project, folder)
-    for each in operation.parameters:
-        if each.needs_words and not str(arguments.get(each.name, "")).strip():
-            raise UsageError(f"The argument `{each.key}` is missing or empty.")
+    for parameter in operation.parameters:
+        if parameter.needs_words and not str(arguments.get(parameter.name, "")).strip():
+            raise UsageError(f"The argument `{parameter.key}` is missing or empty.")
     for path in arguments.get("paths", ()):
         _require_inside(root, path)
     if operation.is_query:
@@ -103,7 +103,7 @@ def _run(root: Path, operation: Operation, given: Arguments) -> dict[str, object
         return {"result": report.data, "notes": report.notes}
     change = storage.commit(project, partial(operations.change, operation, arguments=arguments))
     notes = [*filter(None, [change.summary, *change.details, *change.notes])]
-    return {"files": [each.path for each in change.files], "notes": notes}
+    return {"files": [file.path for file in change.files], "notes": notes}
 
 
 def _usual_tools(root: Path) -> list[str]:
@@ -134,7 +134,8 @@ async def _clients_project(session: ServerSession) -> Path | None:
 async def _serve(folder: Path | None, lists_all: bool) -> None:
     check = Operation(_check, "check", "", "Check", "", "", False)
     tools = {
-        e.cli.replace(" ", "_").replace("-", "_"): e for e in [*operations.operations(), check]
+        operation.cli.replace(" ", "_").replace("-", "_"): operation
+        for operation in [*operations.operations(), check]
     }
     start = analysis.project_root(folder or Path.cwd())
     root = start if folder or analysis.is_project(start) else None

@@ -47,11 +47,11 @@ def _version() -> str:
         found: list[object] = [sys.version, sys.prefix, stamp(os.path.dirname(folders[0]))]
         for folder in folders:
             with os.scandir(folder) as entries:
-                for each in entries:
-                    if each.name.endswith(".py"):
-                        found.append((each.name, each.stat().st_mtime_ns))
-                    elif each.name[0] != "_" and each.is_dir():
-                        folders.append(each.path)
+                for entry in entries:
+                    if entry.name.endswith(".py"):
+                        found.append((entry.name, entry.stat().st_mtime_ns))
+                    elif entry.name[0] != "_" and entry.is_dir():
+                        folders.append(entry.path)
         _code.append(digest((worklog_lsp.__version__, found)))
     return _code[0]
 
@@ -62,7 +62,9 @@ def text_state(data: bytes) -> bytes:
 
 def _stamps_in(folder: str) -> bytes:
     with os.scandir(folder) as entries:
-        found = [(e.name, (info := e.stat()).st_mtime_ns, info.st_size) for e in entries]
+        found = [
+            (entry.name, (info := entry.stat()).st_mtime_ns, info.st_size) for entry in entries
+        ]
     return text_state(marshal.dumps(sorted(found), 0))
 
 
@@ -138,7 +140,9 @@ def store(key: object, value: "Any") -> None:
 
 
 def _prune(folder: str) -> None:
-    files = [(each.stat().st_mtime, each.stat().st_size, each.path) for each in os.scandir(folder)]
+    files = [
+        (entry.stat().st_mtime, entry.stat().st_size, entry.path) for entry in os.scandir(folder)
+    ]
     size, oldest = 0, time.time() - _KEPT_DAYS * 24 * 3600
     for number, (written, own_size, path) in enumerate(sorted(files, reverse=True)):
         if (size := size + own_size) > MOST_BYTES or number >= _MOST_FILES or written < oldest:

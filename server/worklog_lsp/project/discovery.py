@@ -20,15 +20,15 @@ _ROOT_MARKERS = {*layout.ROOT_CHILDREN, layout.SETTINGS_FILE, layout.PYPROJECT, 
 def project_root(folder: Path) -> Path:
     """The nearest folder at or above this one that has our files; else the repository's top."""
     folder = Path(layout.respelt(os.path.realpath(folder)))
-    above = [Path(each) for each in layout.ancestors(str(folder / "any"))]
+    above = [Path(parent) for parent in layout.ancestors(str(folder / "any"))]
     in_repository = os.path.lexists(above[-1] / ".git")
     home = Path(os.path.realpath(os.path.expanduser("~")))
-    for each in above:
+    for candidate in above:
         # Outside git, what other tools keep in the home folder is not this folder's project.
-        if not in_repository and each != folder and home.is_relative_to(each):
+        if not in_repository and candidate != folder and home.is_relative_to(candidate):
             break
-        if layout.is_root(str(each)):
-            return each
+        if layout.is_root(str(candidate)):
+            return candidate
     return above[-1] if in_repository else folder
 
 
@@ -141,4 +141,4 @@ def require_merge_base(project: Project, revision: str) -> str:
 def changed_files(project: Project, revision: str) -> list[Path]:
     """What this branch has committed or staged since it left a revision."""
     files = project.git.ask(Repository.changes_since, require_merge_base(project, revision)) or ()
-    return [Path(os.path.normpath(project.root / each.path)) for each in files]
+    return [Path(os.path.normpath(project.root / file.path)) for file in files]

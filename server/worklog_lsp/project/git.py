@@ -240,15 +240,15 @@ class Repository:
 
     def documents_at(self, wanted: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Document]:
         """Many files in one call, by commit and path. What cannot be read is left out."""
-        wanted = [each for each in wanted if "\n" not in each[1]]
+        wanted = [pair for pair in wanted if "\n" not in pair[1]]
         feed = b"".join(os.fsencode(f"{commit}:./{self._gits(path)}\n") for commit, path in wanted)
         output = io.BytesIO(self._execute(*_BATCH, feed=feed)[1] if feed else b"")
         found = {}
-        for each in wanted:
+        for pair in wanted:
             if header := re.fullmatch(rb"\w+( blob| \w+|) (\d+)\n", output.readline()):
                 data = output.read(int(header[2]) + 1)[:-1]
                 if header[1] == b" blob" and (content := disk.decode(data)).readable:
-                    found[each] = content.document
+                    found[pair] = content.document
         return found
 
     def reachable_ids(self) -> list[str]:
@@ -263,7 +263,7 @@ class Repository:
             "--end-of-options", revision, "--", *map(self._gits, paths), at=revision,
         )  # fmt: skip
         records = ("\0" + output).replace("\0\n\x01", "\0\x01").split("\0\x01")[1:]
-        return [self._commit(fields) for each in records if len(fields := each.split("\0")) > 7]
+        return [self._commit(fields) for record in records if len(fields := record.split("\0")) > 7]
 
     def _commit(self, fields: list[str]) -> Commit:
         full, short, committed, authored, parents, author, subject, body, *rest = fields
@@ -300,7 +300,9 @@ class Repository:
                 oldest = self._oldest_for_renames()
                 since = f"{oldest}.." if oldest else ""
                 commits = self.log(*options, revision=since + state[0])
-            committed = [(each.date, *file) for each in reversed(commits) for file in each.files]
+            committed = [
+                (commit.date, *file) for commit in reversed(commits) for file in commit.files
+            ]
             cache.store(key, (state, committed))
         files = [(day, FileStatus(*file)) for day, *file in committed if state[0]]
         files += [(str(date.max), file) for file in self.changes_since("HEAD")]

@@ -24,10 +24,10 @@ def _without_filters(repository: Repository) -> list[str]:
     """Options that turn git's filters off. They would run programs that the repository names."""
     keys = repository.output("config", "-z", "--name-only", "--get-regexp", r"^filter\.", worst=1)
     filters = {key.rpartition(".")[0] for key in _fields(keys)}
-    if any("=" in each for each in filters):
+    if any("=" in name for name in filters):
         raise GitFailedError("a filter with `=` in its name cannot be turned off")
-    settings = (f"{each}.{key}=" for each in filters for key in ("clean", "process", "required"))
-    return [word for each in settings for word in ("-c", each)]
+    settings = (f"{name}.{key}=" for name in filters for key in ("clean", "process", "required"))
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def touched_files(repository: Repository, revision: str | None) -> list[str]:
@@ -71,7 +71,7 @@ def blobs_in(repository: Repository, revision: str, folder: str) -> dict[str, st
 
 def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[str]]:
     """The lines of each blob. A blob that is over the size limit has none."""
-    feed = "".join(f"{each}\n" for each in blobs).encode()
+    feed = "".join(f"{blob}\n" for blob in blobs).encode()
     listing = repository.output("cat-file", "--batch-check", feed=feed) if blobs else b""
     rows = [row.split() for row in listing.splitlines()]
     if any(len(row) < 3 for row in rows):
@@ -79,7 +79,7 @@ def lines_of(repository: Repository, blobs: tuple[str, ...]) -> dict[str, list[s
     small = [row for row in rows if int(row[2]) <= disk.MAX_FILE_BYTES]
     feed = b"".join(row[0] + b"\n" for row in small)
     output = io.BytesIO(repository.output("cat-file", "--batch", feed=feed) if small else b"")
-    found: dict[str, list[str]] = {each: [] for each in blobs}
+    found: dict[str, list[str]] = {blob: [] for blob in blobs}
     for blob, _, size in small:
         output.readline()
         found[blob.decode()] = disk.decode(output.read(int(size) + 1)[:-1]).document.lines
@@ -90,7 +90,7 @@ def files_with(repository: Repository, revision: str, words: tuple[str, ...]) ->
     """The files that may have all of these words at a revision."""
     # Not every locale can put other letters on a command line.
     pieces = re.findall(r"[!-~]+", " ".join(words))
-    wanted = [each for piece in pieces[:20] or [""] for each in ("-e", piece)]
+    wanted = [word for piece in pieces[:20] or [""] for word in ("-e", piece)]
     options = ("-z", "-l", "--text", "-F", "--all-match", "--no-textconv")
     output = repository.output("grep", *options, *wanted, revision, "--", worst=1)
     return tuple(name.removeprefix(f"{revision}:") for name in _fields(output))
@@ -98,11 +98,11 @@ def files_with(repository: Repository, revision: str, words: tuple[str, ...]) ->
 
 def commits_named(repository: Repository, hashes: tuple[str, ...]) -> dict[str, str]:
     """The full id for each hash whose commit and parent are both in this clone."""
-    feed = "".join(f"{each}^{{commit}}\n{each}^\n" for each in hashes).encode()
+    feed = "".join(f"{name}^{{commit}}\n{name}^\n" for name in hashes).encode()
     rows = repository.output("cat-file", "--batch-check", feed=feed).decode().splitlines()
     return {
-        each: own.split()[0]
-        for each, own, parent in zip(hashes, rows[::2], rows[1::2], strict=True)
+        name: own.split()[0]
+        for name, own, parent in zip(hashes, rows[::2], rows[1::2], strict=True)
         if " commit " in own and " commit " in parent
     }
 

@@ -105,7 +105,7 @@ class GitView:
     @property
     def own_reads(self) -> list[str]:
         """The files in `.git` that we read ourselves, without asking git."""
-        nearer = [os.path.join(each, ".git") for each in ancestors(str(self._root / "any"))]
+        nearer = [os.path.join(folder, ".git") for folder in ancestors(str(self._root / "any"))]
         if self.top is None:
             return nearer
         own, shared = git_folders(self.top)

@@ -27,8 +27,8 @@ class Inputs:
         """What every result rests on: the settings, and all that git has answered so far."""
         state, git = self._project.state, self._project.git
         found: cache.States = {
-            (cache.TEXT, each): self._disk.state((cache.TEXT, each))
-            for each in state.settings_files
+            (cache.TEXT, path): self._disk.state((cache.TEXT, path))
+            for path in state.settings_files
         }
         has_changed = [*map(stamp, state.settings_files)] != state.settings_stamps
         if has_changed or git.has_failed or state.generation != self._project.generation:
@@ -66,5 +66,5 @@ class Inputs:
     def all_of(self, reads: Reads) -> Iterator[tuple[str, str]]:
         files, questions = self.split(reads)
         yield from files
-        for each in questions:
-            yield from self.all_of(self._project.snapshot.reads_of.get(each, {}))
+        for question in questions:
+            yield from self.all_of(self._project.snapshot.reads_of.get(question, {}))

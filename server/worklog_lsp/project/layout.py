@@ -91,9 +91,11 @@ def repository_top(folder: str) -> str | None:
 def candidate_roots(path: str) -> "Iterator[str]":
     """Roots by folder name, then any other root above, whose settings could name the file."""
     above = ancestors(path)
-    named = [os.path.dirname(each) for each in above if os.path.basename(each) in ROOT_CHILDREN]
+    named = [
+        os.path.dirname(folder) for folder in above if os.path.basename(folder) in ROOT_CHILDREN
+    ]
     yield from named
-    yield from (each for each in above if each not in named and is_root(each))
+    yield from (folder for folder in above if folder not in named and is_root(folder))
 
 
 def has_settings(folder: str) -> bool:
@@ -153,6 +155,6 @@ def _mentions(path: str, word: bytes) -> bool:
 
 def through_log_link(path: str) -> str:
     """The LOG that is a link to this file, if a folder above it has one; else the path itself."""
-    logs = (os.path.join(each, ".worklog", "LOG.md") for each in ancestors(path))
+    logs = (os.path.join(folder, ".worklog", "LOG.md") for folder in ancestors(path))
     same = (log for log in logs if os.path.exists(log) and os.path.samefile(log, path))
     return next(same, path) if os.path.isfile(path) else path

@@ -55,13 +55,15 @@ def new_name(project: Project, name: str) -> str | None:
     last_day = max(day for _, day in moved.values())
     ends = {new: old.removeprefix(name) for new, (old, day) in moved.items() if day == last_day}
     names = Counter(new.removesuffix(end) for new, end in ends.items() if new.endswith(end))
-    return next((each for each, count in names.items() if 2 * count > len(ends)), None)
+    return next((candidate for candidate, count in names.items() if 2 * count > len(ends)), None)
 
 
 def present_names(project: Project, name: str, day: str) -> dict[str, str]:
     """The present names of what had this name on that day, each with its old name."""
     if is_pattern(name):
-        folder = next((e for e in reversed(folders_above(name)) if not is_pattern(e)), "")
+        folder = next(
+            (parent for parent in reversed(folders_above(name)) if not is_pattern(parent)), ""
+        )
         new = new_name(project, folder) if folder else None
         return {(new or folder) + name.removeprefix(folder): name}
     moved = moves_in(project).get(name, {})
@@ -81,4 +83,4 @@ def moved_to(project: Project, name: str) -> str | None:
 def committed_name(project: Project, name: str) -> str:
     """The file's name in the last commit, which differs if a rename is staged."""
     staged = project.git.ask(Repository.changes_since, "HEAD") or ()
-    return next((each.old_path for each in staged if each.path == name and each.old_path), name)
+    return next((file.old_path for file in staged if file.path == name and file.old_path), name)

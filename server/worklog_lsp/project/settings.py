@@ -45,9 +45,9 @@ def matches(relative: str, globs: Sequence[str]) -> bool:
         return False
     from wcmatch import glob
 
-    bare = [re.sub(r"^\./", "/", each).rstrip("/") for each in globs]
-    anchored = [each.lstrip("/") if "/" in each else f"**/{each}" for each in bare]
-    patterns = [*anchored, *(f"{each}/**" for each in anchored)]
+    bare = [re.sub(r"^\./", "/", text).rstrip("/") for text in globs]
+    anchored = [text.lstrip("/") if "/" in text else f"**/{text}" for text in bare]
+    patterns = [*anchored, *(f"{pattern}/**" for pattern in anchored)]
     try:
         return glob.globmatch(relative, patterns, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.BRACE)
     except Exception:  # wcmatch has no public class for "too many patterns".
@@ -120,7 +120,7 @@ def _settings(value: Any, codes: Collection[str], plans_directory: str) -> Setti
     return Settings(
         ignore=frozenset(code_list(table.get("ignore", []), "ignore") + turned_off),
         severity={code: Severity[level.upper()] for code, level in levels.items() if level != OFF},
-        per_file_ignores={glob: code_list(each, glob) for glob, each in per_file.items()},
+        per_file_ignores={glob: code_list(rules, glob) for glob, rules in per_file.items()},
         exclude=_strings(table.get("exclude", []), "exclude"),
         strict_brief=strict_brief,
         worksheets=_strings(table.get("worksheets", []), "worksheets"),
@@ -141,7 +141,7 @@ def _table(value: Any, key: str) -> dict[str, Any]:
 
 
 def _strings(value: Any, key: str) -> list[str]:
-    if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise UsageError(f"`{key}` must be a list of strings")
     return value
 

@@ -200,7 +200,7 @@ class Project:
         if not self.git.is_sparse or self.exists(path):
             return False
         name, files = self.relative(path), self.git.ask(Repository.sparse_files) or ()
-        return name in files or any(each.startswith(f"{name}/") for each in files)
+        return name in files or any(file.startswith(f"{name}/") for file in files)
 
     def has(self, path: Path) -> bool:
         """Whether the file would be there in a full checkout."""

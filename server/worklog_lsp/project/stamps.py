@@ -56,16 +56,16 @@ def _config_files(top: str, own: str, shared: str) -> list[str]:
         for quoted, bare in () if b"\0" in text else re.findall(_NAMES_A_FILE, text):
             name = os.path.expanduser(os.fsdecode(quoted or bare).strip())
             # An include is relative to its configuration, and the others to the checkout.
-            named = (os.path.join(each, name) for each in (os.path.dirname(config), top))
+            named = (os.path.join(folder, name) for folder in (os.path.dirname(config), top))
             configs += sorted({*map(os.path.normpath, named)}.difference(configs))
     files = [*configs, f"{users}/git/ignore", f"{users}/git/attributes"]
-    return [each for each in files if os.path.isfile(each) or not os.path.exists(each)]
+    return [path for path in files if os.path.isfile(path) or not os.path.exists(path)]
 
 
 def git_state_files(root: str, top: str | None) -> list[str]:
     """When one of these changes, a running server asks git again. No result on disk rests on it."""
     above = ancestors(os.path.join(root, "any"))
-    nearer = [os.path.join(each, ".git") for each in above if each != top]
+    nearer = [os.path.join(folder, ".git") for folder in above if folder != top]
     if top is None:
         return nearer
     own, shared = git_folders(top)

@@ -45,13 +45,13 @@ def _updated(text: str, value: Any, margin: str, step: str) -> str:
     members = [*_members(text)]
     gap = members[-1].gap if "\n" in members[-1].gap else " "
     rows = []
-    for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-        same = (m for m in members if (m.key == key if m.label else json.loads(m.text) == each))
+    for key, wanted in value.items() if isinstance(value, dict) else enumerate(value):
+        same = (m for m in members if (m.key == key if m.label else json.loads(m.text) == wanted))
         if member := next(same, None):
-            rows.append(member.gap + member.label + _updated(member.text, each, member.gap, step))
+            rows.append(member.gap + member.label + _updated(member.text, wanted, member.gap, step))
         else:
             label = f"{json.dumps(key, ensure_ascii=False)}: " if text[0] == "{" else ""
-            rows.append(gap + label + _fresh(each, gap, step))
+            rows.append(gap + label + _fresh(wanted, gap, step))
     body = members[0].gap + ",".join(rows).lstrip()
     return text[0] + body + text[len(text[:-1].rstrip()) :]
 

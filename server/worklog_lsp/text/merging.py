@@ -38,8 +38,10 @@ def united(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> I
         yield from ours[cursor:start]
         cursor = stop
         # A line of the base that only one side still has was changed or deleted by the other.
-        yield from (each for each in ours[start:stop] if each not in in_base or each in in_theirs)
-        yield from (e for e in theirs[their_start:their_stop] if e not in in_base or e in in_ours)
+        yield from (key for key in ours[start:stop] if key not in in_base or key in in_theirs)
+        yield from (
+            key for key in theirs[their_start:their_stop] if key not in in_base or key in in_ours
+        )
     yield from ours[cursor:]
 
 

@@ -68,7 +68,7 @@ def _code(lines: Sequence[str], language: str) -> list[str]:
         lines = text.split("\n") if lines else []
         if not language.startswith("y"):
             return ["\0".join(["", *line.split(), ""]) if line.strip() else "" for line in lines]
-    depths = [len(line) - len(line.lstrip()) for line in (each.expandtabs(4) for each in lines)]
+    depths = [len(line) - len(line.lstrip()) for line in (line.expandtabs(4) for line in lines)]
     steps = sorted({depth for depth, line in zip(depths, lines, strict=True) if line.strip()})
     return [
         "\t" * steps.index(depth) + " ".join(line.split()).removeprefix("$ ")
@@ -91,7 +91,7 @@ def normalized_lines(lines: Sequence[str]) -> list[str]:
         code |= enumerate(_code(lines[start + 1 : end], opener[1] if opener else ""), start + 1)
     if any(line.startswith(("    ", "\t")) and line.strip() for line in lines):
         indented = sorted(read_structure(document).hidden - blocks.hidden)
-        for _, run in groupby(enumerate(indented), lambda each: each[1] - each[0]):
+        for _, run in groupby(enumerate(indented), lambda pair: pair[1] - pair[0]):
             numbers = [number for _, number in run]
             code |= zip(numbers, _code([lines[n] for n in numbers], ""), strict=True)
     found: list[str] = []

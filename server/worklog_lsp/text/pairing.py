@@ -12,7 +12,7 @@ def paired(olds: Collection[T], news: Collection[T], *signs: Callable[[T], Hasha
     for sign in signs:
         waiting, taken = [old for old in olds if old not in pairs], {*pairs.values()}
         free: dict[Hashable, list[T]] = {}
-        for new in reversed([each for each in news if each not in taken]) if waiting else ():
+        for new in reversed([new for new in news if new not in taken]) if waiting else ():
             free.setdefault(sign(new), []).append(new)
         for old in waiting:
             if (value := sign(old)) and free.get(value):

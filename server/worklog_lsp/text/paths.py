@@ -34,7 +34,7 @@ def _expression(pattern: str) -> re.Pattern[str]:
     anchored = re.sub(r"\*{3,}", "**", pattern if "/" in pattern else f"**/{pattern}")
     # Each wildcard multiplies the work of a match that fails.
     parts = re.split(r"(\*\*/?|[*?])", anchored, maxsplit=6)
-    return re.compile("".join(_WILDCARDS.get(each) or re.escape(each) for each in parts))
+    return re.compile("".join(_WILDCARDS.get(part) or re.escape(part) for part in parts))
 
 
 def fits(pattern: str, name: str) -> bool:
@@ -46,6 +46,6 @@ def places_of(
     name: str, among: Collection[str], patterns: Iterable[str] | None = None
 ) -> list[str]:
     """Those of some files, folders and patterns that cover a file."""
-    found = [each for each in (name, *folders_above(name)) if each in among]
+    found = [place for place in (name, *folders_above(name)) if place in among]
     patterns = filter(is_pattern, among) if patterns is None else patterns
-    return found + [each for each in patterns if fits(each, name)]
+    return found + [pattern for pattern in patterns if fits(pattern, name)]

@@ -68,11 +68,11 @@ def terms_of(text: str) -> list[str]:
     """Its stems, and after `=` each identifier, flag, path and hash as a whole."""
     plain = _without_accents(text)
     names = [
-        f"={each.lower().lstrip('-')}" for each in (*_NAME.findall(plain), *_HASH.findall(plain))
+        f"={name.lower().lstrip('-')}" for name in (*_NAME.findall(plain), *_HASH.findall(plain))
     ]
     stems = words.terms(_HASH.sub(" ", plain))
     skipped = () if text.isascii() else _accented_function_words()
-    return [*(each for each in stems if each not in skipped), *names]
+    return [*(stem for stem in stems if stem not in skipped), *names]
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -89,7 +89,7 @@ def build_index(texts: Iterable[tuple[str, str]]) -> Index:
     """Each text is a headline and a body."""
     read = [(terms_of(headline), terms_of(body)) for headline, body in texts]
     counts = [Counter(headline * _HEADLINE_TIMES + body) for headline, body in read]
-    mean = sum(each.total() for each in counts) / max(len(counts), 1) or 1
+    mean = sum(count.total() for count in counts) / max(len(counts), 1) or 1
     postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
     for number, ((headline, _), count) in enumerate(zip(read, counts, strict=True)):
         damping = _K1 * (1 - _B + _B * count.total() / mean)
@@ -100,10 +100,11 @@ def build_index(texts: Iterable[tuple[str, str]]) -> Index:
     common |= dict.fromkeys(words.terms(COMMON_WORDS), _COMMON)
     common |= dict.fromkeys(words.terms(ASKING_WORDS), 0)
     weights = {
-        term: _rarity(len(each), len(read)) * common.get(term, 1) for term, each in postings.items()
+        term: _rarity(len(texts), len(read)) * common.get(term, 1)
+        for term, texts in postings.items()
     }
     headlines = [sum(map(weights.__getitem__, sorted({*headline}))) for headline, _ in read]
-    return Index({term: each.tobytes() for term, each in postings.items()}, headlines, common)
+    return Index({term: texts.tobytes() for term, texts in postings.items()}, headlines, common)
 
 
 def _kin(term: str, index: Index, vocabulary: str) -> Iterator[tuple[str, float]]:
@@ -128,21 +129,21 @@ def _kin(term: str, index: Index, vocabulary: str) -> Iterator[tuple[str, float]
             start = vocabulary.find(stem, end)
     for size in range(shortest, min(len(term), 30)):
         parts = (term[:size], term[-size:])
-        yield from ((each, _FRAGMENT) for each in parts if each in index.postings)
+        yield from ((piece, _FRAGMENT) for piece in parts if piece in index.postings)
 
 
 def search(index: Index, text: str) -> list[Match]:
     """All the texts that share a term with it, in no order."""
-    asked = [each for each in dict.fromkeys(terms_of(text)) if index.common.get(each, 1)]
+    asked = [term for term in dict.fromkeys(terms_of(text)) if index.common.get(term, 1)]
     vocabulary, total = "\n".join([*index.postings, ""]), len(index.headlines)
     sums: dict[int, list[float]] = defaultdict(lambda: [0, 0, 0])
     whole = 0.0
     for term in asked[:_MOST_TERMS]:
         best: dict[int, tuple[float, int]] = {}
         exact = array("I", index.postings.get(term, b""))
-        for each, likeness in _kin(term, index, vocabulary):
-            if each != term and each[0] != "=" and each not in index.common:
-                for posting in array("I", index.postings[each]):
+        for kin, likeness in _kin(term, index, vocabulary):
+            if kin != term and kin[0] != "=" and kin not in index.common:
+                for posting in array("I", index.postings[kin]):
                     best[posting >> 8] = max(best.get(posting >> 8, (0, 0)), (likeness, posting))
         rarity = _rarity(len(exact) or len(best), total)
         best |= {posting >> 8: (1, posting) for posting in exact}
@@ -172,6 +173,8 @@ def related(matches: list[Match], total: int) -> list[Match]:
     """
     # The more texts there are, the likelier it is that one shares a word by chance.
     distinctive = min(0.5 + 0.25 * math.log2(max(total / 24, 1)), 0.95)
-    if not any(each.shared >= distinctive or each.of_request >= 0.5 for each in matches):
+    if not any(match.shared >= distinctive or match.of_request >= 0.5 for match in matches):
         return []
-    return [each for each in matches if each.shared >= distinctive / 2 or each.of_request >= 0.5]
+    return [
+        match for match in matches if match.shared >= distinctive / 2 or match.of_request >= 0.5
+    ]

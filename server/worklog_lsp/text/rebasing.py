@@ -63,7 +63,7 @@ def _both(base: list[str], mine: list[str], theirs: list[str]) -> list[str]:
 
 def _holds(whole: list[str], part: list[str]) -> bool:
     """Blank lines aside."""
-    have, wanted = ("\n".join(["", *filter(str.strip, each), ""]) for each in (whole, part))
+    have, wanted = ("\n".join(["", *filter(str.strip, lines), ""]) for lines in (whole, part))
     return wanted in have
 
 

@@ -57,7 +57,7 @@ def with_redactions(old: Document, new: Document) -> Document:
             lines[start:stop] = now
         elif marked:
             lines[start:stop] = (
-                next((each for each in marked if is_redaction([line], [each])), line)
+                next((redacted for redacted in marked if is_redaction([line], [redacted])), line)
                 for line in then
             )
     return Document.of("\n".join(lines))

@@ -132,17 +132,17 @@ def _candidates(text: str) -> Iterator[_Secret]:
 def _secrets(text: str) -> list[_Secret]:
     """In order. Those that overlap are one."""
     found: list[_Secret] = []
-    for each in sorted(_candidates(text), key=lambda each: each.start):
-        if found and each.start < found[-1].end:
-            found[-1] = found[-1]._replace(end=max(each.end, found[-1].end))
+    for secret in sorted(_candidates(text), key=lambda secret: secret.start):
+        if found and secret.start < found[-1].end:
+            found[-1] = found[-1]._replace(end=max(secret.end, found[-1].end))
         else:
-            found.append(each)
+            found.append(secret)
     return found
 
 
 def secret_named(text: str) -> str:
     """What the first secret in the text is called, if it has one."""
-    return next((each.name for each in _secrets(text)), "")
+    return next((secret.name for secret in _secrets(text)), "")
 
 
 def without_secrets(text: str, keep_columns: bool = False) -> str:
@@ -161,10 +161,10 @@ def _suspects(lines: list[str]) -> list[int]:
         if _RUN in masks[n] or _COLON in masks[n] or "-----" in line
     ]
     text, places, cursor = "\n".join(lines[n] for n in rough), [0], 0
-    for start in sorted(each.start for each in _candidates(text)):
+    for start in sorted(secret.start for secret in _candidates(text)):
         places.append(places[-1] + text.count("\n", cursor, start))
         cursor = start
-    return sorted({rough[each] for each in places[1:]})
+    return sorted({rough[index] for index in places[1:]})
 
 
 _suspect_lines = line_finder(_suspects)
@@ -176,7 +176,7 @@ def find_secrets(document: Document) -> Iterator[tuple[Span, str]]:
         line = document.lines[number]
         stop = number + (_MOST_LINES_IN_A_KEY if "-----BEGIN " in line else 1)
         text = "\n".join(document.lines[number:stop])
-        for start, end, name in (each for each in _secrets(text) if each.start < len(line)):
+        for start, end, name in (secret for secret in _secrets(text) if secret.start < len(line)):
             *above, last = text[:end].split("\n")
             yield Span(number, start, number + len(above), len(last)), name
 
@@ -187,7 +187,7 @@ def lines_without_secrets(lines: Sequence[str]) -> list[str]:
 
 def each_without_secrets(texts: Iterable[str]) -> list[str]:
     """Many texts at once, each put on one line."""
-    lines = [" ".join(each.split()) for each in texts]
+    lines = [" ".join(text.split()) for text in texts]
     for number in _suspects(lines):
         lines[number] = without_secrets(lines[number])
     return lines

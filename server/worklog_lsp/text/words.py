@@ -188,8 +188,8 @@ def shortens(short: str, whole: str) -> bool:
         # Inflection changes a word's end, and in some scripts adds to its beginning.
         stem = term[: max((3 * len(term) + 4) // 5, 5 if term.isascii() else 3)]
         if term.isascii():
-            return len(stem) >= 5 and any(each.startswith(stem) for each in known)
-        return stem in text or any(len(each) > 2 and each in term for each in known)
+            return len(stem) >= 5 and any(word.startswith(stem) for word in known)
+        return stem in text or any(len(word) > 2 and word in term for word in known)
 
     # Without spaces there are no words to go by, so the characters have to come in order.
     wide = [char for char in normal(short) if CJK.match(char) and not "\u3041" <= char <= "\u309f"]

@@ -50,7 +50,7 @@ def _require_type(type_: str) -> str:
 def _open_questions(project: Project, answers: Arguments) -> dict[str, str]:
     source = log_source(project) if answers.get("type") != "question" else None
     live = listable(log_of(source)) if source else []
-    return {each.citation: "" for each in live if each.type == "question"}
+    return {entry.citation: "" for entry in live if entry.type == "question"}
 
 
 def _removed_calls(project: Project, answers: Arguments) -> dict[str, str]:
@@ -147,7 +147,9 @@ def add_entry(
     source, type_ = require_log(project), _require_type(type)
     log, draft = log_of(source), Draft(project)
     headline = draft.fit(headline, as_headline)
-    bullets = [draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", each), as_bullet) for each in bullets]
+    bullets = [
+        draft.fit(re.sub(r"^\s*-\s+(?=[^\s\d])", "", bullet), as_bullet) for bullet in bullets
+    ]
     files = checked_files(draft, files, is_guarding=bool(avoid or _selection))
     if not headline:
         raise RefusedError("an entry needs a headline")
@@ -160,7 +162,7 @@ def add_entry(
             f"answers the question of {question.day}: {without_secrets(question.headline)}"
         )
         # Beside another question of that date, only a `supersedes:` line is sure to name this one.
-        if question.day and sum(each.type == "question" for each in log.on(question.day)) > 1:
+        if question.day and sum(entry.type == "question" for entry in log.on(question.day)) > 1:
             superseded.append(question)
     recorded = Recorded()
     recording.add_avoided(draft, recorded, avoid, files)

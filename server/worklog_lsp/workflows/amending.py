@@ -90,4 +90,4 @@ def sample_entries(project: Project) -> Change:
     if amended:
         regenerate(draft)
     draft.summary = f"Gave {counted(len(amended), 'entry', 'entries')} a sample."
-    return draft.change(appending=None if any(e.promoted for e in amended) else source.path)
+    return draft.change(appending=None if any(entry.promoted for entry in amended) else source.path)

@@ -75,11 +75,11 @@ def names(project: Project) -> object:
     numbers = {entry: number for number, entry in enumerate(_in_force(_log(project)))}
     listed, quoted = (
         {
-            n: [numbers[e] for e in found if e in numbers]
-            for n, found in each.items()
+            n: [numbers[entry] for entry in found if entry in numbers]
+            for n, found in paths.items()
             if not secret_named(n)
         }
-        for each in named_paths(project)
+        for paths in named_paths(project)
     )
     return listed, quoted, [*filter(is_pattern, listed)]
 
@@ -92,7 +92,7 @@ def index(project: Project) -> object:
 
 
 def _error_texts(entry: Entry) -> Iterator[str]:
-    for line in (each for each in (entry.headline, *entry.text.reasons) if "`" in each):
+    for line in (line for line in (entry.headline, *entry.text.reasons) if "`" in line):
         for text in (" ".join(span[2].split()) for span in code_spans(line)):
             is_error = len(text) >= _SHORTEST_ERROR and re.search(_LIKE_AN_ERROR, text)
             if is_error and not re.fullmatch(_COMMON_ERROR, text) and not secret_named(text):
@@ -103,7 +103,7 @@ def errors(project: Project) -> list[tuple[str, int]]:
     entries = enumerate(_in_force(_log(project)))
     found = [(text, number) for number, entry in entries for text in {*_error_texts(entry)}]
     counts = Counter(text for text, _ in found)
-    return [each for each in found if counts[each[0]] <= _MOST_ENTRIES_FOR_AN_ERROR]
+    return [pair for pair in found if counts[pair[0]] <= _MOST_ENTRIES_FOR_AN_ERROR]
 
 
 def _live_guards(project: Project) -> list[tuple[Guard, Entry]]:
@@ -121,7 +121,8 @@ def guarded_places(project: Project) -> object:
 
 
 _QUESTIONS: dict[str, Callable[[Project], Any]] = {
-    each.__name__: each for each in (records, names, index, errors, guarded_code, guarded_places)
+    function.__name__: function
+    for function in (records, names, index, errors, guarded_code, guarded_places)
 }
 
 
@@ -132,6 +133,6 @@ def answer(project: Project, question: str) -> Any:
     inputs = Inputs(project)
     value = _QUESTIONS[question](project)
     with suppress(UncacheableError):
-        states = {each: inputs.states[each] for each in inputs.all_of(project.snapshot.reads)}
+        states = {key: inputs.states[key] for key in inputs.all_of(project.snapshot.reads)}
         cache.store((str(project.root), question), (states | inputs.of_project(), value))
     return value

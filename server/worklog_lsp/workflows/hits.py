@@ -107,8 +107,8 @@ class NoteHit(NamedTuple):
 
 
 def with_a_log(project: Project) -> list[Project]:
-    found = [each for each in with_nested(project) if each.exists(each.root / LOG_PATH)]
-    return [require_log(each).project for each in found]
+    found = [own for own in with_nested(project) if own.exists(own.root / LOG_PATH)]
+    return [require_log(own).project for own in found]
 
 
 def histories(project: Project) -> list[Project]:

@@ -79,7 +79,7 @@ def driver_installation(project: Project) -> tuple[Change, dict[str, str]]:
     if content and content.fault:
         raise UsageError(f"{path} {content.fault.reason}")
     old, change = content.document if content else Document.of(""), Change()
-    attributes = (f"**/{each.files} merge={each.name}" for each in MERGE_DRIVERS.values())
+    attributes = (f"**/{driver.files} merge={driver.name}" for driver in MERGE_DRIVERS.values())
     if absent := [line for line in attributes if line not in old.lines]:
         after = old.apply([insert_lines(old, old.line_count, absent)])
         change = Change((FileChange(path, old if content else None, after),))

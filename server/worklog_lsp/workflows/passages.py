@@ -40,9 +40,9 @@ def _in_worksheet(source: Source) -> Iterator[Passage]:
     # A heading within a section is a passage with its reasons, unless it only dates those below.
     own = {section.heading for section in sheet.sections}
     titled = [
-        (each.line, each.stop)
-        for each in reversed(structure.headings)
-        if each not in own and not _OPENING.fullmatch(each.text)
+        (heading.line, heading.stop)
+        for heading in reversed(structure.headings)
+        if heading not in own and not _OPENING.fullmatch(heading.text)
     ]
     for start, stop in [*blocks, *titled, *structure.paragraphs]:
         if type_ := {DECISIONS: "decision", FINDINGS: "gotcha"}.get(sheet.section_at(start)):

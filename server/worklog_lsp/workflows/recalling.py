@@ -68,16 +68,16 @@ def recall(
         raise UsageError("the limit must be 1 or more")
     _require_a_memory(project, {})
     found: list[tuple[Hit | NoteHit, float | None]] = [
-        (Hit(each, entry), score)
-        for each in with_a_log(project)
-        for own in [text.removeprefix(f"{project.relative(each.root)}/")]
-        for entry, score in search(each, own).items()
+        (Hit(owner, entry), score)
+        for owner in with_a_log(project)
+        for own in [text.removeprefix(f"{project.relative(owner.root)}/")]
+        for entry, score in search(owner, own).items()
     ]
-    for each in with_nested(project):
+    for owner in with_nested(project):
         if is_path(project, text) and "/" in text:
-            found += [(hit, None) for hit in notes_about(each, project.root / text)]
+            found += [(hit, None) for hit in notes_about(owner, project.root / text)]
         else:
-            found += [(NoteHit(each, n), score) for n, score in search_notes(each, text).items()]
+            found += [(NoteHit(owner, n), score) for n, score in search_notes(owner, text).items()]
     found = sorted(without_copies(found), key=lambda pair: -(pair[1] or math.inf))[:limit]
     data = [vars(hit.data) | {"score": score} for hit, score in found]
     return Report(data, [hit.place(project) for hit, _ in found], NOTHING_RELATED)
@@ -98,9 +98,9 @@ def list_entries(
 ) -> Report:
     """List entries, in the order of the LOG."""
     hits = [
-        Hit(each, entry)
-        for each in histories(project)
-        for log in [log_of(require_log(each))]
+        Hit(owner, entry)
+        for owner in histories(project)
+        for log in [log_of(require_log(owner))]
         for entry in log.entries
         if not types or entry.type in types
         if not states or log.state(entry).split()[0] in states
@@ -117,11 +117,11 @@ def show(
 ) -> Report:
     """Print the entry that TEXT names, and whether it still holds."""
     hits, refusals = [], []
-    for each in histories(project):
+    for owner in histories(project):
         try:
-            hits.append(Hit(each, find_entry(log_of(require_log(each)), text)))
+            hits.append(Hit(owner, find_entry(log_of(require_log(owner)), text)))
         except RefusedError as refusal:
-            refusals.append(f"in {project.relative(each.root / LOG_PATH)}, {refusal}")
+            refusals.append(f"in {project.relative(owner.root / LOG_PATH)}, {refusal}")
     if len(hits) != 1:
         fitting = [f"{quoted(text)} fits an entry in {len(hits)} projects:"]
         fitting += [f"  {hit.place(project).label}" for hit in hits]

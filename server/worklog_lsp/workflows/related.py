@@ -95,13 +95,13 @@ PROPOSALS: dict[FileKind, Proposals] = {
 @tracked
 def _failures(project: Project) -> Log:
     """The live failures' headlines alone, which most edits of the LOG leave as they are."""
-    return Log([Entry(EntryText((each,)), n, 0) for n, each in enumerate(_headings(project))])
+    return Log([Entry(EntryText((heading,)), n, 0) for n, heading in enumerate(_headings(project))])
 
 
 @tracked
 def _headings(project: Project) -> list[str]:
     source = log_source(project)
-    return [each.text.lines[0] for each in log_of(source).live_failures] if source else []
+    return [entry.text.lines[0] for entry in log_of(source).live_failures] if source else []
 
 
 @tracked
@@ -121,9 +121,14 @@ def rules(proposals: Proposals) -> Rules:
         Wrong: - [ ] zip the exports on the fly
         Right: - [ ] write the exports to a file, and zip that
         """
-        project, found = source.project, [each for each in proposals(source) if each.is_open]
+        project, found = (
+            source.project,
+            [proposal for proposal in proposals(source) if proposal.is_open],
+        )
         # A file that repeats nothing does not read the LOG, so an edit there leaves it alone.
-        if not found or not (found[0].entry or _any_repeats(project, (*(e.text for e in found),))):
+        if not found or not (
+            found[0].entry or _any_repeats(project, (*(entry.text for entry in found),))
+        ):
             return
         log = log_of(log_file := require_log(project))
         for proposal in found:
@@ -156,7 +161,9 @@ def as_change(places: Sequence[Place]) -> Change:
 
 def _related_history(project: Project, proposal: Proposal) -> Change:
     log, found = log_of(require_log(project)), search(project, proposal.text)
-    return as_change([as_place(project, log, e) for e in found if e is not proposal.entry])
+    return as_change(
+        [as_place(project, log, entry) for entry in found if entry is not proposal.entry]
+    )
 
 
 def actions(source: Source, span: Span, proposals: Proposals) -> Iterator[Action]:

@@ -75,14 +75,14 @@ def _work_log(listed: files.Listed) -> tuple[Data, Place]:
         blocked = re.sub(r"^(?=\d)", "part ", item.text("Blocks"))
         detail = f"blocks {blocked}" if blocked else "open"
         rows.append(row_at(source, item.line, "item", f"#{item.id} {item.name}", detail))
-    rows += [row_at(source, each.line, "item", each.title, "open") for each in log.loose_items]
+    rows += [row_at(source, item.line, "item", item.title, "open") for item in log.loose_items]
     return data, row_at(source, 0, "work log", name, log.progress, rows)
 
 
 @operation("list", "listWorkLogs", "List Work Logs", "--json")
 def list_work_logs(project: Project) -> Report:
     """List every file in docs/worklogs, with its state."""
-    found = [_work_log(listed) for each in with_nested(project) for listed in files.listing(each)]
+    found = [_work_log(listed) for own in with_nested(project) for listed in files.listing(own)]
     places = [
         Place(f"{data['slug']}: {data['label']}", place.location, data["progress"], place.kind)
         for data, place in found
@@ -115,7 +115,8 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
     for type_, label in groups.items():
         entries = (entry for entry in live if entry.type == type_)
         rows += _group(
-            label, (replace(as_place(project, log, e), label=e.headline) for e in entries)
+            label,
+            (replace(as_place(project, log, entry), label=entry.headline) for entry in entries),
         )
     to_review, reverts = [*all_doubts(project, log)], unrecorded_reverts(project)
     rows += _group(
@@ -137,10 +138,10 @@ def _history(source: Source, lists_dead_ends: bool) -> tuple[Data, Place]:
         "brief_through": read_brief(brief.document).through if brief else None,
         "brief_behind": behind,
         "open_questions": [
-            {"date": e.day, "headline": e.headline, "file": file, "line": span.line + 1}
-            for e in live
-            if e.type == "question"
-            for file, span in [source.at(e.heading_span)]
+            {"date": entry.day, "headline": entry.headline, "file": file, "line": span.line + 1}
+            for entry in live
+            if entry.type == "question"
+            for file, span in [source.at(entry.heading_span)]
         ],
         "has_merge_drivers": drivers,
         "to_review": len(to_review) + len(reverts),
@@ -173,26 +174,28 @@ def _plan(source: Source) -> Place:
 
 
 def _included(sources: Iterable[Source | None]) -> Iterator[Source]:
-    return (each for each in sources if each and not each.project.is_excluded(each.path))
+    return (source for source in sources if source and not source.project.is_excluded(source.path))
 
 
 def _overview(project: Project, data: Data, lists_dead_ends: bool) -> list[Place]:
     """The overview's rows. The same facts are added to `data`, for JSON."""
     # A work log that is broken may well be an active one, while a diary is none.
     logs = [
-        _work_log(each)
-        for each in files.listing(project)
-        if each.label != "closed" and not project.is_excluded(each.source.path)
-        if each.label == "active" or has_mark(each.source.document)
+        _work_log(listed)
+        for listed in files.listing(project)
+        if listed.label != "closed" and not project.is_excluded(listed.source.path)
+        if listed.label == "active" or has_mark(listed.source.document)
     ]
-    sheets = [(each, worksheet_place(each)) for each in _included(worksheet_files.sources(project))]
+    sheets = [
+        (sheet, worksheet_place(sheet)) for sheet in _included(worksheet_files.sources(project))
+    ]
     history = [_history(source, lists_dead_ends)] if (source := log_source(project)) else []
     plans = _included(project.readable(p) for p in find_plans(project) if not doc_for(project, p))
-    rows = [(each, _plan(each)) for each in plans]
-    data["work_logs"] += [each for each, _ in logs if each["label"] == "active"]
-    data["histories"] += [each for each, _ in history]
-    data["worksheets"] += [overview(each) for each, place in sheets if place.children]
-    data["plans_ready"] += [each.path for each, _ in rows if is_ready(each)]
+    rows = [(plan, _plan(plan)) for plan in plans]
+    data["work_logs"] += [facts for facts, _ in logs if facts["label"] == "active"]
+    data["histories"] += [facts for facts, _ in history]
+    data["worksheets"] += [overview(sheet) for sheet, place in sheets if place.children]
+    data["plans_ready"] += [plan.path for plan, _ in rows if is_ready(plan)]
     return [
         *_group("Work logs", (place for _, place in logs)),
         *_group("Worksheets", (place for _, place in reversed(sheets) if place.children)),
@@ -206,9 +209,9 @@ def status(project: Project, _lists_dead_ends: bool = True) -> Report:
     """Show what is active, open, behind and ready."""
     data: Data = {"work_logs": [], "histories": [], "worksheets": [], "plans_ready": []}
     places: list[Place] = []
-    for each in with_nested(project):
-        rows = _overview(each, data, _lists_dead_ends)
-        nested = (replace(row, detail="") for row in _group(project.relative(each.root), rows))
-        places += rows if each.root == project.root else nested
+    for own in with_nested(project):
+        rows = _overview(own, data, _lists_dead_ends)
+        nested = (replace(row, detail="") for row in _group(project.relative(own.root), rows))
+        places += rows if own.root == project.root else nested
     data["history"] = next((h for h in data["histories"] if h["project"] == project.root), None)
     return Report(data, places, "Nothing is active, open or waiting in this project.")

@@ -21,9 +21,11 @@ _HEADLINE_LENGTH = 120
 
 def promote_to_log(source: Source, passage: Passage, type_: str) -> Change:
     lines, own = source.document.lines, range(passage.start, passage.stop)
-    fences = [range(*each) for each in scan_blocks(source.document).fences if each.start in own[1:]]
-    code = [dedent("\n".join(lines[each.start : each.stop])) for each in fences]
-    prose = ["" if any(n in each for each in fences) else lines[n] for n in own]
+    fences = [
+        range(*fence) for fence in scan_blocks(source.document).fences if fence.start in own[1:]
+    ]
+    code = [dedent("\n".join(lines[fence.start : fence.stop])) for fence in fences]
+    prose = ["" if any(n in fence for fence in fences) else lines[n] for n in own]
     first, *bullets = points_in(prose) or [""]
     opening = passage.opening.match(first)
     headline = first[opening.end() :] if opening else first

@@ -54,16 +54,16 @@ def why(
     ] = None,
 ) -> Report:
     """Show what the history says about files, failures first. Default: the current folder."""
-    files = [*dict.fromkeys(each.resolve() for each in paths)]
+    files = [*dict.fromkeys(path.resolve() for path in paths)]
     if base is not None:
         changed = changed_files(project, base)
-        files = [each for each in changed if not files or any(map(each.is_relative_to, files))]
+        files = [path for path in changed if not files or any(map(path.is_relative_to, files))]
     elif not files:
         files = [Path.cwd().resolve()]
     names_files = len(files) > 1 or base is not None
-    files += [r for each in files if each.is_dir() for r in nested_roots(project.snapshot, each)]
+    files += [r for path in files if path.is_dir() for r in nested_roots(project.snapshot, path)]
     # An editor asks after each edit, and the LOG is no source file.
-    files = [each for each in files if ".worklog" not in each.parts[-3:-1]]
+    files = [path for path in files if ".worklog" not in path.parts[-3:-1]]
     found = mentions(project.snapshot, files)
     named: dict[Entry | Note, tuple[Hit | NoteHit, list[str]]] = {}
     for hit, path in found:
@@ -89,7 +89,9 @@ def why(
 def unfollowed(snapshot: Snapshot, paths: Sequence[Path], consequence: str) -> list[str]:
     """What a query may have missed, in a sentence for each history."""
     notes = []
-    projects = {each.root: each for path in paths for each in histories_above(snapshot, path)}
+    projects = {
+        project.root: project for path in paths for project in histories_above(snapshot, path)
+    }
     for project in projects.values():
         if names := unfollowed_names(project):
             is_shallow = project.git.ask(Repository.is_shallow)

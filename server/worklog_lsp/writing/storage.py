@@ -87,7 +87,7 @@ def write(change: Change) -> list[str]:
         reason = error.strerror or str(error)
         if isinstance(error, PermissionError) and sys.platform == "win32":
             reason = "another program has it open, or it is protected"
-        left = listed([each.name for each in _undo(written)])
+        left = listed([path.name for path in _undo(written)])
         state = (
             f"{left} had been written, and could not be put back" if left else "nothing was changed"
         )

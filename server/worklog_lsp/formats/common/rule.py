@@ -79,7 +79,7 @@ class Rules(list[Rule]):
 
         def register(check: Check) -> Check:
             prose, *labelled = re.split(r"\n *(?:Wrong|Right|Fix):", check.__doc__ or "")
-            summary, why = (" ".join(each.split()) for each in prose.split("\n\n", 1))
+            summary, why = (" ".join(paragraph.split()) for paragraph in prose.split("\n\n", 1))
             wrong, right, fix = [*map(_field, labelled), ""][:3]
             self.append(Rule(code, severity, summary, why, wrong, fix, check, right, **flags))
             return check

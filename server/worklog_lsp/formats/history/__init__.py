@@ -37,13 +37,13 @@ def _find_log(project: Project) -> list[Path]:
 
 def _review_brief(_: Source, raised: list[Raised]) -> list[Raised]:
     # A BRIEF in conflict is regenerated whole, so nothing else in it is worth a look.
-    if conflicts := [(rule, each) for rule, each in raised if rule.about_conflicts]:
+    if conflicts := [(rule, finding) for rule, finding in raised if rule.about_conflicts]:
         return conflicts
-    edited = {each.span for rule, each in raised if rule.check is brief.brief_edited}
+    edited = {finding.span for rule, finding in raised if rule.check is brief.brief_edited}
     return [
-        (rule, each)
-        for rule, each in raised
-        if rule.check is not brief.brief_reworded or each.span not in edited
+        (rule, finding)
+        for rule, finding in raised
+        if rule.check is not brief.brief_reworded or finding.span not in edited
     ]
 
 
@@ -88,6 +88,6 @@ LEGACY = FileKind(
     find=_finder(LEGACY_LOG_PATH),
     rules=maintenance.LEGACY_RULES,
     recognises=lambda source: has_old_layout(source.document),
-    review=lambda _, raised: [each for each in raised if each[0] in maintenance.LEGACY_RULES],
+    review=lambda _, raised: [pair for pair in raised if pair[0] in maintenance.LEGACY_RULES],
 )
 KINDS = (LOG, BRIEF, LEGACY)

@@ -92,7 +92,7 @@ def generated_markers(source: Source) -> Problems:
     if doc is None or doc.is_paired:
         return
     starts, ends = (
-        [n for n, is_start in doc.markers if is_start == each] for each in (True, False)
+        [n for n, is_start in doc.markers if is_start == wanted] for wanted in (True, False)
     )
     if repeated := starts[1:] or ends[1:]:
         line, message = repeated[0], "This marker is repeated. A doc has one start and one end."
@@ -166,7 +166,7 @@ def documented_file_missing(source: Source) -> Problems:
         line = source.document.lines[row.line]
         others = (git_facts.as_path(code[2]) for code in code_spans(line))
         names_new_place = re.search(r"(?i)relocated|moved|renamed", line) and any(
-            each and is_there(each) for each in others
+            other and is_there(other) for other in others
         )
         if is_there(path) or _SAYS_GONE.search(cell.raw if cell else line) or names_new_place:
             continue
@@ -191,7 +191,9 @@ def documented_file_missing(source: Source) -> Problems:
 
 def _with_checksum(document: Document, line: int, edits: list[Edit]) -> list[Edit]:
     """Add an edit of the row's checksum, so that our fix does not count as a person's edit."""
-    old, new = (Passage(line, [each.lines[line]]) for each in (document, document.apply(edits)))
+    old, new = (
+        Passage(line, [version.lines[line]]) for version in (document, document.apply(edits))
+    )
     for number in record_lines(document):
         for found in re.finditer(r"\w+", document.lines[number]):
             if found[0] == old.checksum_like(found[0]):

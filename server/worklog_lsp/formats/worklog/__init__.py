@@ -13,7 +13,7 @@ from .rules import decisions, identity, sections, tables
 
 def _review(source: Source, raised: list[Raised]) -> list[Raised]:
     if files.link_in(source.project, source.path):
-        raised = [(rule, each) for rule, each in raised if not rule.stops_the_check]
+        raised = [(rule, finding) for rule, finding in raised if not rule.stops_the_check]
     document = source.document
     blocks, log = scan_blocks(document), read_worklog(document)
     # A status line without its `-->` hides the lines below it, which is no fault of theirs.
@@ -21,12 +21,16 @@ def _review(source: Source, raised: list[Raised]) -> list[Raised]:
         start == 0 and stop > 1 for start, stop in blocks.comments
     )
     if not has_mark(document) or runs_on or (log.status.is_marked and 0 in blocks.unclosed):
-        return [(rule, each) for rule, each in raised if rule.about_identity or rule.about_the_file]
+        return [
+            (rule, finding)
+            for rule, finding in raised
+            if rule.about_identity or rule.about_the_file
+        ]
     if blocks.unclosed:
-        raised = [(rule, each) for rule, each in raised if not rule.about_absence]
+        raised = [(rule, finding) for rule, finding in raised if not rule.about_absence]
     if log.is_closed:
         # Nothing will be done about a nudge any more.
-        return [(rule, each) for rule, each in raised if rule.severity.fails]
+        return [(rule, finding) for rule, finding in raised if rule.severity.fails]
     return raised
 
 

@@ -104,8 +104,10 @@ def is_active(source: Source) -> bool:
 
 def active(project: Project) -> list[Source]:
     # A line 1 that only begins as it should is listed too, so that choosing it says what is wrong.
-    found = (each.source for each in listing(project) if each.label in ("active", _MALFORMED))
-    return [each for each in found if is_active(each) and not project.is_excluded(each.path)]
+    found = (row.source for row in listing(project) if row.label in ("active", _MALFORMED))
+    return [
+        source for source in found if is_active(source) and not project.is_excluded(source.path)
+    ]
 
 
 def path_for(project: Project, slug: str) -> Path:
@@ -127,7 +129,7 @@ def choose(project: Project, slug: str | None) -> Source:
     require_included(project, path)
     source = project.source(path)
     if source is None:
-        known = "".join(f"\n  {each.name}: {each.label}" for each in listing(project))
+        known = "".join(f"\n  {row.name}: {row.label}" for row in listing(project))
         raise RefusedError(f"{path.name} is missing (searched {path.parent}){known}")
     if fault := source.content.fault:
         raise RefusedError(f"{source.relative} {fault.reason}")

@@ -71,14 +71,14 @@ def _histories(
     repository: Repository, starts: frozenset[_Start], slugs: frozenset[str]
 ) -> dict[_Start, _History]:
     """One walk, however many work logs there are."""
-    commits = repository.commits_since(min(each.created for each in starts), MOST_COMMITS)
+    commits = repository.commits_since(min(start.created for start in starts), MOST_COMMITS)
     changes: dict[str, list[tuple[Commit, FileStatus]]] = defaultdict(list)
     for commit in commits:
         for file in commit.files:
             changes[file.path].append((commit, file))
     names = {name for name in changes if name.startswith(f"{FOLDER}/")}
     gone = {name for name in names if posixpath.basename(name)[:-3] not in slugs}
-    wanted = gone.union(each.path for each in starts)
+    wanted = gone.union(start.path for start in starts)
     documents = repository.documents_at(
         [(commit.id, name) for name in wanted for commit, _ in changes[name][:_MOST_VERSIONS]]
     )
@@ -172,7 +172,7 @@ def _status(version: _Version, part: Part) -> str | None:
 
 def _run(versions: list[_Version], part: Part, status: str | None) -> list[_Version]:
     """The newest versions, as far back as the part has this status."""
-    return [*takewhile(lambda each: _status(each, part) == status, versions)]
+    return [*takewhile(lambda version: _status(version, part) == status, versions)]
 
 
 def candidates(source: Source, part: Part) -> Candidates:
@@ -192,7 +192,7 @@ def candidates(source: Source, part: Part) -> Candidates:
     work = [*filter(_is_work, commits)]
 
     slug, name = source.path.stem, _terms(part.name)
-    own = {slug, *(posixpath.basename(each.path)[:-3] for each in history.versions)}
+    own = {slug, *(posixpath.basename(version.path)[:-3] for version in history.versions)}
     foreign = _slugs(source.project) - own
     cited = tuple(p.hash for p in read_worklog(source.document).parts if p.hash and p.id != part.id)
 
@@ -206,7 +206,7 @@ def candidates(source: Source, part: Part) -> Candidates:
         weaker = (is_numbered, is_titled, done <= at <= began)
         is_opening = commit.subject.lower().startswith(f"{slug}:")
         named = is_ours and is_numbered
-        return named and is_opening, named, *(is_free and each for each in weaker)
+        return named and is_opening, named, *(is_free and sign for sign in weaker)
 
     found = {commit: signs(commit) for commit in work}
     likely = sorted((c for c in work if any(found[c])), key=found.__getitem__, reverse=True)
@@ -214,8 +214,8 @@ def candidates(source: Source, part: Part) -> Candidates:
     if certain in likely:
         likely.sort(key=lambda commit: commit != certain)
     others = sorted(
-        (each for each in work if not any(found[each])),
-        key=lambda each: (-len(name & _terms(each.subject)), each.date != part.text("Since")),
+        (commit for commit in work if not any(found[commit])),
+        key=lambda commit: (-len(name & _terms(commit.subject)), commit.date != part.text("Since")),
     )
     return Candidates(likely, others, certain in likely)
 
@@ -227,7 +227,9 @@ def _certain_commit(source: Source, part: Part, history: _History) -> Commit | N
         r"(?![.–-]\d|\s*(?:[,&+/]|and|to)\s*(?:part\s*)?#?\d)"
     )
     # A revert or a fix-up quotes the subject further along, and puts its commit in doubt.
-    naming = [each for each in history.commits if opening.search(each.subject) and _is_work(each)]
+    naming = [
+        commit for commit in history.commits if opening.search(commit.subject) and _is_work(commit)
+    ]
     if (
         len(naming) != 1
         or not opening.match(naming[0].subject)
@@ -249,7 +251,7 @@ def status_day(source: Source, part: Part) -> str:
     """The day on which the part got its status: today, unless that is committed."""
     history = _read_history(source)
     run = _run(history.versions, part, part.status) if history else []
-    written = (row.text("Since") for each in run if (row := _row(each, part)))
+    written = (row.text("Since") for version in run if (row := _row(version, part)))
     first = run[-1].commit.author_date if run else str(source.project.today)
     return next(filter(parse_iso, written), first)
 
@@ -258,8 +260,8 @@ def committed_line_one(repository: Repository, name: str) -> tuple[str, str]:
     """The last sound status line that git has of a file, and the day of its first commit."""
     commits = repository.log(f"-{_MOST_VERSIONS}", "--name-status", "--no-renames", paths=[name])
     # Before a deletion, the name was another work log's.
-    own = [*takewhile(lambda each: all(file.letter != "D" for file in each.files), commits)]
-    documents = repository.documents_at([(each.id, name) for each in own]).values()
+    own = [*takewhile(lambda commit: all(file.letter != "D" for file in commit.files), commits)]
+    documents = repository.documents_at([(commit.id, name) for commit in own]).values()
     sound = (d.lines[0] for d in documents if read_status_line(d.lines[0]).verdict != "malformed")
     return next(sound, ""), own[-1].author_date if own else ""
 
@@ -283,8 +285,8 @@ def successors(source: Source, part: Part) -> list[Commit]:
     history = _read_history(source)
     old = source.project.git.ask(Repository.commit, part.hash)
     copies = [
-        each
-        for each in (history.commits if history else ())
-        if old and (each.subject, each.author_date) == (old.subject, old.author_date)
+        commit
+        for commit in (history.commits if history else ())
+        if old and (commit.subject, commit.author_date) == (old.subject, old.author_date)
     ]
     return copies or candidates(source, part).likely

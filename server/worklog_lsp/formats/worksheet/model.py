@@ -97,7 +97,9 @@ class Worksheet:
 def section_lines(document: Document, name: str) -> list[str]:
     """The text of every section of that name, without blank lines."""
     sections = read_worksheet(document).named(name)
-    lines = (line for each in sections for line in document.lines[each.heading.body : each.stop])
+    lines = (
+        line for section in sections for line in document.lines[section.heading.body : section.stop]
+    )
     return [line.rstrip() for line in lines if line.strip()]
 
 
@@ -111,7 +113,8 @@ def _name_of(heading: Heading, is_first: bool) -> str:
     ending = "(?: next steps)?$" if is_first and heading.level == 1 else r"\b"
     key = heading_key(heading.text)
     return next(
-        (n for n, each in _HEADING_PATTERNS.items() if re.match(f"(?:{each}){ending}", key)), ""
+        (n for n, pattern in _HEADING_PATTERNS.items() if re.match(f"(?:{pattern}){ending}", key)),
+        "",
     )
 
 
@@ -167,7 +170,7 @@ def read_worksheet(document: Document) -> Worksheet:
         Comment(block, text)
         for block in structure.quotes
         if _section_at(sections, block.start) != RESPONSE
-        if (text := joined([each.lstrip(" \t>") for each in document.lines[slice(*block)]]))
+        if (text := joined([line.lstrip(" \t>") for line in document.lines[slice(*block)]]))
     ]
     first = structure.headings[0] if structure.headings else None
     is_title = first and not any(section.heading is first for section in sections)

@@ -67,7 +67,7 @@ def add_sections(document: Document, names: Sequence[str]) -> list[Edit]:
     places: dict[int, list[str]] = {}
     for name in names:
         later = (
-            s.heading.line for each in order[order.index(name) + 1 :] for s in sheet.named(each)
+            s.heading.line for later in order[order.index(name) + 1 :] for s in sheet.named(later)
         )
         places.setdefault(next(later, document.line_count), []).extend(["", f"{hashes} {name}"])
     return [insert_block(document, line, lines[1:]) for line, lines in places.items()]
@@ -106,7 +106,7 @@ def drop(source: Source, task: Task) -> Change:
     )
     document = draft.source(source.path).document
     end = Span.at(line, len(document.lines[line]))
-    draft.edit(source.path, [Edit(end, "".join(document.newline + each for each in details))])
+    draft.edit(source.path, [Edit(end, "".join(document.newline + detail for detail in details))])
     start = document.lines[line].index(_DROPPED)
     draft.leave_to_user(source.path, Span.on(line, start, start + len(_DROPPED)))
     return draft.change()

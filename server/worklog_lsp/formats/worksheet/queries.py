@@ -48,17 +48,21 @@ def _terms(text: str) -> frozenset[str]:
 def _answered(reply: str, comments: list[Comment], taken: set[Comment]) -> Comment | None:
     """The comment whose opening it quotes, or else with which it shares most words."""
     said = words.key(reply)
-    quotes = {each: key for each in comments if (key := _opening(each.text)) in said}
+    quotes = {comment: key for comment in comments if (key := _opening(comment.text)) in said}
     if quotes:
         # "Use Postgres" is a piece of "Do not use Postgres", so the longest quote is the one meant.
-        return max(quotes, key=lambda each: (len(quotes[each]), each not in taken))
+        return max(quotes, key=lambda comment: (len(quotes[comment]), comment not in taken))
     if quote := _QUOTE.search(reply):
         # It names its comment, which may have been deleted since.
-        fits = (each for each in comments if words.key(each.text).startswith(words.key(quote[1])))
+        fits = (
+            comment
+            for comment in comments
+            if words.key(comment.text).startswith(words.key(quote[1]))
+        )
         return next(fits, None)
     terms = _terms(reply)
-    asked = {each: _terms(each.text) for each in comments}
-    best = max(comments, key=lambda each: len(asked[each] & terms))
+    asked = {comment: _terms(comment.text) for comment in comments}
+    best = max(comments, key=lambda comment: len(asked[comment] & terms))
     return best if 2 * len(asked[best] & terms) > min(len(asked[best]), len(terms)) else None
 
 
@@ -68,7 +72,7 @@ def unanswered(source: Source) -> list[Comment]:
     taken: set[Comment] = set()
     for reply in _replies(source.document) if comments else ():
         taken.update(filter(None, [_answered(reply, comments, taken)]))
-    return [each for each in comments if each not in taken]
+    return [comment for comment in comments if comment not in taken]
 
 
 def newly_ticked(source: Source) -> list[Task]:
@@ -185,7 +189,7 @@ def _flips(old: Iterable[Task], new: Iterable[Task]) -> tuple[list[str], ...]:
 
 def _recognised(old: list[Task], new: list[Task]) -> list[Task]:
     """A question with its answer after it, or a todo flipped with a remark, is still itself."""
-    known, present = ({task.key for task in each} for each in (old, new))
+    known, present = ({task.key for task in side} for side in (old, new))
     gone = {task.key: task for task in old if task.key not in present}
 
     def recognise(task: Task) -> Task:
@@ -204,8 +208,8 @@ def _compare(source: Source, before: Document) -> Changes:
     old, new = read_worksheet(before), read_worksheet(source.document)
     then, now = _by_section(before), _by_section(source.document)
     tasks = old.tasks, _recognised(old.tasks, new.tasks)
-    todos = _flips(*([task for task in each if not task.is_question] for each in tasks))
-    questions = _flips(*([task for task in each if task.is_question] for each in tasks))
+    todos = _flips(*([task for task in side if not task.is_question] for side in tasks))
+    questions = _flips(*([task for task in side if task.is_question] for side in tasks))
     known = {line.strip() for line in before.lines}
     comments = [
         " ".join(fresh)

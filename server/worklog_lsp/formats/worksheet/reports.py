@@ -27,7 +27,7 @@ def worksheet_place(source: Source) -> Place:
 @operation("worksheet list", "listWorksheets", "List Worksheets", "--json")
 def list_worksheets(project: Project) -> Report:
     """List the worksheets, with their open todos and questions."""
-    sources = [source for each in with_nested(project) for source in files.sources(each)]
+    sources = [source for own in with_nested(project) for source in files.sources(own)]
     data, places = [*map(queries.overview, sources)], [*map(worksheet_place, sources)]
     return Report(data, places, "There are no worksheets.")
 
@@ -37,8 +37,8 @@ def search(
     project: Project, text: Annotated[str, About(ask="What to look for", takes_words=True)]
 ) -> Report:
     """Show the worksheet lines that hold TEXT."""
-    found = [match for each in with_nested(project) for match in queries.search(each, text)]
-    places = [Place(each.text, Location(each.path, Span.at(each.line - 1))) for each in found]
+    found = [match for own in with_nested(project) for match in queries.search(own, text)]
+    places = [Place(match.text, Location(match.path, Span.at(match.line - 1))) for match in found]
     return Report(found, places, "No worksheet has that text.")
 
 
@@ -50,17 +50,19 @@ def changes(
     since: Annotated[str, About("The revision to compare with. Default: HEAD.")] = "HEAD",
 ) -> Report:
     """Show what was ticked, reopened, deleted and commented."""
-    sources = [source for each in with_nested(project) for source in files.sources(each)]
+    sources = [source for own in with_nested(project) for source in files.sources(own)]
     if name is not None:
-        exact = [each for each in sources if each.path == Path(name).resolve()]
-        if not (sources := exact or [each for each in sources if name in each.relative]):
+        exact = [source for source in sources if source.path == Path(name).resolve()]
+        if not (sources := exact or [source for source in sources if name in source.relative]):
             raise UsageError(f"no worksheet is called {quoted(name)}; `worksheet list` shows them")
-    found = [c for each in sources if (c := queries.changes(each, since)).sections_touched]
+    found = [c for source in sources if (c := queries.changes(source, since)).sections_touched]
     places = []
-    for each in found:
-        lines = [f"sections touched: {', '.join(each.sections_touched)}"]
-        for field in fields(each)[2:]:
+    for changes in found:
+        lines = [f"sections touched: {', '.join(changes.sections_touched)}"]
+        for field in fields(changes)[2:]:
             label = field.name.replace("s_", " ").replace("_", " ").removesuffix("s")
-            lines += [f"{label}: {text}" for text in getattr(each, field.name)]
-        places.append(Place(each.path.name, Location(each.path, Span.at(0)), "\n".join(lines)))
+            lines += [f"{label}: {text}" for text in getattr(changes, field.name)]
+        places.append(
+            Place(changes.path.name, Location(changes.path, Span.at(0)), "\n".join(lines))
+        )
     return Report(found, places, f"No worksheet has changed since {since}.")

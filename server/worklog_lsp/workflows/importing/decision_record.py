@@ -85,7 +85,7 @@ def _is_a_header(row: str) -> bool:
 
 def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[str]:
     """What a field has: in the front matter, in a list above the sections, or under a heading."""
-    sections = [each for each in headings[1:] if each.level > 1] or headings[1:]
+    sections = [heading for heading in headings[1:] if heading.level > 1] or headings[1:]
     for number, line in enumerate(lines[: sections[0].line if sections else None]):
         if re.match(r"\s*\|?[\s:]*-+[\s:]*\|", line) and 0 < number < len(lines) - 1:
             titles, cells = (lines[number + step].split("|") for step in (-1, 1))
@@ -93,7 +93,7 @@ def _values(lines: list[str], headings: list[Heading], label: str) -> Iterator[s
             yield from (c.strip() for t, c in columns if re.fullmatch(rf"(?i)\W*(?:{label})\W*", t))
         # Several fields may share a line.
         pieces = re.split(r" [|·•] (?=[*_]*\w[\w ]*[*_]*:)", line)
-        for field in filter(None, (re.match(_FIELD.format(label), each) for each in pieces)):
+        for field in filter(None, (re.match(_FIELD.format(label), piece) for piece in pieces)):
             if line.startswith("|") and _is_a_header(line):
                 continue
             below = re.match(
@@ -179,13 +179,13 @@ def _first_paragraph(text: str) -> list[str]:
     """The first paragraph and, if it only leads up to a list, the items of that list."""
     text = re.sub(r"\n\s*\n(?= {2,}[^\s*+-])", " ", text)
     blocks = re.split(r"\n\s*\n|\n(?=\s*(?:[-*+]|\d+[.)])\s)", text.strip())
-    points = [" ".join(each.lstrip("> ").split()) for each in blocks if each.strip()]
+    points = [" ".join(block.lstrip("> ").split()) for block in blocks if block.strip()]
     taken = points[:1]
     for point in points[1:] if taken and not re.search(r"[.!?。][\"')*]*$", taken[0]) else ():
         if not re.match(r"(?:[-*+]|\d+[.)])\s", point) and (len(taken) > 1 or taken[0][-1] != ":"):
             break
         taken.append(point)
-    taken = [re.sub(r"^(?:[-*+]|\d+[.)])\s+", "", each) for each in taken]
+    taken = [re.sub(r"^(?:[-*+]|\d+[.)])\s+", "", point) for point in taken]
     is_cut = taken[6:] or (taken and taken[-1].endswith(":"))
     return [*map(_cut, taken[:6]), *(["…"] if is_cut else [])]
 
@@ -216,7 +216,7 @@ def foreign_record(document: Document) -> DecisionRecord:
 def read_record(document: Document) -> DecisionRecord:
     lines, headings = _visible_lines(document), read_structure(document).headings
     titles = [
-        *(each.text for each in headings[:1] if each.level == 1),
+        *(heading.text for heading in headings[:1] if heading.level == 1),
         *_values(lines, headings, "title"),
     ]
     written = next(filter(None, _values(lines, headings, "stat(?:us|ut|[eo])")), "").strip("\"' |")
@@ -229,9 +229,9 @@ def read_record(document: Document) -> DecisionRecord:
     dated = "\n".join(_values(lines, headings, "date|decided(?: on)?|decision date"))
     dated = dated or "\n".join(_values(lines, headings, "created"))
     dated = re.sub(r"(\d{4})-([A-Za-z]{3,9})-(\d\d?)", r"\3 \2 \1", dated)
-    days = [parse_loosely(each) for each in re.findall(DATE_LIKE, dated)[:1]]
+    days = [parse_loosely(written_day) for written_day in re.findall(DATE_LIKE, dated)[:1]]
     decision = next(
-        (each for each in headings[1:] if _DECISION.match(heading_key(each.text))), None
+        (heading for heading in headings[1:] if _DECISION.match(heading_key(heading.text))), None
     )
     return DecisionRecord(
         _plain_title(titles[0]) if titles else "",

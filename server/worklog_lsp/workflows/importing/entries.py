@@ -27,7 +27,9 @@ def entries_of(
     survey: Survey, log: Log, today: str, reasons: Mapping[str, str]
 ) -> Iterator[list[str]]:
     """`reasons` are the user's own bullets, by key."""
-    citations = {key: e.citation for key, e in survey.entries.items() if not log.successor(e)}
+    citations = {
+        key: entry.citation for key, entry in survey.entries.items() if not log.successor(entry)
+    }
     written: set[str] = set()
     for found in survey.candidates:
         day, headline = (

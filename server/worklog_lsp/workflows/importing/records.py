@@ -45,7 +45,7 @@ def record_folders(project: Project) -> list[str]:
     """The tracked folders that are named as such folders usually are."""
     files = project.git.ask(Repository.tracked_files) or ()
     folders = {name.rpartition("/")[0] for name in files if re.search(_DOCUMENT, name)}
-    return sorted(each for each in folders if re.search(_USUAL_FOLDER, each))
+    return sorted(folder for folder in folders if re.search(_USUAL_FOLDER, folder))
 
 
 def _entry_of(project: Project, log: Log, name: str, title: str, day: str) -> Entry | None:
@@ -53,8 +53,13 @@ def _entry_of(project: Project, log: Log, name: str, title: str, day: str) -> En
     names = [name]
     with suppress(GitFailedError):
         names += earlier_names(project, name)
-    naming = [e for each in names for e in log.by_name.get(each, ()) if each in e.text.arrow_names]
-    own = [each for each in naming if words.key(each.headline) == words.key(title)]
+    naming = [
+        entry
+        for path in names
+        for entry in log.by_name.get(path, ())
+        if path in entry.text.arrow_names
+    ]
+    own = [entry for entry in naming if words.key(entry.headline) == words.key(title)]
     # The record may have been given another title since. 0.3.0 left no mark, but took its date.
     decisions = (entry for entry in naming if entry.type == "decision")
     alone = [entry for entry in decisions if entry.text.is_imported or str(entry.day) == day]
@@ -84,7 +89,7 @@ def _first_days(repository: Repository, names: tuple[str, ...]) -> dict[str, str
         options = ("--diff-filter=A", "--name-status", "--no-renames")
         commits = repository.log(*options, paths=[*present]) if present else []
         # The first commit of a shallow clone only seems to add all files.
-        whole = (each for each in commits if each.parents or not repository.is_shallow())
+        whole = (commit for commit in commits if commit.parents or not repository.is_shallow())
         adding = {f.path: commit for commit in whole for f in commit.files if f.path in present}
         days |= {present[name]: commit.author_date for name, commit in adding.items()}
         earlier: dict[str, str] = {}

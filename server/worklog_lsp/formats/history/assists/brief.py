@@ -31,13 +31,15 @@ def completions(source: Source, position: Position) -> Iterator[Completion]:
     if folded is None or not re.fullmatch(r"(?:[-*+]\s?.*)?", typed):
         return
     above = [
-        each
-        for heading, each in read_brief(source.document).sections
+        section
+        for heading, section in read_brief(source.document).sections
         if heading.line < position.line
     ]
     section, log = above[-1] if above else None, log_of(folded)
-    others = (each for each in citations_of(project) if each.claim.line != position.line)
-    cited = {each.entry for each in others if each.claim.section is section}
+    others = (
+        citation for citation in citations_of(project) if citation.claim.line != position.line
+    )
+    cited = {citation.entry for citation in others if citation.claim.section is section}
     # The whole line is replaced, so an entry must have all of its words.
     wanted = re.findall(r"[^\s—:]+", source.document.lines[position.line].lstrip("-*+").casefold())
     fitting = (

@@ -96,7 +96,7 @@ def _live_entries(source: Source, position: Position, after: re.Match[str]) -> I
     own = log.entry_at(position.line)
     links = log.supersessions_of(own) if own else []
     # What is typed so far may already retire the entry that the user is heading for.
-    named = {each for link in links if link.span.line == position.line for each in link.targets}
+    named = {target for link in links if link.span.line == position.line for target in link.targets}
     # The whole line is replaced, so an entry must have all of its words.
     wanted = (begun + completing.ahead(source, position)).casefold().split()
     span = Span.on(position.line, after.start(2), len(source.document.lines[position.line]))
@@ -129,7 +129,7 @@ def target(source: Source, position: Position) -> HoverTarget | None:
             return HoverTarget(
                 link.span,
                 partial(_describe_superseded, log, link.targets, link.outcome),
-                [source.at(each.heading_span) for each in link.targets],
+                [source.at(entry.heading_span) for entry in link.targets],
                 partial(uses_of, source.project, log, link.targets[0]),
             )
     return None
@@ -137,7 +137,7 @@ def target(source: Source, position: Position) -> HoverTarget | None:
 
 def _describe_superseded(log: Log, targets: Sequence[Entry], outcome: Outcome) -> str:
     opening = "This entry replaces:" if outcome is Outcome.RESOLVED else "This line fits:"
-    entries = "\n\n---\n\n".join(whole_entry(log, each) for each in targets[:4])
+    entries = "\n\n---\n\n".join(whole_entry(log, entry) for entry in targets[:4])
     return "\n\n".join(filter(None, [opening, entries, chain(log, targets[0])]))
 
 
@@ -180,7 +180,7 @@ def brief_status_lens(project: Project, line: int) -> Lens:
         title = f"BRIEF is {counted(behind, 'entry', 'entries')} behind the LOG: regenerate it"
     else:
         title = "BRIEF lists the LOG's newest entries"
-        if reworded := sum(each.is_reworded for each in citations_of(project)):
+        if reworded := sum(citation.is_reworded for citation in citations_of(project)):
             title += f", {reworded} of them reworded and unchecked"
     return Lens(line, title, regenerate_action(project, drops_words=True))
 
@@ -193,7 +193,7 @@ def symbols(source: Source) -> Iterator[Symbol]:
     log = log_of(source)
     retired, make = log.maybe_retired, tuple.__new__
     kinds = dict.fromkeys(("failure", "question"), SymbolKind.PROBLEM)
-    live = {each: (kinds.get(each, SymbolKind.ENTRY), f"{each}, live") for each in TYPES}
+    live = {type_: (kinds.get(type_, SymbolKind.ENTRY), f"{type_}, live") for type_ in TYPES}
     for entry in log.entries:
         text = entry.text
         if entry in retired or entry.column or text.heading.type not in live:
@@ -214,8 +214,8 @@ def links(source: Source) -> Iterator[Link]:
     def file_named(name: str) -> Path | None:
         plain = plain_path(name)
         moved = new_name(project, plain) if plain in moves else None
-        for each in filter(None, dict.fromkeys([name, plain, moved])):
-            if os.path.isfile(path := f"{root}/{each}"):
+        for candidate in filter(None, dict.fromkeys([name, plain, moved])):
+            if os.path.isfile(path := f"{root}/{candidate}"):
                 return Path(path) if project.contains(Path(path)) else None
         return None
 
@@ -255,7 +255,7 @@ def conflict_fixes(source: Source, markers: Sequence[int]) -> list[Action]:
         return {read_heading(line).headline for line in lines[start:stop] if starts_entry(line)}
 
     sides = (markers[0] + 1, markers[1]), (divider + 1, markers[-1])
-    whole_entries = all(opens_with_entry(*each) for each in (*sides, (markers[-1] + 1, len(lines))))
+    whole_entries = all(opens_with_entry(*side) for side in (*sides, (markers[-1] + 1, len(lines))))
     has_old_text = any(map(str.strip, lines[markers[1] + 1 : divider]))
     is_safe = whole_entries and not has_old_text and not headings(*sides[0]) & headings(*sides[1])
     gap = [""] if lines[markers[1] - 1].strip() and starts_entry(lines[divider + 1]) else []

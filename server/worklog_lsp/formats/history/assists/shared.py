@@ -45,7 +45,9 @@ def chain(log: Log, entry: Entry) -> str:
     entries = [*before, entry, *islice(chain_after(log, entry), _MOST_IN_CHAIN)]
     if len(entries) < 3:
         return ""
-    return "How it went:\n\n" + "\n".join(f"1. {summary(e)} ({log.state(e)})" for e in entries)
+    return "How it went:\n\n" + "\n".join(
+        f"1. {summary(entry)} ({log.state(entry)})" for entry in entries
+    )
 
 
 def uses_of(project: Project, log: Log, entry: Entry) -> list[Location]:
@@ -53,7 +55,9 @@ def uses_of(project: Project, log: Log, entry: Entry) -> list[Location]:
     spans = [link.span for link in log.superseded_by.get(entry, ())]
     spans += [answer.heading_span] if (answer := log.answered_by.get(entry)) else []
     claims = [
-        each.claim for each in citations_of(project) if each.entry and each.entry.line == entry.line
+        citation.claim
+        for citation in citations_of(project)
+        if citation.entry and citation.entry.line == entry.line
     ]
     return [*map(require_log(project).at, spans)] + [
         Location(project.root / BRIEF_PATH, claim.span) for claim in claims

@@ -153,12 +153,19 @@ def unrecognized_texts(document: Document) -> list[str]:
     """What is no claim, and yet no part of a BRIEF: code, and remarks within the header."""
     brief, structure, lines = read_brief(document), read_structure(document), document.lines
     blocks = scan_blocks(document)
-    comments = (each for each in blocks.comments if each.start not in blocks.unclosed)
-    markers = (line for each in blocks.conflicts for line in each.markers)
-    unread = structure.hidden - {*markers, *(line for each in comments for line in range(*each))}
+    comments = (comment for comment in blocks.comments if comment.start not in blocks.unclosed)
+    markers = (line for conflict in blocks.conflicts for line in conflict.markers)
+    unread = structure.hidden - {
+        *markers,
+        *(line for comment in comments for line in range(*comment)),
+    }
     sentences = re.split(r"(?<=[.!?])\s+", joined([lines[n] for n in brief.header_lines]))
     return [
-        *(each for each in sentences if each and not _HEADER_PHRASE.search(normal(each))),
+        *(
+            sentence
+            for sentence in sentences
+            if sentence and not _HEADER_PHRASE.search(normal(sentence))
+        ),
         *(lines[n].strip() for n in sorted(unread) if lines[n].strip(" \t`~-")),
     ]
 

@@ -151,7 +151,7 @@ class EntryText:
             )
 
         if may_name_code(lower_case) and (found := [*filter(None, self._named_code())]):
-            self.code = NamedCode(*(sum(each, ()) for each in zip(*found, strict=True)))
+            self.code = NamedCode(*(sum(column, ()) for column in zip(*found, strict=True)))
             self.traits += ("naming code",)
 
     @property
@@ -238,7 +238,7 @@ class EntryText:
     @property
     def reasons(self) -> list[str]:
         """The bullets that are prose."""
-        return [each for each in self.bullets if not any(self.code) or not read_code(each)]
+        return [bullet for bullet in self.bullets if not any(self.code) or not read_code(bullet)]
 
     @property
     def own_lines(self) -> list[str]:
@@ -275,7 +275,7 @@ class EntryText:
     @cached_property
     def arrow_names(self) -> frozenset[str]:
         """The files and folders of its `→` lines, as git would spell them."""
-        names, goes_on = [each.path for each in self.paths], False
+        names, goes_on = [written.path for written in self.paths], False
         # A LOG cannot be corrected, so paths count however loosely such a line is written.
         for _, line in self.prose():
             if arrow := ARROW.match(line) or goes_on:

@@ -179,7 +179,7 @@ class Log:
                 for entry in pool
                 if 2 * (shared := len(terms & entry.text.headline_terms)) >= max(len(terms), 1)
             ),
-            key=lambda each: each[:2],
+            key=lambda pair: pair[:2],
             reverse=True,
         )
         return [entry for _, _, entry in ranked[:most]]
@@ -196,24 +196,26 @@ class Log:
             return Outcome.MALFORMED, ()
         if day is None:
             return Outcome.BAD_DATE, ()
-        targets = [each for each in self.named(reference.identity)[:_FEW] if each is not entry]
+        targets = [other for other in self.named(reference.identity)[:_FEW] if other is not entry]
         if not targets:
             if reference.identity == entry.text.identity:
                 return Outcome.ITSELF, ()
-            for each in self.with_terms(reference.terms, day):
-                if each is not entry:
-                    targets.append(each)
+            for other in self.with_terms(reference.terms, day):
+                if other is not entry:
+                    targets.append(other)
                 if len(targets) > 8:
                     break
             targets = targets or self._loose_fits(entry, reference, day)
-            if len({each.text.identity for each in targets}) > 1:
+            if len({target.text.identity for target in targets}) > 1:
                 return Outcome.AMBIGUOUS, targets
         if not targets and self.undated:
             # An entry whose date cannot be read has its own finding, and still counts.
             targets = [*self.named(identity_of(None, reference.headline))] or [
-                each for each in self.undated[:_FEW] if reference.terms <= each.text.headline_terms
+                other
+                for other in self.undated[:_FEW]
+                if reference.terms <= other.text.headline_terms
             ]
-            targets = [each for each in targets if each is not entry]
+            targets = [target for target in targets if target is not entry]
         if not targets:
             itself = day == entry.text.day and reference.terms <= entry.text.headline_terms
             return (Outcome.ITSELF if itself and reference.terms else Outcome.UNKNOWN), ()
@@ -223,11 +225,15 @@ class Log:
 
     def _loose_fits(self, entry: Entry, reference: Reference, day: date) -> list[Entry]:
         """The entries of that date that it shortens in other word forms, or with one other word."""
-        others = [each for each in self.on(day)[:_FEW] if each is not entry]
-        if fits := [each for each in others if words.shortens(reference.headline, each.headline)]:
+        others = [other for other in self.on(day)[:_FEW] if other is not entry]
+        if fits := [
+            other for other in others if words.shortens(reference.headline, other.headline)
+        ]:
             return fits
         terms = reference.terms
-        near = [each for each in others if 2 * len(terms & each.text.headline_terms) >= len(terms)]
+        near = [
+            other for other in others if 2 * len(terms & other.text.headline_terms) >= len(terms)
+        ]
         if len(near) != 1 or len(terms) < 3 or next(self.with_terms(terms, None), None):
             return []
         absent = terms - near[0].text.headline_terms
@@ -239,7 +245,7 @@ class Log:
         for entry in self._having("superseding"):
             if entry not in self._resolved:
                 self._resolved[entry] = [
-                    self.resolve(entry, each) for each in entry.text.references
+                    self.resolve(entry, reference) for reference in entry.text.references
                 ]
             links += self._resolved[entry]
         return _with_cycles_marked(links)
@@ -273,11 +279,15 @@ class Log:
         return answered
 
     def _question_meant(self, answer: Entry, day: date) -> Entry | None:
-        questions = [e for e in self.on(day)[-200:] if e.type == "question" and e.precedes(answer)]
+        questions = [
+            entry
+            for entry in self.on(day)[-200:]
+            if entry.type == "question" and entry.precedes(answer)
+        ]
         if len(questions) < 2:
             return next(iter(questions), None)
         said = set(words.terms(" ".join([answer.headline, *answer.text.bullets])))
-        shared = {each: len(said & each.text.headline_terms) for each in questions}
+        shared = {question: len(said & question.text.headline_terms) for question in questions}
         best, second = sorted(questions, key=shared.__getitem__, reverse=True)[:2]
         return best if shared[best] > shared[second] else None
 

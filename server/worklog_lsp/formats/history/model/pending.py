@@ -60,8 +60,8 @@ def pending_paths(project: Project) -> list[Path]:
 def unread_names(project: Project) -> list[str]:
     """The names in the folder that look like notes but are not read as pending files."""
     project.snapshot.note_listing(folder := project.root / PENDING_PATH)
-    found = (e for e in disk.list_folder(folder) if not e.name.startswith("."))
-    return sorted(e.name for e in found if e.is_dir() or _LIKE_NOTES.search(e.name))
+    found = (item for item in disk.list_folder(folder) if not item.name.startswith("."))
+    return sorted(item.name for item in found if item.is_dir() or _LIKE_NOTES.search(item.name))
 
 
 def _text_of(project: Project, path: Path) -> Document | None:

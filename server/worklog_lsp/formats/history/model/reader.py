@@ -133,7 +133,7 @@ class EntryCache(dict[tuple[str, ...], EntryText]):
         last = entries[below].line + shift if below < len(entries) else None
         start, added = max(above - 1, 0), self._entries(document, first, last)
         if shift:
-            moved = (Entry(each.text, each.line + shift, 0) for each in entries[below:])
+            moved = (Entry(entry.text, entry.line + shift, 0) for entry in entries[below:])
             return Log([*entries[:start], *added, *moved])
         return old.replacing(start, below, added)
 

@@ -35,7 +35,7 @@ def as_path(name: str) -> str:
     """In backticks, unless every sign in it means nothing to Markdown or to a `→` line."""
     is_plain = re.fullmatch(r"(?:[^\W_]|[./@:#+-]|(?<=[^\W_])_(?=[^\W_]))+", name)
     written = name if is_plain else as_code(name)
-    if [each.path for each in EntryText(("####", f"→ {written}")).paths] != [name]:
+    if [path.path for path in EntryText(("####", f"→ {written}")).paths] != [name]:
         raise RefusedError(f"the file name {name!r} cannot be written on a `→` line")
     return written
 
@@ -47,7 +47,7 @@ def entry_lines(
     files: Sequence[str],
     code: Sequence[str] = (),
 ) -> list[str]:
-    footer = [f"supersedes: {each}" for each in citations]
+    footer = [f"supersedes: {citation}" for citation in citations]
     footer += ["→ " + ", ".join(map(as_path, files))] if files else []
     body = [f"- {text}" for text in bullets if text]
     for block in code:
@@ -87,13 +87,13 @@ def append_entries(draft: Draft, entries: Sequence[Sequence[str]], salt: bytes =
     document = source.document
     # The end of a comment in the new entry would pair with an open one, and hide what lies between.
     if (unclosed := scan_blocks(document).unclosed) and any(
-        "-->" in line for e in entries for line in e
+        "-->" in line for entry in entries for line in entry
     ):
         raise RefusedError(f"{line_named(source, unclosed[0])} opens a block that is never closed")
     if entries[1:] and takes_pending(draft.project):
         first, *_ = [append_entries(draft, [entry], salt) for entry in entries]
         return first
-    lines = [line for each in entries for line in ("", *marked(each, salt))][1:]
+    lines = [line for entry in entries for line in ("", *marked(entry, salt))][1:]
     ending = [""] if document.lines[-1] else []
     after = edit_history(draft, [append_block(document, [*lines, *ending])])
     return after.document.line_count - len(lines)

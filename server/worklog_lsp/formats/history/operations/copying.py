@@ -74,7 +74,7 @@ def _move_rule(draft: Draft, entry: Entry, headline: str, files: Sequence[str]) 
         if (block := front_matter(document)) and old and globs and globs != old:
             start = next(n for n in range(*block) if document.lines[n].startswith("paths"))
             keys = (n for n in range(start + 1, block.stop) if document.lines[n][:1].isalpha())
-            listed = ["paths:", *(f"  - {as_yaml(each)}" for each in globs)]
+            listed = ["paths:", *(f"  - {as_yaml(glob)}" for glob in globs)]
             edits.append(replace_lines(document, start, next(keys, block.stop - 1), listed))
         draft.edit(file.path, edits)
     heading = entry.text.lines[0].rstrip()

@@ -48,11 +48,11 @@ class _Line:
     @property
     def home(self) -> Section:
         """The section that lists it once it is no longer recent, as far as the line tells."""
-        homes = (each for each in SECTIONS[1:] if self.label in each.types)
+        homes = (section for section in SECTIONS[1:] if self.label in section.types)
         return next(homes, RECENT) if self.section is RECENT else self.section
 
     def is_among(self, lines: Iterable["_Line"]) -> bool:
-        return any(self._restates(each) or each._restates(self) for each in lines)
+        return any(self._restates(other) or other._restates(self) for other in lines)
 
     def _restates(self, other: "_Line") -> bool:
         # Among the dead ends, a reason follows the headline.
@@ -134,7 +134,7 @@ def _pop_ignores(above: list[str]) -> list[str]:
 
 def _count(lines: list[_Line], section: Section) -> int:
     """How many entries of a section the lines show. Recent does not repeat a constraint."""
-    return sum((each.home if section is CONSTRAINTS else each.section) is section for each in lines)
+    return sum((line.home if section is CONSTRAINTS else line.section) is section for line in lines)
 
 
 def _may_have_been_past_the_cap(line: _Line, side: _Version, base: _Version) -> bool:
@@ -142,16 +142,16 @@ def _may_have_been_past_the_cap(line: _Line, side: _Version, base: _Version) -> 
     shown, own = base.under(line.home), side.under(line.section)
     if not base.more[line.home] and len(shown) < line.home.cap:
         return False
-    oldest = min((each.day for each in shown), default=date.max)
+    oldest = min((line.day for line in shown), default=date.max)
     # The newest come first, so what stands above a line of the base was not cut off below it.
     below = own[own.index(line) + 1 :]
-    return line.day <= oldest and not any(each.is_among(base.lines) for each in below)
+    return line.day <= oldest and not any(other.is_among(base.lines) for other in below)
 
 
 def _rewords_a_retired_line(line: _Line, side: _Version, other: _Version, base: _Version) -> bool:
     own = side.under(line.section)
     is_old = (base.through and line.day < base.through) or any(
-        each.is_among(base.lines) for each in own[: own.index(line)]
+        other.is_among(base.lines) for other in own[: own.index(line)]
     )
     return bool(is_old) and any(
         line.resembles(old) and not old.is_among([*side.lines, *other.lines]) for old in base.lines
@@ -182,7 +182,7 @@ def _listed(
     old = base.under(section)
     lines = [line for line in theirs if not line.is_among(ours)]
     for line in ours:
-        twins = (each for each in theirs if line.is_among([each]))
+        twins = (other for other in theirs if line.is_among([other]))
         lines.append(next(twins, line) if line in old else line)
     # What one side took out of this section goes, also if it has put other words in its place.
     lines = [x for x in lines if not x.is_among(old) or (x.is_among(ours) and x.is_among(theirs))]
@@ -218,7 +218,9 @@ def _paragraph(texts: Iterable[str]) -> list[str]:
 def merge_briefs(base: Document, ours: Document, theirs: Document) -> Merged:
     days = [day for side in (ours, theirs) if (day := read_brief(side).through)]
     # The earlier date promises less, so whatever is missing only lags.
-    old, left, right = (_Version(each, min(days, default=None)) for each in (base, ours, theirs))
+    old, left, right = (
+        _Version(document, min(days, default=None)) for document in (base, ours, theirs)
+    )
     our_lines, our_comments = _standing(left, right, old)
     their_lines, their_comments = _standing(right, left, old)
     listed = {section: _listed(section, old, our_lines, their_lines) for section in SECTIONS}
@@ -234,12 +236,12 @@ def merge_briefs(base: Document, ours: Document, theirs: Document) -> Merged:
             total = left.total(section) + right.total(section) - old.total(section)
             more = max(total - _count(shown, section), len(layout[section]) - section.cap)
             lines += ["", section.overflow.format(more)] if more > 0 and section.overflow else []
-            heading = pick(*(each.headings[section] for each in (old, left, right)))
+            heading = pick(*(version.headings[section] for version in (old, left, right)))
             body += [heading, "\n".join(lines)]
         body += rest(section)
     known = "\n".join([base.text, *body])
     remarks = (c for line in [*left.lines, *right.lines] for c in _COMMENT.findall(line.written))
     comments = dict.fromkeys([*our_comments, *their_comments, *remarks])
-    kept = _paragraph(each for each in comments if each not in known)
+    kept = _paragraph(comment for comment in comments if comment not in known)
     text = "\n\n".join([*rest(_HEADER), *kept, *body, *rest(_OTHER_SECTIONS)])
     return Merged(saved_like(text.split("\n"), base, ours, theirs))

@@ -71,9 +71,9 @@ def migrate(project: Project) -> Change:
     if not has_old_layout(source.document):
         raise RefusedError(f"{LEGACY_LOG_PATH} has no entry in the old layout")
     draft = Draft(project)
-    converted = [each for old in _old_entries(source.document) if (each := _convert(old, draft))]
+    converted = [dated for old in _old_entries(source.document) if (dated := _convert(old, draft))]
     converted.reverse()
-    converted.sort(key=lambda each: each[0])
+    converted.sort(key=lambda pair: pair[0])
     lines = [*PREAMBLE, *(line for _, entry in converted for line in ("", *entry))]
     path = project.root / LOG_PATH
     # The same text is there after a run that was cut short; that run is then completed.

@@ -69,7 +69,9 @@ def add_to_agents(draft: Draft, entry: Entry, rule: str) -> None:
         document = draft.source(path).document
         headings = read_structure(document).headings
         wanted = (
-            n for n, each in enumerate(headings) if heading_key(each.text).startswith("hard no")
+            n
+            for n, heading in enumerate(headings)
+            if heading_key(heading.text).startswith("hard no")
         )
         if (index := next(wanted, None)) is None:
             draft.edit(path, [append_block(document, section)])
@@ -91,14 +93,18 @@ def as_glob(name: str) -> str:
 def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
     project = draft.project
     folder = project.root / ".claude/rules"
-    files = [each.file for each in entry.text.paths if project.contains(project.root / each.file)]
-    files = [new_name(project, each) or each for each in files]
+    files = [
+        written.file
+        for written in entry.text.paths
+        if project.contains(project.root / written.file)
+    ]
+    files = [new_name(project, name) or name for name in files]
     existing = [path for path in project.markdown_below(folder) if project.contains(path)]
     fitting = {
         path: hits
         for path in existing
         if (source := project.readable(path)) and (globs := globs_of(source.document))
-        if (hits := sum(matches(file, [f"/{each}" for each in globs]) for file in files))
+        if (hits := sum(matches(file, [f"/{glob}" for glob in globs]) for file in files))
     }
     if fitting:
         path = resolve_link(project, project.relative(max(fitting, key=fitting.__getitem__)))
@@ -106,7 +112,7 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
     else:
         path = next(p for name in _names(entry) if not project.exists(p := folder / f"{name}.md"))
         globs = [*map(as_glob, files)]
-        scope = ["---", "paths:", *(f"  - {as_yaml(each)}" for each in globs), "---", ""]
+        scope = ["---", "paths:", *(f"  - {as_yaml(glob)}" for glob in globs), "---", ""]
         draft.write(path, [*(scope if files else []), f"- {rule}"])
     _show(draft, path, rule)
 
@@ -114,7 +120,7 @@ def add_to_rules(draft: Draft, entry: Entry, rule: str) -> None:
 def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
     folder = draft.project.root / ".claude/skills"
     name = next(
-        each for each in _names(entry) if not draft.project.exists(folder / each / "SKILL.md")
+        name for name in _names(entry) if not draft.project.exists(folder / name / "SKILL.md")
     )
     path = folder / name / "SKILL.md"
     draft.write(path, skill_lines(entry, name, rule))
@@ -123,7 +129,7 @@ def add_skill(draft: Draft, entry: Entry, rule: str) -> None:
 
 def skill_lines(entry: Entry, name: str, rule: str) -> list[str]:
     steps = lines_without_secrets(entry.text.own_lines)
-    files = ", ".join(as_code(each.path) for each in entry.text.paths)
+    files = ", ".join(as_code(written.path) for written in entry.text.paths)
     description = as_yaml(without_secrets(entry.headline)[:1000])
     lines = ["---", f"name: {name}", f"description: {description}", "---", "", rule]
     return [*lines, *(["", *steps] if steps else []), *(["", f"Files: {files}"] if files else [])]

@@ -103,13 +103,15 @@ def build_brief(draft: Draft, unfinished: str = "") -> None:
     )
     if old is None or old.fault or not _says_the_same(old.document, lines):
         draft.write(path, lines, source.document)
-    for each in citations_of(project):
-        if reason := _why_removed(each):
-            written = " ".join(filter(None, [str(each.claim.day or ""), each.claim.wording]))
+    for citation in citations_of(project):
+        if reason := _why_removed(citation):
+            written = " ".join(
+                filter(None, [str(citation.claim.day or ""), citation.claim.wording])
+            )
             draft.notes.append(f'Removed "{written}" from the BRIEF: it {reason}.')
     draft.notes += [
-        f'Removed "{each}" from the BRIEF: a BRIEF holds only dated lines.'
-        for each in _unrecognized(project)
+        f'Removed "{text}" from the BRIEF: a BRIEF holds only dated lines.'
+        for text in _unrecognized(project)
     ]
     draft.notes += [
         f"Left out of the BRIEF because it has no date, type or headline: "
@@ -140,6 +142,8 @@ def regenerate_fix(project: Project) -> Action:
 def _drops_words(project: Project) -> bool:
     citations = citations_of(project)
     drops_claims = any(
-        _why_removed(each) for each in citations if not each.entry or each.alteration
+        _why_removed(citation)
+        for citation in citations
+        if not citation.entry or citation.alteration
     )
     return drops_claims or bool(_unrecognized(project))

@@ -72,12 +72,12 @@ def relink(
     ],
 ) -> Change:
     """Supersede the entry that TEXT names with the same words and other paths."""
-    entry, files = require_holding(project, text), [each.replace(os.sep, "/") for each in files]
+    entry, files = require_holding(project, text), [name.replace(os.sep, "/") for name in files]
     if not files:
         raise RefusedError("name at least one file")
     for name in files:
         _require_file(project, name)
-    if [each.path for each in entry.text.paths] == files and not entry.promoted:
+    if [written.path for written in entry.text.paths] == files and not entry.promoted:
         return Change(notes=(f"{entry.label} names these files already.",))
     return _relinked(project, entry, files)
 
@@ -85,7 +85,7 @@ def relink(
 def _retired(project: Project, entry: Entry, reason: str) -> Change:
     draft, path = Draft(project), require_log(project).path
     undone = take_back(project, entry) if entry.promoted else Change()
-    draft.include(replace(undone, files=(*(each for each in undone.files if not each.is_deleted),)))
+    draft.include(replace(undone, files=(*(file for file in undone.files if not file.is_deleted),)))
     headline = unused_headline(project, f"No longer applies: {entry.headline}")
     bullet = draft.fit(reason, as_bullet) or _REASON
     lines = entry_lines(
@@ -102,7 +102,7 @@ def _retired(project: Project, entry: Entry, reason: str) -> Change:
     draft.summary = f"Retired {entry.label}."
     change = draft.change(appending=None if entry.promoted else path)
     return replace(
-        change, files=(*change.files, *(each for each in undone.files if each.is_deleted))
+        change, files=(*change.files, *(file for file in undone.files if file.is_deleted))
     )
 
 
@@ -133,7 +133,7 @@ def upkeep_actions(project: Project, log: Log, entry: Entry) -> Iterator[Action]
             raise RefusedError(
                 reason, question=Question("Its rule gets the new paths too", [choice])
             )
-        names = [new_name(project, each.file) or each.path for each in entry.text.paths]
+        names = [new_name(project, written.file) or written.path for written in entry.text.paths]
         return _relinked(project, entry, names, awaits=True)
 
     if still_holds(log, entry):

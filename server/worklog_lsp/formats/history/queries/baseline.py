@@ -69,7 +69,7 @@ class Baseline:
     def fingerprints_of(self, entry: Entry) -> set[str]:
         """The committed texts of the entries with this one's date and headline."""
         logs = (side.memo[Log] for side in self.sides if Log in side.memo)
-        return {each.text.fingerprint for log in logs for each in log.named(entry.text.identity)}
+        return {twin.text.fingerprint for log in logs for twin in log.named(entry.text.identity)}
 
     def _read(self, cache: EntryCache) -> dict[EntryText, Committed]:
         logs = [cache.read(side) for side in self.sides]
@@ -78,9 +78,13 @@ class Baseline:
             found = _without_outdated(found, logs, cache.read(self.ancestor))
         if self.merge_result:
             result = cache.read(self.merge_result)
-            new = (e for e in result.entries if not any(log.named(e.text.identity) for log in logs))
+            new = (
+                entry
+                for entry in result.entries
+                if not any(log.named(entry.text.identity) for log in logs)
+            )
             found += [Committed(entry, result) for entry in new]
-        return {each.entry.text: each for each in found}
+        return {committed.entry.text: committed for committed in found}
 
 
 def _is_same(one: Document, other: Document) -> bool:
@@ -93,23 +97,28 @@ def _without_outdated(found: list[Committed], sides: list[Log], ancestor: Log) -
     def holds(log: Log, entry: Entry) -> bool:
         same = log.named(entry.text.identity)
         return any(
-            e.text is entry.text or e.text.fingerprint == entry.text.fingerprint for e in same
+            twin.text is entry.text or twin.text.fingerprint == entry.text.fingerprint
+            for twin in same
         )
 
     kept = []
     changed_by: dict[str, Log] = {}
-    for each in found:
-        entry = each.entry
+    for committed in found:
+        entry = committed.entry
         if holds(ancestor, entry):
             if all(holds(side, entry) for side in sides):
-                kept.append(each)
+                kept.append(committed)
         elif not ancestor.named(entry.text.identity):
-            kept.append(each)
-        elif changed_by.setdefault(entry.text.identity, each.log) is each.log:
+            kept.append(committed)
+        elif changed_by.setdefault(entry.text.identity, committed.log) is committed.log:
             # If both sides changed one entry, whoever resolves the conflict may choose.
-            others = (side for side in sides if side is not each.log)
+            others = (side for side in sides if side is not committed.log)
             old = ancestor.named(entry.text.identity)[0]
-            kept += [each] if all(holds(side, old) or holds(side, entry) for side in others) else []
+            kept += (
+                [committed]
+                if all(holds(side, old) or holds(side, entry) for side in others)
+                else []
+            )
     return kept
 
 

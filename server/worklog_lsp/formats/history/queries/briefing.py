@@ -29,20 +29,20 @@ def _size(line: str) -> int:
 
 def _live(project: Project) -> Iterator[tuple[str, Log, Entry]]:
     """The live entries, each with its project's name unless it is of this project."""
-    for each in [*histories_above(project.snapshot, project.root), *with_nested(project)[1:]]:
-        name = Path(os.path.relpath(each.root, project.root)).as_posix()
-        log = log_of(source) if (source := log_source(each)) else Log([])
+    for owner in [*histories_above(project.snapshot, project.root), *with_nested(project)[1:]]:
+        name = Path(os.path.relpath(owner.root, project.root)).as_posix()
+        log = log_of(source) if (source := log_source(owner)) else Log([])
         yield from (("" if name == "." else f"{name} · ", log, entry) for entry in listable(log))
 
 
 def briefing(project: Project, status: list[str], room: int) -> list[str]:
     """`room` is in bytes. `status` has the lines that come after the entries."""
-    live = sorted(_live(project), key=lambda each: each[2].order, reverse=True)
+    live = sorted(_live(project), key=lambda row: row[2].order, reverse=True)
     lines: list[str] = []
     shown: dict[int, tuple[Log, Entry]] = {}
     room -= _RESERVE
     for title, types in _GROUPS.items():
-        group = [each for each in live if each[2].type in types]
+        group = [row for row in live if row[2].type in types]
         lines += [title] if group else []
         room -= _size(title)
         for number, (prefix, log, entry) in enumerate(group):

@@ -36,7 +36,7 @@ def named_paths(project: Project) -> Named:
     log = log_of(source) if source else Log([])
     named = Named(defaultdict(set), defaultdict(set))
     for name, entries in log.by_name.items():
-        for entry in (each for each in entries if not log.successor(each)):
+        for entry in (entry for entry in entries if not log.successor(entry)):
             is_listed = name in entry.text.arrow_names
             for new, old in present_names(project, name, str(entry.day)).items():
                 if is_listed or old == name:
@@ -47,10 +47,10 @@ def named_paths(project: Project) -> Named:
 def entries_about(project: Project, name: str) -> list[Entry]:
     """`name` is relative to the root. For a folder, entries about the files in it count too."""
     (listed, quoted), name = named_paths(project), plain_path(name)
-    found = {entry for each in places_of(name, listed) for entry in listed[each]}
+    found = {entry for place in places_of(name, listed) for entry in listed[place]}
     if (project.root / name).is_dir():
         inside = f"{name}/" if name else ""
-        found.update(e for path in listed if path.startswith(inside) for e in listed[path])
+        found.update(entry for path in listed if path.startswith(inside) for entry in listed[path])
         files = (p for p in quoted if p.startswith(inside) and os.path.isfile(project.root / p))
         found.update(entry for path in files for entry in quoted[path])
     else:
@@ -61,7 +61,7 @@ def entries_about(project: Project, name: str) -> list[Entry]:
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
     """Failures first, and of one type the newest."""
     newest_first = sorted(entries, key=lambda entry: entry.order, reverse=True)
-    return sorted(newest_first, key=lambda e: (*_ORDER, e.type).index(e.type))
+    return sorted(newest_first, key=lambda entry: (*_ORDER, entry.type).index(entry.type))
 
 
 def unfollowed_names(project: Project) -> list[str]:
@@ -71,7 +71,11 @@ def unfollowed_names(project: Project) -> list[str]:
         return []
     log = log_of(source)
     names = {
-        p.file for e in log.entries if not log.successor(e) for p in e.text.paths if not p.annotated
+        p.file
+        for entry in log.entries
+        if not log.successor(entry)
+        for p in entry.text.paths
+        if not p.annotated
     }
     gone = (name for name in map(plain_path, names) if not project.has(project.root / name))
     return sorted(name for name in gone if name not in moves_in(project) and "*" not in name)

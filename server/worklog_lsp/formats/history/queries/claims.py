@@ -98,8 +98,8 @@ def cite(log: Log, claims: Sequence[Claim], strict: bool) -> list[Citation]:
             for score, entry in ranked[claim]
             if _suits(claim, entry) and (claim.section, entry) not in taken
         ]
-        backers = [each for each in ranked[claim][:1] if each[0] >= BACKED]
-        backers += [each for each in vacant if each[0] >= BACKED_IN_VACANT_PLACE]
+        backers = [pair for pair in ranked[claim][:1] if pair[0] >= BACKED]
+        backers += [pair for pair in vacant if pair[0] >= BACKED_IN_VACANT_PLACE]
         if backers:
             entry = backers[0][1]
             taken.add((claim.section, entry))
@@ -111,7 +111,7 @@ def cite(log: Log, claims: Sequence[Claim], strict: bool) -> list[Citation]:
 
 
 def is_unredacted(claim: Claim, entry: Entry) -> bool:
-    return any(is_redaction([claim.text], [each]) for each in (entry.headline, with_reason(entry)))
+    return any(is_redaction([claim.text], [text]) for text in (entry.headline, with_reason(entry)))
 
 
 def _alteration(claim: Claim, entry: Entry) -> str:
@@ -125,7 +125,7 @@ def _unbacked(
     claim: Claim, log: Log, strict: bool, of_date: list[Scored], vacant: list[Scored]
 ) -> Citation:
     terms = frozenset(words.terms(claim.text))
-    others = [each for each in _sharing_rare_terms(terms, log) if each.day != claim.day]
+    others = [entry for entry in _sharing_rare_terms(terms, log) if entry.day != claim.day]
     elsewhere = _scored(claim, log, others, strict)
     if elsewhere and elsewhere[0][0] >= (BACKED if of_date else BACKED_IN_VACANT_PLACE + 0.1):
         return Citation(claim, None, nearest=elsewhere[0][1], nearest_backs=True)
@@ -168,7 +168,9 @@ def quoted_entry(claim: Claim, log: Log) -> Entry | None:
     ]
     for colon in islice(re.finditer(": ", claim.wording), _MOST_COLONS_IN_A_HEADLINE + 1):
         named = log.named(identity_of(claim.day, claim.wording[: colon.start()]))
-        found += [e for e in named if words.key(with_reason(e)) == words.key(claim.wording)]
+        found += [
+            entry for entry in named if words.key(with_reason(entry)) == words.key(claim.wording)
+        ]
 
     def rank(entry: Entry) -> tuple[object, ...]:
         copies = (
@@ -194,7 +196,9 @@ def _candidates(claim: Claim, terms: frozenset[str], log: Log) -> Sequence[Entry
 def _sharing_rare_terms(terms: frozenset[str], log: Log) -> list[Entry]:
     postings = sorted((log.by_headline_term.get(term, ()) for term in sorted(terms)), key=len)
     pool = {entry for posting in [*filter(None, postings)][:5] for entry in posting[-10:]}
-    return sorted(pool, key=lambda e: (len(terms & e.text.headline_terms), e.order))[-8:]
+    return sorted(pool, key=lambda entry: (len(terms & entry.text.headline_terms), entry.order))[
+        -8:
+    ]
 
 
 def _scored(claim: Claim, log: Log, pool: Sequence[Entry], strict: bool) -> list[Scored]:

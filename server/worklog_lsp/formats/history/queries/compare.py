@@ -70,7 +70,7 @@ def comparison_of(source: Source) -> Comparison | None:
             edit
             for edit in further
             if edit.then.entry.text.identity not in reported
-            if not any(each.text.redacts(edit.then.entry.text) for each in redacted)
+            if not any(entry.text.redacts(edit.then.entry.text) for entry in redacted)
         ]
     return Comparison(edits, below, new, head.merging, head.gap)
 
@@ -86,10 +86,14 @@ def _merge_losses(source: Source) -> list[EntryEdit]:
             raise
         return []
     # Where both sides wrote one heading, each side's text is a sound one.
-    sound = {each.before.fingerprint for each in damages}
+    sound = {damage.before.fingerprint for damage in damages}
     for damage in damages:
-        changed = (e for e in log.named(damage.before.identity) if e.text.fingerprint not in sound)
-        for now in (each for each in changed if damage.remains_in(each.text)):
+        changed = (
+            entry
+            for entry in log.named(damage.before.identity)
+            if entry.text.fingerprint not in sound
+        )
+        for now in (entry for entry in changed if damage.remains_in(entry.text)):
             old = Entry(damage.before, 0, 0)
             baseline = Baseline(f"the commit before {damage.commit}", [])
             # The oldest damage comes last, and has the text that was first written.
@@ -101,19 +105,23 @@ def _subsection_edits(source: Source, baseline: Baseline) -> Iterator[EntryEdit]
     document = baseline.merge_result or baseline.sides[0]
     log = entry_cache(source.project.state).read(document)
     # What stands above the first entry is the LOG's preamble.
-    olds = [each for each in subsections(document) if log.entry_at(each.line)]
+    olds = [subsection for subsection in subsections(document) if log.entry_at(subsection.line)]
     now = subsections(source.document) if olds else []
-    bodies = {unwrapped(each.text.normalized_body) for each in now}
+    bodies = {unwrapped(subsection.text.normalized_body) for subsection in now}
     changed = [old for old in olds if unwrapped(old.text.normalized_body) not in bodies]
     # A line that is meant as an entry has a finding, and so may be repaired.
-    faulty = [each.line for each in attempted_entries(document, log)] if changed else []
-    known = {each.text.fingerprint for each in olds}
+    faulty = [attempt.line for attempt in attempted_entries(document, log)] if changed else []
+    known = {old.text.fingerprint for old in olds}
     for old in changed:
-        free = [each for each in now if each.text.fingerprint not in known]
+        free = [subsection for subsection in now if subsection.text.fingerprint not in known]
         if not any(old.line <= n < old.stop for n in faulty) and not any(
-            each.text.redacts(old.text) for each in free
+            subsection.text.redacts(old.text) for subsection in free
         ):
-            same = (e for e in free if e.text.normalized_heading == old.text.normalized_heading)
+            same = (
+                subsection
+                for subsection in free
+                if subsection.text.normalized_heading == old.text.normalized_heading
+            )
             yield EntryEdit(Committed(old, log), next(same, None), baseline)
 
 
@@ -130,7 +138,7 @@ def last_settled(source: Source) -> Entry | None:
     head = source.project.git.ask(head_baseline)
     movable = head.pending(entry_cache(source.project.state)) if head else set()
     new = {*new_entries(source)}
-    settled = (e for e in reversed(log_of(source).entries) if e not in new)
+    settled = (entry for entry in reversed(log_of(source).entries) if entry not in new)
     return next((entry for entry in settled if entry.text.identity not in movable), None)
 
 
@@ -150,7 +158,9 @@ class _Comparer:
         baseline.share_with(source.document)
         self.committed = baseline.entries(entry_cache(self.project.state))
         #: The entries that no committed one accounts for yet, in order.
-        self.unmatched = {e: None for e in self.log.entries if e.text not in self.committed}
+        self.unmatched = {
+            entry: None for entry in self.log.entries if entry.text not in self.committed
+        }
 
     def compare(self) -> tuple[list[EntryEdit], list[Entry]]:
         gone = []
@@ -180,10 +190,10 @@ class _Comparer:
     def _with_redactions(self, old: Entry) -> list[Entry]:
         """The entries that could be this one with words taken out."""
         pool = self.log.on(old.day) if old.day else self.log.undated
-        return [each for each in pool if each in self.unmatched and each.text.redactions]
+        return [entry for entry in pool if entry in self.unmatched and entry.text.redactions]
 
     def _redacted(self, old: Committed) -> bool:
-        twins = (each for each in self.log.named(old.entry.text.identity) if each.text.redactions)
+        twins = (twin for twin in self.log.named(old.entry.text.identity) if twin.text.redactions)
         for entry in [*self._with_redactions(old.entry), *twins]:
             if entry.text.redacts(old.entry.text):
                 self.unmatched.pop(entry, None)
@@ -195,7 +205,7 @@ class _Comparer:
         pairs = paired([old.entry for old in changed], self.unmatched, _identity, _headline, _body)
         for now in pairs.values():
             del self.unmatched[now]
-        for old in (each.entry for each in changed if each.entry not in pairs):
+        for old in (committed.entry for committed in changed if committed.entry not in pairs):
             if alike := self._most_similar(old):
                 pairs[old] = alike
                 self.unmatched.pop(alike, None)
@@ -251,13 +261,15 @@ class _Comparer:
     def _is_twin_from_merge(self, old: Committed) -> bool:
         """Both sides added this heading, so one of the two has to be reworded."""
         others = self.log.named(old.entry.text.identity)
-        return bool(self.baseline.ancestor) and any(each.text in self.committed for each in others)
+        return bool(self.baseline.ancestor) and any(
+            other.text in self.committed for other in others
+        )
 
     def _body_is_intact(self, old: Committed, now: Entry) -> bool:
         """A `supersedes:` line with a finding may be replaced, and go if it retires nothing."""
         then, body = old.entry.text, [*now.text.normalized_body]
         lines_then, lines_now = dict(then.numbered_body), dict(now.text.numbered_body)
-        written = [lines_now[each.span.line] for each in now.text.references]
+        written = [lines_now[reference.span.line] for reference in now.text.references]
         replacements = [line for line in written if line not in then.normalized_body]
         faulty = []
         for reference in then.references:
@@ -287,7 +299,9 @@ class _Comparer:
             return False
         needed = Counter(old.entry.text.normalized_body)
         then = old.entry.text
-        paths_then, paths_now = ({each.path for each in text.paths} for text in (then, now.text))
+        paths_then, paths_now = (
+            {written.path for written in text.paths} for text in (then, now.text)
+        )
         if (then.bullets, paths_then) == (now.text.bullets, paths_now):
             return True
         second = self.log.entry_at(now.line + len(now.text.lines))
@@ -305,7 +319,7 @@ def _words_only(lines: list[str]) -> str:
 
 def _closing_comments(text: EntryText) -> list[str]:
     inside = {line for comment in text.scan().comments for line in range(*comment)}
-    last = takewhile(lambda each: each[0] in inside, reversed(text.numbered_body))
+    last = takewhile(lambda pair: pair[0] in inside, reversed(text.numbered_body))
     return [line for _, line in last][::-1]
 
 
@@ -315,7 +329,7 @@ def _has_finding(log: Log, link: Supersession) -> bool:
 
 
 def _is_in_cycle(log: Log, entry: Entry) -> bool:
-    return any(each.outcome is Outcome.CYCLE for each in log.supersessions_of(entry))
+    return any(link.outcome is Outcome.CYCLE for link in log.supersessions_of(entry))
 
 
 def _identity(entry: Entry) -> str:

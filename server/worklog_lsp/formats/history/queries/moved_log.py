@@ -59,7 +59,7 @@ def _was_deleted_since(repository: Repository, revision: str) -> bool:
 def was_deleted(project: Project) -> bool:
     path = project.root / LOG_PATH
     return not project.has(path) and any(
-        project.git.ask(_was_deleted_since, each) for each in commits_compared_with(project)
+        project.git.ask(_was_deleted_since, commit) for commit in commits_compared_with(project)
     )
 
 

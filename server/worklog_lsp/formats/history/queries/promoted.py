@@ -162,6 +162,6 @@ def globs_of(document: Document) -> list[str]:
     except (KeyError, TypeError):
         return []
     if isinstance(value, str):
-        value = [each.strip("[]\"' ") for each in re.split(r",(?![^{]*\})", value)]
+        value = [glob.strip("[]\"' ") for glob in re.split(r",(?![^{]*\})", value)]
     globs = value if isinstance(value, list) else []
-    return [each for each in globs if each and isinstance(each, str)]
+    return [glob for glob in globs if glob and isinstance(glob, str)]

@@ -60,9 +60,9 @@ def is_there(project: Project, name: str, day: object) -> bool:
     if is_pattern(name):
         files = project.git.ask(Repository.tracked_files)
         return files is None or any(
-            fits(p, e) for p in present_names(project, name, str(day)) for e in files
+            fits(p, file) for p in present_names(project, name, str(day)) for file in files
         )
-    return any(_is_saved(project, each) for each in present_names(project, name, str(day)))
+    return any(_is_saved(project, present) for present in present_names(project, name, str(day)))
 
 
 def dead_globs(project: Project, globs: list[str]) -> list[str]:
@@ -73,17 +73,17 @@ def dead_globs(project: Project, globs: list[str]) -> list[str]:
     def matches_any(glob: str) -> bool:
         # Most globs begin with a plain folder, which rules out most files at a glance.
         start = glob.removeprefix("./").split("/")[0]
-        near = (each for each in files if each.startswith(start) or not start.isalnum())
-        return any(matches(each, [f"/{glob.removeprefix('./')}"]) for each in near)
+        near = (name for name in files if name.startswith(start) or not start.isalnum())
+        return any(matches(name, [f"/{glob.removeprefix('./')}"]) for name in near)
 
-    return [each for each in globs if not matches_any(each)]
+    return [glob for glob in globs if not matches_any(glob)]
 
 
 def doubts(project: Project, log: Log) -> Iterator[Doubt]:
     known: dict[str, bool] = {}
     gone = []
-    for entry in (each for each in log.entries if not log.successor(each)):
-        names = [plain_path(each.file) for each in entry.text.paths if not each.annotated]
+    for entry in (entry for entry in log.entries if not log.successor(entry)):
+        names = [plain_path(written.file) for written in entry.text.paths if not written.annotated]
         for name in names:
             known[name] = known[name] if name in known else is_there(project, name, entry.day)
         is_gone = bool(names) and not any(map(known.__getitem__, names))

@@ -32,7 +32,7 @@ _UNDOES = lazy_pattern(
 
 
 def searched_text(entry: Entry) -> tuple[str, str]:
-    paths = (each.path for each in entry.text.paths)
+    paths = (written.path for written in entry.text.paths)
     return entry.headline, "\n".join([*entry.text.bullets, *paths])
 
 
@@ -43,7 +43,7 @@ def recall(log: Log, text: str) -> dict[Entry, float]:
     ranked = ranking.best_first(
         ranking.related(matches, len(entries)), [entry.type == "failure" for entry in entries]
     )
-    return {entries[each.number]: round(each.score, 2) for each in ranked}
+    return {entries[match.number]: round(match.score, 2) for match in ranked}
 
 
 def search(project: Project, text: str) -> dict[Entry, float | None]:
@@ -123,7 +123,7 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     if len({entry.text.identity for entry in fitting}) != 1 and headline:
         phrase = re.compile(rf"(?<![a-z0-9]){re.escape(_plain(headline))}(?![a-z0-9])")
         fitting = [entry for entry in pool if phrase.search(_plain(entry.headline))] or fitting
-    fitting = fitting if day else [*dict.fromkeys(_last_copy(log, each) for each in fitting)]
+    fitting = fitting if day else [*dict.fromkeys(_last_copy(log, entry) for entry in fitting)]
     if len({entry.text.identity for entry in fitting}) == 1:
         return fitting[0]
     if fitting:
@@ -131,8 +131,8 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
             f"{quoted(text)} fits {len(fitting)} entries; add a word or the date:"
             + _listing(log, fitting)
         )
-    near = [each for each in log.nearest(terms, day, _MOST_LISTED)[::-1] if each not in but]
-    near = near or pool or [each for each in log.entries if each not in but]
+    near = [entry for entry in log.nearest(terms, day, _MOST_LISTED)[::-1] if entry not in but]
+    near = near or pool or [entry for entry in log.entries if entry not in but]
     candidates = f"; the candidates are:{_listing(log, near)}" if near else "; the LOG has none"
     raise RefusedError(f"{quoted(text)} fits no {noun}{candidates}")
 
@@ -153,7 +153,7 @@ def naming(question: str, noun: str, fits: Callable[[Log, Entry], object]) -> Ab
 
     def offer(project: Project, _: Arguments) -> dict[str, str]:
         log = log_of(require_log(project))
-        if found := {each.citation: each.type for each in log.newest_first if fits(log, each)}:
+        if found := {entry.citation: entry.type for entry in log.newest_first if fits(log, entry)}:
             return found
         raise RefusedError(f"the LOG has no {noun}")
 

@@ -54,12 +54,16 @@ def lag_of(project: Project) -> Lag:
     brief, log = read_brief(source.document), log_of(folded)
     listed = {(section, entry.text.identity): entry for section, entry in listed_entries(log)}
     cited = {
-        (each.claim.section, entry.text.identity)
-        for each in citations_of(project)
-        if (entry := cited_entry(each))
+        (citation.claim.section, entry.text.identity)
+        for citation in citations_of(project)
+        if (entry := cited_entry(citation))
     }
     known = {identity for _, identity in cited}
-    newer = {e for e in listed.values() if e.day == brief.through and e.text.identity not in known}
+    newer = {
+        entry
+        for entry in listed.values()
+        if entry.day == brief.through and entry.text.identity not in known
+    }
     for entry in log.newest_first if brief.through or brief.says_empty else ():
         if brief.through and age(entry, brief.through) >= 0:
             break
@@ -79,7 +83,7 @@ def has_the_right_entries(project: Project, verbatim: bool) -> bool:
     if source is None or entries_behind(project) or unrecognized_texts(source.document):
         return False
     return not verbatim or all(
-        each.entry and not each.is_reworded for each in citations_of(project)
+        citation.entry and not citation.is_reworded for citation in citations_of(project)
     )
 
 
@@ -117,14 +121,18 @@ def hand_edits(source: Source) -> tuple[list[Citation], list[str]]:
     if folded is None or project.git.repository is None:
         return [], []
     log, strict = log_of(folded), project.settings.strict_brief
-    lines = (f"## {s.title}\n{fresh_line(e, s, log, strict)}\n" for s, e in listed_entries(log))
+    lines = (
+        f"## {s.title}\n{fresh_line(entry, s, log, strict)}\n" for s, entry in listed_entries(log)
+    )
     generated = {*map(_key, _claims_in("\n".join(lines)))}
-    others = [each for each in citations_of(project) if _key(each.claim) not in generated]
+    others = [
+        citation for citation in citations_of(project) if _key(citation.claim) not in generated
+    ]
     strays = unrecognized_texts(source.document)
     for earlier in _briefs_of_this_log(project, log) if others or strays else ():
         known, old_strays = _keys(earlier.brief), unrecognized_texts(earlier.brief)
-        edited = [each for each in others if _key(each.claim) not in known]
-        added = [each for each in strays if each not in old_strays]
+        edited = [citation for citation in others if _key(citation.claim) not in known]
+        added = [text for text in strays if text not in old_strays]
         if (edited or added) and earlier.is_cut_off:
             raise GitFailedError("this shallow clone lacks the commit that last changed the BRIEF")
         if edited or added:
@@ -158,7 +166,9 @@ def layout(log: Log, entries: list[Entry] | None = None) -> dict[Section, list[E
     """Each section's entries, before its cap is applied."""
     entries, through = listable(log) if entries is None else entries, log.newest_day
     recent = [entry for entry in entries[: RECENT.cap] if age(entry, through) <= RECENT_DAYS]
-    by_type = {each: [entry for entry in entries if entry.type in each.types] for each in SECTIONS}
+    by_type = {
+        section: [entry for entry in entries if entry.type in section.types] for section in SECTIONS
+    }
     constraints = [entry for entry in by_type[CONSTRAINTS] if entry not in recent]
     return by_type | {RECENT: recent, CONSTRAINTS: constraints}
 
@@ -183,14 +193,18 @@ def fresh_line(entry: Entry, section: Section | None, log: Log, strict: bool) ->
 def listed_entries(log: Log) -> list[tuple[Section, Entry]]:
     """The lines that regenerating writes."""
     # Reading stops where every section is full, which in a long LOG is soon.
-    found, enough = _listable(log), RECENT.cap + sum(each.cap for each in SECTIONS)
+    found, enough = _listable(log), RECENT.cap + sum(section.cap for section in SECTIONS)
     newest = [*islice(found, enough)]
     sections = layout(log, newest)
     while any(len(sections[s]) < s.cap for s in SECTIONS if s is not RECENT) and (
         more := [*islice(found, len(newest))]
     ):
         sections = layout(log, newest := newest + more)
-    return [(each, entry) for each, entries in sections.items() for entry in entries[: each.cap]]
+    return [
+        (section, entry)
+        for section, entries in sections.items()
+        for entry in entries[: section.cap]
+    ]
 
 
 SETTLED_DAYS = 30
@@ -202,7 +216,9 @@ def promotion_candidates(project: Project, log: Log) -> list[tuple[Entry, str]]:
     """The newest entries that look settled enough to promote, each with the reason."""
     found = []
     later_by_term: dict[str, list[Entry]] = {}
-    facts = (e for e in log.newest_first if e.text.heading.type in ("decision", "gotcha"))
+    facts = (
+        entry for entry in log.newest_first if entry.text.heading.type in ("decision", "gotcha")
+    )
     for rank, entry in enumerate(facts):
         if not entry.day or not log.is_live(entry):
             continue
@@ -222,7 +238,11 @@ def restated_by(log: Log) -> Entry | None:
     """The live decision or gotcha that the LOG's last entry says again."""
     last = log.entries[-1]
     by_term = {term: [last] for term in last.text.headline_terms}
-    facts = (e for e in log.newest_first if e.type in ("decision", "gotcha") and log.is_live(e))
+    facts = (
+        entry
+        for entry in log.newest_first
+        if entry.type in ("decision", "gotcha") and log.is_live(entry)
+    )
     young = islice(facts, _YOUNG_ENTRIES_COMPARED)
     return next((entry for entry in young if _later_restatement(entry, by_term)), None)
 

@@ -100,7 +100,7 @@ def _lacks(text: str, token: _Token) -> bool:
 def new_tokens(claim: str, entry: EntryText) -> list[_Token]:
     """Its numbers and code that the entry lacks. A number that is said to be rough may differ."""
     found = _tokens(_ROUGHLY.sub("", words.normal(claim)))
-    return [each for each in found if _lacks(evidence_of(entry).text, each)]
+    return [token for token in found if _lacks(evidence_of(entry).text, token)]
 
 
 def alteration(claim: str, entry: EntryText) -> str:
@@ -108,7 +108,7 @@ def alteration(claim: str, entry: EntryText) -> str:
     new = new_tokens(claim, entry)
     for line in evidence_of(entry).text.split("\n") if new else ():
         for theirs in _tokens(line):
-            ours = next((each for each in new if _is_in_place_of(each, theirs)), None)
+            ours = next((token for token in new if _is_in_place_of(token, theirs)), None)
             if ours and _lacks(claim, theirs):
                 return f"has {ours.text} where its entry has {theirs.text}"
     return ""

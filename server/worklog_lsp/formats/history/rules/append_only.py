@@ -152,8 +152,8 @@ def _missing_headings(source: Source, by_entry: dict[Entry | None, list[EntryEdi
 def _changed(source: Source, now: Entry, edits: list[EntryEdit]) -> Problem:
     olds, where = [edit.then.entry for edit in edits], edits[0].baseline.name
     old, body = olds[0], now.text.normalized_body
-    known = {line for each in olds for line in each.text.normalized_body}
-    same_heading = all(each.text.normalized_heading == now.text.normalized_heading for each in olds)
+    known = {line for old in olds for line in old.text.normalized_body}
+    same_heading = all(old.text.normalized_heading == now.text.normalized_heading for old in olds)
     # The entry is itself a committed one, so the others were lost to it and need only be added.
     is_intact = (
         now.text.fingerprint in edits[0].baseline.fingerprints_of(now)
@@ -213,7 +213,7 @@ def _restore(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
 
 def _supersede(source: Source, now: Entry, olds: list[Entry]) -> list[Edit]:
     document, old, today = source.document, olds[0], source.project.today
-    copied = {now.text.lines[each.span.line] for each in now.text.references}
+    copied = {now.text.lines[reference.span.line] for reference in now.text.references}
     copied &= {*old.lines}
     body = [line for line in without_marks(now.lines[1:]) if line not in copied]
     arrows = [now.text.lines[number] for number in now.text.arrow_lines]
@@ -279,7 +279,7 @@ def entry_not_at_end(source: Source) -> Problems:
 
 def _length_inside(entry: Entry, above: Entry, committed: Entry) -> int:
     """For an entry that was put into a committed one: how many of its lines are its own."""
-    whole, kept, taken = (each.text.normalized_body for each in (committed, above, entry))
+    whole, kept, taken = (version.text.normalized_body for version in (committed, above, entry))
     rest = whole[len(kept) :]
     if not rest or kept + taken[-len(rest) :] != whole:
         return 0

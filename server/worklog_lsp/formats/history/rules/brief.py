@@ -37,7 +37,7 @@ def _log(project: Project) -> Log | None:
 
 def _backed(source: Source) -> Iterator[tuple[Claim, Entry, Citation]]:
     citations = citations_of(source.project)
-    return ((each.claim, each.entry, each) for each in citations if each.entry)
+    return ((citation.claim, citation.entry, citation) for citation in citations if citation.entry)
 
 
 @memoized
@@ -159,7 +159,7 @@ def brief_edited(source: Source) -> Problems:
     citations, texts = hand_edits(source)
     advice = "The BRIEF is built from the LOG, so append an entry there and regenerate."
     for text in texts[:1]:
-        line = next((n for n, each in enumerate(source.document.lines) if text[:20] in each), 0)
+        line = next((n for n, line in enumerate(source.document.lines) if text[:20] in line), 0)
         message = f"{quoted(text)} was added by hand. {advice}"
         yield Problem(source.document.line_span(line), message, _regenerate(source))
     for citation in citations:
@@ -178,22 +178,30 @@ def brief_reworded(source: Source) -> Problems:
     Right: - 2026-03-14 — exports are streamed in pages of 500 rows
     Fix: Use the entry's headline (manual).
     """
-    reworded = [each for _, _, each in _backed(source) if each.is_reworded and not each.alteration]
+    reworded = [
+        citation
+        for _, _, citation in _backed(source)
+        if citation.is_reworded and not citation.alteration
+    ]
     severity = WARNING if source.project.settings.strict_brief else None
     if len(reworded) > _MOST_REWORDED_LINES:
         message = (
             f"{len(reworded)} lines are reworded, so nothing checks their meaning. "
             "Regenerating writes the entries' own words."
         )
-        related = [Related(source.at(each.claim.span), "A reworded line") for each in reworded]
+        related = [
+            Related(source.at(citation.claim.span), "A reworded line") for citation in reworded
+        ]
         span = _header_span(source, read_brief(source.document))
         yield Problem(span, message, _regenerate(source), related, severity)
         return
-    for each in reworded:
-        said = quoted(each.claim.text, 120)
-        message = f"{said} is reworded, so nothing checks its meaning.{_entrys_words(each)}"
-        related = _link(source, each.entry, "The entry") if each.entry else []
-        yield Problem(each.claim.span, message, _rewording_fixes(source, each), related, severity)
+    for citation in reworded:
+        said = quoted(citation.claim.text, 120)
+        message = f"{said} is reworded, so nothing checks its meaning.{_entrys_words(citation)}"
+        related = _link(source, citation.entry, "The entry") if citation.entry else []
+        yield Problem(
+            citation.claim.span, message, _rewording_fixes(source, citation), related, severity
+        )
 
 
 @RULES.define("brief-not-live", WARNING)
@@ -271,7 +279,7 @@ def brief_wrong_section(source: Source) -> Problems:
         if not log or not section or entry.type not in TYPES or not log.is_live(entry):
             continue
         if entry.type not in section.types:
-            home = next(each for each in SECTIONS[1:] if entry.type in each.types)
+            home = next(section for section in SECTIONS[1:] if entry.type in section.types)
             message = f'{_named(entry)} is a {entry.type}, so it belongs under "{home.title}".'
         elif citation.label not in ("", entry.type):
             message = f"{_named(entry)} is a {entry.type}, not a {claim.label}."
@@ -324,7 +332,7 @@ def brief_layout(source: Source) -> Problems:
     in_section = Counter(claim.section for claim in brief.claims)
     for heading, section in brief.sections if _log(source.project) else ():
         if section is None:
-            titles = listed([f'"{each.title}"' for each in SECTIONS])
+            titles = listed([f'"{section.title}"' for section in SECTIONS])
             message = f"A BRIEF has no section {quoted(heading.text)}, only {titles}."
         elif not under_heading[heading]:
             message = "This section is empty; a BRIEF leaves such a section out."
@@ -356,7 +364,7 @@ def brief_omits_failure(source: Source) -> Problems:
         if entry.text.identity not in cited and is_listable(entry) and log.is_live(entry)
     ]
     if absent:
-        headings = (heading.span for heading, each in brief.sections if each is DEAD_ENDS)
+        headings = (heading.span for heading, section in brief.sections if section is DEAD_ENDS)
         more = (
             f" So {'is' if len(absent) == 2 else 'are'} {len(absent) - 1} more."
             if len(absent) > 1

@@ -61,7 +61,8 @@ def _heading_fixes(source: Source, entry: Entry) -> list[Action]:
 
     if not heading.type:
         return [
-            edit_fix(f"Rewrite the heading as a {each}", MANUAL, *rewrite(each)) for each in TYPES
+            edit_fix(f"Rewrite the heading as a {type_}", MANUAL, *rewrite(type_))
+            for type_ in TYPES
         ]
     title = "Rewrite the heading" + ("" if heading.date_text else f", dated {day}")
     # After a space it may be a sentence that quotes a heading; before a comma, a list of types.
@@ -87,14 +88,14 @@ def entry_unrecognized(source: Source) -> Problems:
     for line, day, type_, headline in attempted_entries(document, log_of(source)):
         fixes = [
             edit_fix(
-                f"Rewrite it as a {each}",
+                f"Rewrite it as a {choice}",
                 UNSAFE if type_ and day else MANUAL,
                 replace_lines(document, line, line + 1, [heading]),
             )
-            for each in ([type_] if type_ else TYPES)
+            for choice in ([type_] if type_ else TYPES)
             if headline
             for heading in [
-                format_heading(day or source.day_of(document.lines[line]), each, headline)
+                format_heading(day or source.day_of(document.lines[line]), choice, headline)
             ]
         ]
         message = f"This looks like an entry, but has no valid heading. The form is {FORM}"
@@ -114,9 +115,9 @@ def entry_type_unknown(source: Source) -> Problems:
         if entry.type and entry.type not in TYPES:
             span = entry.in_heading(*entry.text.heading.type_columns)
             best = OLD_TYPES.get(entry.type) or nearest(entry.type, TYPES)
-            fixes = [replace_fix(span, each, UNSAFE) for each in TYPES if each == best]
-            fixes += [replace_fix(span, each, MANUAL) for each in TYPES if each != best]
-            types = listed([f"`{each}`" for each in TYPES], "or")
+            fixes = [replace_fix(span, type_, UNSAFE) for type_ in TYPES if type_ == best]
+            fixes += [replace_fix(span, type_, MANUAL) for type_ in TYPES if type_ != best]
+            types = listed([f"`{type_}`" for type_ in TYPES], "or")
             yield Problem(
                 span, f"`{shorten(entry.type)}` is not an entry type. Use {types}.", fixes
             )

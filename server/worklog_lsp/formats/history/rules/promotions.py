@@ -122,7 +122,7 @@ def promoted_rule_unredacted(source: Source) -> Problems:
     Fix: Redact them in the rule (unsafe), or say that the rule is clean (manual).
     """
     project = source.project
-    for entry in (each for each in log_of(source).tagged_as_promoted if each.text.redactions):
+    for entry in (entry for entry in log_of(source).tagged_as_promoted if entry.text.redactions):
         own = rules_of(project, entry)
         for rule in own or [r for r in unowned_rules(project) if r.text.day == entry.day]:
             redacted = _redacted_words(source, entry, rule)

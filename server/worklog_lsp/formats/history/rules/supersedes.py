@@ -44,7 +44,7 @@ def _is_named(link: Supersession, target: Entry) -> bool:
 
 
 def _choices(link: Supersession, targets: Sequence[Entry]) -> list[Action]:
-    named = [each for each in targets if _is_named(link, each)]
+    named = [target for target in targets if _is_named(link, target)]
     return [
         edit_fix(
             f"Supersede {target.label}",
@@ -104,7 +104,7 @@ def supersedes_unknown(source: Source) -> Problems:
     log = log_of(source)
     for link in _with(source, Outcome.UNKNOWN):
         day, targets = link.reference.day, _suggestions(log, link)[:3]
-        same_day = [each for each in log.on(day)[:4] if _can_be_meant(link, each)] if day else []
+        same_day = [entry for entry in log.on(day)[:4] if _can_be_meant(link, entry)] if day else []
         message = (
             f"No entry of {day} has this headline."
             if same_day

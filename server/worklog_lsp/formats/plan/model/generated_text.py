@@ -68,9 +68,9 @@ def _blocks(document: Document, start: int, stop: int) -> Iterator[Block]:
 def passages(document: Document, start: int, stop: int) -> list[Passage]:
     found = (Passage(a, document.lines[a:b]) for a, b in _blocks(document, start, stop))
     return [
-        each
-        for each in found
-        if re.search(r"\w", "".join(each.lines)) and not each.lines[0].startswith(_RECORD)
+        passage
+        for passage in found
+        if re.search(r"\w", "".join(passage.lines)) and not passage.lines[0].startswith(_RECORD)
     ]
 
 

@@ -100,7 +100,7 @@ class Plan(NamedTuple):
 
     def section(self, *names: str) -> Heading | None:
         """The first of these that the plan has. Its heading may go on after the name."""
-        keyed = [(heading_key(each.text), each) for each in self.sections]
+        keyed = [(heading_key(section.text), section) for section in self.sections]
         return next(
             (h for name in names for key, h in keyed if re.match(rf"(?:\d+ )?{name}s?\b", key)),
             None,
@@ -167,9 +167,9 @@ def _title(headings: list[Heading]) -> Heading | None:
 def read_plan(document: Document) -> Plan:
     structure = read_structure(document)
     title = _title([*structure.headings])
-    others = [each for each in structure.headings if each is not title]
-    top = min((each.level for each in others), default=0)
-    sections = [each for each in others if each.level == top]
+    others = [heading for heading in structure.headings if heading is not title]
+    top = min((heading.level for heading in others), default=0)
+    sections = [heading for heading in others if heading.level == top]
     steps = [*_steps(document, structure, sections)]
     fields = read_fields(document)
     stated = fields["title"].value.strip("|>-") if "title" in fields else ""

@@ -132,9 +132,9 @@ class Composer:
         """The targets of the plan's reference links, as far as the doc has such links."""
         found = filter(None, map(DEFINITION.match, self.source.document.lines))
         return [
-            f"{each[1]}: {self._rebased(f']({each[2]})')[2:-1]}"
-            for each in found
-            if each[1].casefold() in text
+            f"{definition[1]}: {self._rebased(f']({definition[2]})')[2:-1]}"
+            for definition in found
+            if definition[1].casefold() in text
         ]
 
     def _link(self, text: str, path: Path, anchor: str = "") -> str:
@@ -165,7 +165,7 @@ class Composer:
         inner = {h.line: h for h in read_structure(document).headings if h.line in numbers}
         skipped |= {
             *blocks.overlong,
-            *(n for each in inner.values() for n in range(each.line + 1, each.body)),
+            *(n for heading in inner.values() for n in range(heading.line + 1, heading.body)),
         }
         lines = [
             f"#### {inner[n].text}" if n in inner
@@ -181,9 +181,11 @@ class Composer:
         section = self.aim or self.context
         structure = read_structure(document)
         # With no such section, only what stands above all sections is about the whole plan.
-        top = next((each.line for each in self.plan.sections), len(document.lines))
+        top = next((section.line for section in self.plan.sections), len(document.lines))
         lines = range(section.body, section.stop) if section else range(top)
-        paragraph = next((each for each in structure.paragraphs if each.start in lines), None)
+        paragraph = next(
+            (paragraph for paragraph in structure.paragraphs if paragraph.start in lines), None
+        )
         text = self._rebased(joined(document.lines[slice(*paragraph)])) if paragraph else ""
         return [f"> {for_bullet(_clipped(_first_sentence(text), _SUMMARY_LENGTH))}"] if text else []
 
@@ -214,7 +216,7 @@ class Composer:
         return role + (f" (moved from {as_code(file.moved_from)})" if file.moved_from else "")
 
     def _files(self) -> list[str]:
-        rows = [[as_code(each.path), self._role(each), each.status] for each in self.evidence.files]
+        rows = [[as_code(file.path), self._role(file), file.status] for file in self.evidence.files]
         mentioned = ", ".join(map(as_code, self.evidence.mentioned[:30]))
         return _section(
             "Files changed",
@@ -226,17 +228,19 @@ class Composer:
         """The sections in which the plan explains its design. Its todo lists stay in the plan."""
         plan, todos = self.plan, self.boxes
         design = [
-            each
-            for each in plan.sections
-            if each not in (self.aim, self.context)
-            and not _ABOUT_THE_WORK.match(heading_key(each.text))
-            and not any(each.line < line < each.stop for line in todos)
+            section
+            for section in plan.sections
+            if section not in (self.aim, self.context)
+            and not _ABOUT_THE_WORK.match(heading_key(section.text))
+            and not any(section.line < line < section.stop for line in todos)
         ]
-        titled = [(each.text, each) for each in design]
+        titled = [(section.text, section) for section in design]
         # It describes the project as it was, so it must not pass for the present.
         titled += [("Before this work", self.context)] if self.context else []
         sections = [
-            _blocks([f"### {title}"], body) for title, each in titled if (body := self._body(each))
+            _blocks([f"### {title}"], body)
+            for title, section in titled
+            if (body := self._body(section))
         ]
         tokens = [token.text for token in plan.tokens]
         names = [
@@ -251,7 +255,10 @@ class Composer:
 
     def _history(self) -> list[str]:
         commits = self.evidence.commits
-        rows = [[as_code(each.short), each.date, each.subject] for each in commits[:MOST_COMMITS]]
+        rows = [
+            [as_code(commit.short), commit.date, commit.subject]
+            for commit in commits[:MOST_COMMITS]
+        ]
         capped = (
             f"_Showing {MOST_COMMITS} of {len(commits)} commits — run `git log` for the full "
             "history._"
@@ -280,12 +287,12 @@ class Composer:
             if file.status != MISSING and (document := file_facts.read(self.project, file))
             for heading in read_structure(document).headings
         ]
-        named = [each for each in entries if each[2] in versions]
-        named.sort(key=lambda each: [int(part) for part in each[2].split(".")], reverse=True)
+        named = [entry for entry in entries if entry[2] in versions]
+        named.sort(key=lambda entry: [int(part) for part in entry[2].split(".")], reverse=True)
         dated = [
-            each
-            for each in entries
-            if each[0].status and str(self.evidence.shipped) in each[1].text
+            entry
+            for entry in entries
+            if entry[0].status and str(self.evidence.shipped) in entry[1].text
         ]
         for file, heading, version in named or dated:
             anchor = re.sub(
@@ -300,9 +307,9 @@ class Composer:
         names += [
             self.source.path.name,
             *(
-                each.path
-                for each in self.evidence.files
-                if "/" in each.path and each.status == CREATED
+                file.path
+                for file in self.evidence.files
+                if "/" in file.path and file.status == CREATED
             ),
         ]
         related = []

@@ -65,15 +65,15 @@ def is_ready(source: Source) -> bool:
 def _chosen(project: Project, plan: str | None) -> Source:
     if plan is None:
         folders = (
-            [path for path in disk.markdown_in(each) if not project.is_excluded(path)]
-            for each in files.plan_folders(project)
+            [path for path in disk.markdown_in(folder) if not project.is_excluded(path)]
+            for folder in files.plan_folders(project)
         )
         candidates = next(filter(None, folders), [])
         if not candidates:
             raise RefusedError("there is no plan in docs/plans; name one")
-        path = max(candidates, key=lambda each: stamp(each) or ())
+        path = max(candidates, key=lambda path: stamp(path) or ())
     else:
-        named = [each for each in files.find_plans(project) if plan in (each.name, each.stem)]
+        named = [path for path in files.find_plans(project) if plan in (path.name, path.stem)]
         given = Path(plan).absolute()
         given = Path(os.path.realpath(given.parent)) / given.name
         choices = [given, project.root / plan, *(named if len(named) == 1 else ())]
@@ -98,8 +98,8 @@ def _target(source: Source, slug: str) -> Path:
 
 def _ready_plans(project: Project, _: Arguments) -> dict[str, str]:
     sources = filter(None, map(project.readable, files.find_plans(project)))
-    ready = (each for each in sources if not refusal_reason(each))
-    if found := {each.relative: read_plan(each.document).title for each in ready}:
+    ready = (source for source in sources if not refusal_reason(source))
+    if found := {source.relative: read_plan(source.document).title for source in ready}:
         return found
     raise RefusedError(f"no plan has been completed for {SETTLING_DAYS} days")
 
@@ -133,7 +133,7 @@ def write_doc(source: Source, target: Path, overwrite: bool = False, edits: str 
         draft.write(target, lines_without_secrets(composer.whole()), like=source.document)
     else:
         _refresh(draft, draft.source(target), source, composer.generated(), edits)
-    missing = sum(each.status == git_facts.MISSING for each in facts.files)
+    missing = sum(file.status == git_facts.MISSING for file in facts.files)
     window = "in the window {} – {}".format(*facts.window) if facts.window else "in all"
     draft.summary = f"Documented {source.path.name} in {project.relative(target)}."
     draft.details += [
@@ -155,8 +155,8 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
     """`edits` says what becomes of a person's words between the markers: `keep` or `discard`."""
     document, (start, end) = doc.document, _markers_to_refresh(doc, plan)
     theirs, deleted, is_reordered = hand_edits(document, start + 1, end, lines)
-    rows = [f"line {each.line + 1}: {quoted(joined(each.lines), 100)}" for each in theirs]
-    rows += [f"deleted: {quoted(joined(each.lines), 100)}" for each in deleted]
+    rows = [f"line {passage.line + 1}: {quoted(joined(passage.lines), 100)}" for passage in theirs]
+    rows += [f"deleted: {quoted(joined(passage.lines), 100)}" for passage in deleted]
     rows += ["its passages are in another order"] if is_reordered else []
     if rows and record_lines(document) and edits not in _EDITS:
         reason = f"{doc.relative} has edits between its markers that a refresh would undo"
@@ -173,15 +173,15 @@ def _refresh(draft: Draft, doc: Source, plan: Source, lines: list[str], edits: s
         )
         reason += f" ({shorten('; '.join(rows), 1000)})"
         raise RefusedError(reason, advice, Question(f"{doc.relative} was edited by hand", choices))
-    kept = [line for each in theirs for line in ("", *each.lines)] if edits == "keep" else []
+    kept = [line for passage in theirs for line in ("", *passage.lines)] if edits == "keep" else []
     gap = [""] if kept and end + 1 < document.line_count and document.lines[end + 1].strip() else []
     draft.edit(
         doc.path,
         [replace_lines(document, start + 1, end + 1, [*lines, document.lines[end], *kept, *gap])],
     )
     verb = "Moved below the end marker" if kept else "Removed"
-    draft.notes += [f"{verb}: {joined(each.lines)}" for each in theirs]
-    draft.notes += [f"Written again: {joined(each.lines)}" for each in deleted]
+    draft.notes += [f"{verb}: {joined(passage.lines)}" for passage in theirs]
+    draft.notes += [f"Written again: {joined(passage.lines)}" for passage in deleted]
 
 
 def _markers_to_refresh(doc: Source, plan: Source) -> tuple[int, int]:

@@ -20,10 +20,12 @@ def _stood_beside(repository: Repository, old: str, other: str) -> bool:
     """Two files that one commit had at the same time are not one file that has moved."""
     last = repository.last_change(old)
     moments = [
-        (each, name) for each in ("HEAD", *(last.parents if last else ())) for name in (old, other)
+        (commit, name)
+        for commit in ("HEAD", *(last.parents if last else ()))
+        for name in (old, other)
     ]
     found = repository.documents_at(moments)
-    return any((each, old) in found and (each, other) in found for each, _ in moments)
+    return any((commit, old) in found and (commit, other) in found for commit, _ in moments)
 
 
 @tracked
@@ -34,7 +36,7 @@ def whereabouts(project: Project, plan: Path) -> Whereabouts:
     name = project.relative(plan)
     if moved := moved_to(project, name):
         return Whereabouts([project.root / moved], True)
-    namesakes = (each for each in find_plans(project) if each.name == plan.name)
+    namesakes = (path for path in find_plans(project) if path.name == plan.name)
     ask = project.git.ask
     return Whereabouts(
         [p for p in namesakes if not ask(_stood_beside, name, project.relative(p))], False
@@ -51,7 +53,7 @@ def _linked_plan(project: Project, doc: Path) -> Whereabouts | None:
 def _docs_by_plan(project: Project) -> dict[Path, Path]:
     links = ((doc, _linked_plan(project, doc)) for doc in find_docs(project))
     found = [(plans, doc) for doc, plans in links if plans]
-    found.sort(key=lambda each: not each[0].is_certain)
+    found.sort(key=lambda pair: not pair[0].is_certain)
     return {plans.paths[0]: doc for plans, doc in reversed(found) if len(plans.paths) == 1}
 
 

@@ -65,14 +65,14 @@ def usage(project: Project, files: list[IndexedFile]) -> Iterator[str]:
             )
         elif kind in ("Source", "Component") and file.status == CREATED:
             found = filter(None, map(_EXPORT.match, document.lines))
-            if names := [as_code(each[each.lastindex or 0]) for each in found][:_MOST_EXPORTS]:
+            if names := [as_code(match[match.lastindex or 0]) for match in found][:_MOST_EXPORTS]:
                 yield f"{as_code(file.path)} provides {listed(names)}."
 
 
 def identifiers(project: Project, files: list[IndexedFile], tokens: list[str]) -> Iterator[str]:
     """Where the names that the plan uses are found among its files."""
     texts = {file.path: document.text for file in files if (document := read(project, file))}
-    names = (each.removesuffix("()") for each in tokens)
+    names = (token.removesuffix("()") for token in tokens)
     for name in [*dict.fromkeys(names)][:200]:
         if re.fullmatch(r"[A-Za-z](?>\w*(?:[a-z][A-Z]|[a-z][_-][a-z]))[\w-]*+", name):
             pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")

@@ -51,9 +51,9 @@ def _commits(
     # A day early, because git counts in our time zone and a commit's date is in its own.
     start = max(since, date(1970, 1, 3)) - timedelta(days=1)
     options = (f"-{_MOST_COMMITS}", f"--since={start} 00:00", "--name-status", "-M")
-    commits = repository.log(*options, *(f"^{each}" for each in without), revision=last)
+    commits = repository.log(*options, *(f"^{commit}" for commit in without), revision=last)
     # The oldest commit of a shallow clone only seems to add every file.
-    return [each for each in commits if each.parents] if repository.is_shallow() else commits
+    return [commit for commit in commits if commit.parents] if repository.is_shallow() else commits
 
 
 def _start(source: Source) -> tuple[date | None, Commit | None]:
@@ -77,7 +77,7 @@ def _window(source: Source, since: date, first: Commit | None, until: date) -> l
     found = source.project.git.ask(
         _commits, since, last.id if last else "HEAD", first.parents if first else ()
     )
-    return [each for each in found or () if str(since) <= each.date <= str(until)]
+    return [commit for commit in found or () if str(since) <= commit.date <= str(until)]
 
 
 def as_path(token: str, may_have_spaces: bool = False) -> str:
@@ -119,11 +119,11 @@ class _Index:
         for names in (self.letters, self.listed):
             if path in names:
                 return path
-            if len(longer := [each for each in names if each.endswith(f"/{path}")]) == 1:
+            if len(longer := [name for name in names if name.endswith(f"/{path}")]) == 1:
                 return longer[0]
         if self._exists(path) or path in self.known:
             return path
-        tracked = [each for each in self.tracked if each.endswith(f"/{path}")]
+        tracked = [name for name in self.tracked if name.endswith(f"/{path}")]
         return tracked[0] if len(tracked) == 1 else path
 
     def entry(self, token: Token) -> IndexedFile | None:
@@ -181,7 +181,7 @@ def gather(source: Source) -> Evidence:
         if entry := index.entry(token):
             entries.setdefault(entry.path, entry)
     files = [entry for entry in entries.values() if entry.status]
-    paths = {name for each in files for name in names_since(project, each.planned)}
+    paths = {name for file in files for name in names_since(project, file.planned)}
     return Evidence(
         files,
         [entry.path for entry in entries.values() if not entry.status],

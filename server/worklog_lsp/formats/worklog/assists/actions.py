@@ -72,7 +72,7 @@ def lenses(source: Source) -> Iterator[Lens]:
     if log.status.verdict == "malformed":
         return
     open_rows = [
-        each.line for group in (log.items, log.loose_items, log.unfinished) for each in group
+        record.line for group in (log.items, log.loose_items, log.unfinished) for record in group
     ]
     title = f"Closed: {log.progress}" if log.is_closed else log.progress
     reveal = source.at_line(open_rows[0]) if open_rows else None

@@ -117,12 +117,13 @@ def _in_table(
     cell = cells[index] if 0 <= index < len(cells) and cells[index].raw else None
     start, end = (cell.span.column, cell.span.end_column) if cell else (position.column,) * 2
     span = Span.on(position.line, min(start, position.column), max(end, position.column))
-    column = next((title for title, each in grid.columns.items() if each == index), "")
+    column = next((title for title, column in grid.columns.items() if column == index), "")
     if column == "#":
         yield Completion(number, span, number, "the next number")
     elif column == "Status":
         yield from (
-            Completion(each, span, each, meaning) for each, meaning in template.STATUSES.items()
+            Completion(status, span, status, meaning)
+            for status, meaning in template.STATUSES.items()
         )
     elif column in ("Since", "Found"):
         today = str(source.project.today)
@@ -136,7 +137,7 @@ def _in_table(
                 template.WHOLE_WORK, span, template.WHOLE_WORK, "it holds up the whole work"
             )
     elif column == "Commit":
-        for part in (each for each in log.parts if each.line == position.line):
+        for part in (part for part in log.parts if part.line == position.line):
             found = queries.candidates(source, part)
             for commit in [*found.likely, *found.others]:
                 detail = f"{commit.date} {shorten(commit.subject, 100)}"

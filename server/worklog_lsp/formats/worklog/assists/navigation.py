@@ -55,7 +55,7 @@ def target(source: Source, position: Position) -> HoverTarget | None:
 
 def _references(source: Source, noun: str, number: int) -> list[Location]:
     uses = _uses(read_worklog(source.document))
-    return sorted(source.at(span) for each, n, span in uses if (each, n) == (noun, number))
+    return sorted(source.at(span) for used, n, span in uses if (used, n) == (noun, number))
 
 
 def _numbered(

@@ -79,7 +79,7 @@ def read_worklog(document: Document) -> WorkLog:
     known = {section.heading for section in sections.values()}
     return WorkLog(
         status=read_status_line(document.lines[0]),
-        title=next((each for each in structure.headings[:1] if each not in known), None),
+        title=next((heading for heading in structure.headings[:1] if heading not in known), None),
         sections=sections,
         grids=grids,
         parts=parts,
@@ -104,7 +104,7 @@ def _is_settled(bullet: str) -> bool:
 
 def _sections(headings: list[Heading]) -> dict[str, Section]:
     found: dict[str, Heading] = {}
-    for heading in sorted(headings, key=lambda each: each.level):
+    for heading in sorted(headings, key=lambda heading: heading.level):
         if name := _section_named(heading.text):
             found.setdefault(name, heading)
     deepest = max([2, *(heading.level for heading in found.values())])
@@ -126,7 +126,7 @@ def _sections(headings: list[Heading]) -> dict[str, Section]:
     starts = [heading.line for heading in found.values()]
     return {
         name: Section(heading, _stop(heading, name, headings, starts), heading not in exact)
-        for name, heading in sorted(found.items(), key=lambda each: each[1].line)
+        for name, heading in sorted(found.items(), key=lambda pair: pair[1].line)
     }
 
 
@@ -169,7 +169,9 @@ def _grids(
         ]
         fitting = [t for t in inside if len(_columns(t, name)) >= (3 if section else len(expected))]
         grids[name] = [
-            RecordTable(table, columns, tuple(each for each in expected if each not in columns))
+            RecordTable(
+                table, columns, tuple(column for column in expected if column not in columns)
+            )
             for table in fitting or (inside[:1] if section else [])
             for columns in [_columns(table, name)]
         ]
@@ -227,13 +229,13 @@ def _counters(prose: list[tuple[int, str]]) -> Iterator[Counter]:
 def _mentions(number: int, line: str) -> Iterator[Mention]:
     for found in _MENTIONS.finditer(without_code(line)):
         is_plural = found[0][4] in "sS"
-        for index, each in enumerate(_NUMBER.finditer(line, *found.span(2))):
-            has_hash_sign = each[0][0] == "#"
+        for index, digits in enumerate(_NUMBER.finditer(line, *found.span(2))):
+            has_hash_sign = digits[0][0] == "#"
             # In "item #3, 40 rows later" the 40 is no item.
             if index and not (has_hash_sign or (is_plural and found[2][0] != "#")):
                 break
-            span = Span.on(number, each.start() if index else found.start(), each.end())
-            yield Mention(found[1].lower(), int(each[1]), span, has_hash_sign)
+            span = Span.on(number, digits.start() if index else found.start(), digits.end())
+            yield Mention(found[1].lower(), int(digits[1]), span, has_hash_sign)
 
 
 def _bullets(structure: Structure, section: Section | None) -> list[TextBlock]:
@@ -253,10 +255,14 @@ def _decisions(
     headings = [h for h in structure.headings if section.heading.line < h.line < section.stop]
     top = min((heading.level for heading in headings), default=0)
     own: list[Heading] = []
-    for each in headings:
+    for candidate in headings:
         # Below a heading that only groups them, the dated ones are the decisions.
-        is_detail = own and each.level > own[-1].level and _DATED.match(own[-1].text)
-        own += [each] if each.level == top or (_DATED.match(each.text) and not is_detail) else []
+        is_detail = own and candidate.level > own[-1].level and _DATED.match(own[-1].text)
+        own += (
+            [candidate]
+            if candidate.level == top or (_DATED.match(candidate.text) and not is_detail)
+            else []
+        )
     below_last = range(own[-1].body, section.stop) if own else ()
     footer = (n for n in below_last if n not in structure.hidden and _is_rule(document, n))
     stops = [*(heading.line for heading in own), next(footer, section.stop)]

@@ -52,7 +52,7 @@ def table_row(cells: Sequence[str]) -> str:
 
 def empty_table(section: str) -> list[str]:
     columns = COLUMNS[section]
-    return [table_row(columns), "|" + "|".join("-" * (len(each) + 2) for each in columns) + "|"]
+    return [table_row(columns), "|" + "|".join("-" * (len(column) + 2) for column in columns) + "|"]
 
 
 def section_lines(section: str, level: int = 2) -> list[str]:

@@ -99,7 +99,9 @@ class Part(Record):
     @cached_property
     def status(self) -> str | None:
         spelt = re.sub(r"[\s_-]+", "", self.written_status.lower())
-        return next((each for each in template.STATUSES if each.replace(" ", "") == spelt), None)
+        return next(
+            (status for status in template.STATUSES if status.replace(" ", "") == spelt), None
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -190,7 +192,9 @@ class WorkLog:
         return next((item for item in self.items if item.number == number), None)
 
     def section_at(self, line: int) -> str | None:
-        inside = (n for n, each in self.sections.items() if each.heading.line <= line < each.stop)
+        inside = (
+            n for n, section in self.sections.items() if section.heading.line <= line < section.stop
+        )
         return next(inside, None)
 
     @property

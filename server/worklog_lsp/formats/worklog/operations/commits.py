@@ -44,8 +44,8 @@ def offer(work: WorkLogDraft, part: Part, commits: list[Commit]) -> str:
     lost = f"{part.hash} is not in this branch's history"
     opening = f"Part {part.id}: {lost if part.hash else 'its Commit cell stays empty'}."
     rows = [
-        f"\n  It may be {_named(each)}: {commit_command(work.path.stem, part, each)}"
-        for each in commits[:MOST_COMMIT_CHOICES]
+        f"\n  It may be {_named(commit)}: {commit_command(work.path.stem, part, commit)}"
+        for commit in commits[:MOST_COMMIT_CHOICES]
     ]
     return opening + ("".join(rows) or " No commit seems to belong to it.")
 
@@ -57,7 +57,7 @@ def commit_command(slug: str, part: Part, commit: Commit) -> str:
 def settle_commits(work: WorkLogDraft, picks: Sequence[str]) -> list[tuple[Part, list[Commit]]]:
     """Write the commits that the user has picked. Returns the parts that still await a pick."""
     settled = set()
-    for number, equals, revision in (each.partition("=") for each in picks):
+    for number, equals, revision in (pick.partition("=") for pick in picks):
         if not equals or as_number(number) is None:
             raise RefusedError(f"{quoted(number)} is not PART=COMMIT, such as 2=HEAD")
         part = work.part(as_number(number) or 0)
@@ -65,7 +65,7 @@ def settle_commits(work: WorkLogDraft, picks: Sequence[str]) -> list[tuple[Part,
         if revision:
             commit = commit_for(work.draft.project, part, part.status or "", revision)
             work.edit(write_cells(work.document, part, {"Commit": commit}))
-    return [each for each in fill_commits(work) if each[0].id not in settled]
+    return [pair for pair in fill_commits(work) if pair[0].id not in settled]
 
 
 def which_commit(slug: str, picks: Sequence[str], part: Part, commits: list[Commit]) -> Question:

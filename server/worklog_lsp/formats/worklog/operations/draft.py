@@ -41,7 +41,7 @@ class WorkLogDraft:
         """Where some lines cannot be read, an edit could land in the wrong place."""
         blocks = scan_blocks(self.document)
         refusal_reasons = {
-            "has a merge conflict": [each.markers[0] for each in blocks.conflicts],
+            "has a merge conflict": [conflict.markers[0] for conflict in blocks.conflicts],
             "opens a block that is never closed": blocks.unclosed,
             f"is over {MAX_LINE_LENGTH:,} characters long": blocks.overlong,
         }
@@ -87,7 +87,9 @@ class WorkLogDraft:
             raise RefusedError(f"{len(found)} rows have the number {number}; renumber one first")
         if not found:
             known = (
-                f"there are {listed([each.id for each in records])}" if records else "there is none"
+                f"there are {listed([record.id for record in records])}"
+                if records
+                else "there is none"
             )
             raise RefusedError(f"{self.path.stem} has no {noun} {number}; {known}")
         return found[0]
@@ -107,8 +109,8 @@ class WorkLogDraft:
         self.edit(_without_rows(self.document, items))
         if reason and items:
             limits = [
-                f"{self.today} item #{each.id}: {each.name} — {reason}{_remarks(each)}"
-                for each in items
+                f"{self.today} item #{item.id}: {item.name} — {reason}{_remarks(item)}"
+                for item in items
             ]
             self.insert(add_bullets(self.document, template.LIMITS, limits), NO_REASON)
         self.raise_counter(floor)

@@ -45,12 +45,14 @@ def add_row(document: Document, name: str, values: dict[str, str]) -> Edit:
     section = require_section(log, name)
     if not log.grids[name]:
         row = template.table_row(
-            [for_cell(values.get(each, "")) for each in template.COLUMNS[name]]
+            [for_cell(values.get(column, "")) for column in template.COLUMNS[name]]
         )
         return insert_block(document, section.heading.body, [*template.empty_table(name), row])
     grid = log.grids[name][-1]
     if absent := [
-        each for each in grid.missing if values.get(each) or each in template.COLUMNS[name][:2]
+        column
+        for column in grid.missing
+        if values.get(column) or column in template.COLUMNS[name][:2]
     ]:
         raise RefusedError(f'the table under "{name}" has no column `{absent[0]}`')
     by_index = {index: values.get(column, "") for column, index in grid.columns.items()}
@@ -116,12 +118,12 @@ def restore_section(document: Document, name: str) -> tuple[Edit, bool]:
     log = read_worklog(document)
     if section := log.sections.get(name):
         return Edit(section.heading.span, name), is_typo(section.heading.text, name)
-    level = min((each.heading.level for each in log.sections.values()), default=2)
+    level = min((section.heading.level for section in log.sections.values()), default=2)
     order = template.SECTIONS
     later = [
         line
-        for each in order[order.index(name) + 1 :]
-        if (line := _start_of(log, each)) is not None
+        for later in order[order.index(name) + 1 :]
+        if (line := _start_of(log, later)) is not None
     ]
     stop = min(later, default=document.line_count)
     if log.grids.get(name):
@@ -149,9 +151,9 @@ def _orphaned_content(document: Document, log: WorkLog, name: str, stop: int) ->
     if name == template.UPKEEP:
         labelled = re.compile(r"\W*(goal|done when|admission rule)\b", re.IGNORECASE)
         fields = [
-            each.stop
-            for each in structure.paragraphs
-            if each.start < stop and labelled.match(document.lines[each.start])
+            paragraph.stop
+            for paragraph in structure.paragraphs
+            if paragraph.start < stop and labelled.match(document.lines[paragraph.start])
         ]
         rest = range(fields[-1], stop) if fields else ()
         return next((line for line in rest if document.lines[line].strip()), None)

@@ -67,7 +67,7 @@ def new(
     for section in template.SECTIONS:
         lines += ["", *template.section_lines(section)]
         if section == template.PARTS:
-            names = enumerate(filter(None, (for_cell(draft.fit(each)) for each in parts)), 1)
+            names = enumerate(filter(None, (for_cell(draft.fit(part)) for part in parts)), 1)
             lines += [
                 template.table_row([str(n), name, template.NOT_STARTED, "", "", ""])
                 for n, name in names
@@ -145,7 +145,7 @@ def _require_finished(
         rows += [note.title for note in log.loose_items]
         arguments = {"slug": slug, "anyway": True, "commits": [*picks]}
         choices = [Choice("Close anyway", arguments, shorten("; ".join(rows), 400))]
-        rows += [offer(work, *each).replace("\n", "\n  ") for each in unsure]
+        rows += [offer(work, *pair).replace("\n", "\n  ") for pair in unsure]
         raise RefusedError(
             f"the work log {slug} has {left}",
             "if that is meant, use `--anyway`" + "".join(f"\n  {row}" for row in rows),
@@ -191,7 +191,7 @@ def close_actions(source: Source) -> list[Action]:
     """The first asks for the commits in doubt. An editor that cannot ask has the second."""
     log = read_worklog(source.document)
     doubtful = (queries.candidates(source, part) for part in log.parts if part.lacks_commit)
-    asks = any(each.likely and not each.certain for each in doubtful) or any(
+    asks = any(candidates.likely and not candidates.certain for candidates in doubtful) or any(
         queries.has_lost_commit(source.project, part) and queries.successors(source, part)
         for part in log.parts
     )

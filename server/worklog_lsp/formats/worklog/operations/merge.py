@@ -45,8 +45,8 @@ def _gap(above: Node | None, node: Node) -> list[str]:
 
 
 def _ordinals(nodes: list[Node]) -> list[int]:
-    found = (_ORDINAL.match(each.lines[0]) for each in nodes if each.kind is Kind.BULLET)
-    return [int(each[2]) for each in found if each]
+    found = (_ORDINAL.match(node.lines[0]) for node in nodes if node.kind is Kind.BULLET)
+    return [int(match[2]) for match in found if match]
 
 
 def _count_on(nodes: list[Node]) -> None:
@@ -74,7 +74,7 @@ def _counts_up(rows: list[Node]) -> bool:
 def _by_number(rows: _Siblings) -> _Siblings:
     if not all(map(_row_number, rows.values())):
         return rows
-    return dict(sorted(rows.items(), key=lambda each: _row_number(each[1])))
+    return dict(sorted(rows.items(), key=lambda pair: _row_number(pair[1])))
 
 
 class _TreeMerge:
@@ -152,12 +152,12 @@ def _with_line_one(document: Document, line: str) -> Document:
 
 def _agree_on_line_one(versions: Versions) -> Versions:
     """Both sides may have started the work log, or closed it, on different days."""
-    old, ours, theirs = (read_worklog(each).status for each in versions)
+    old, ours, theirs = (read_worklog(version).status for version in versions)
     if "malformed" in (ours.verdict, theirs.verdict):
         return versions
     values = {}
     for name, of_two in (("slug", None), ("created", min), ("closed", max)):
-        was, our, their = (each.values.get(name, "") for each in (old, ours, theirs))
+        was, our, their = (status.values.get(name, "") for status in (old, ours, theirs))
         if not clash(was, our, their):
             values[name] = pick(was, our, their)
         elif of_two:
@@ -165,13 +165,13 @@ def _agree_on_line_one(versions: Versions) -> Versions:
         else:
             return versions
     line = format_status_line(values["slug"], values["created"], values["closed"])
-    return Versions(*(_with_line_one(each, line) for each in versions))
+    return Versions(*(_with_line_one(version, line) for version in versions))
 
 
 def _was_closed_too_early(merged: Document, versions: Versions) -> bool:
     """Whether one side closed it, and the other has work that the first did not know of."""
     log = read_worklog(merged)
-    closers = [each for each in map(read_worklog, versions[1:]) if each.is_closed]
+    closers = [log for log in map(read_worklog, versions[1:]) if log.is_closed]
     if not log.is_closed or len(closers) != 1:
         return False
     known = {part.id for part in closers[0].unfinished}

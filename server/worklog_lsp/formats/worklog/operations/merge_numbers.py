@@ -36,12 +36,16 @@ class _Numbers:
         self.document = document
         self.next = log.next_part if noun == "part" else log.next_item
         records: Sequence[Part | Item] = log.parts if noun == "part" else log.items
-        accepted = (_ACCEPTED.search(each.title) for each in log.limits if noun == "item")
+        accepted = (_ACCEPTED.search(limit.title) for limit in log.limits if noun == "item")
         names = {int(found[1]): found[2] for found in accepted if found}
-        names |= {each.number: each.name for each in records if each.number is not None}
+        names |= {record.number: record.name for record in records if record.number is not None}
         self.names = {number: " ".join(name.split()) for number, name in names.items()}
-        self.uses = {each.span: each.number for each in log.mentions if each.noun == noun}
-        self.uses |= {each.span("#"): each.number for each in records if each.number is not None}
+        self.uses = {
+            mention.span: mention.number for mention in log.mentions if mention.noun == noun
+        }
+        self.uses |= {
+            record.span("#"): record.number for record in records if record.number is not None
+        }
         for item in log.items if noun == "part" else ():
             cells = [*part_references(item, "Part"), *part_references(item, "Blocks")]
             self.uses |= {span: int(n) for n, span in cells if n.isdecimal() and len(n) < 10}
@@ -59,7 +63,7 @@ class _Numbers:
         for span, number in self.uses.items():
             digits = _LAST_NUMBER.search(self.document.slice(span))
             if digits and span.line in lines and moves.get(number, number) != number:
-                start, end = (span.column + each for each in digits.span())
+                start, end = (span.column + offset for offset in digits.span())
                 yield Edit(Span.on(span.line, start, end), str(moves[number]))
 
 
@@ -120,7 +124,7 @@ def _final_numbers(
 
 
 def _renumbered(versions: Versions, noun: str) -> tuple[Versions, list[str]]:
-    base, ours, theirs = (_Numbers(each, noun) for each in versions)
+    base, ours, theirs = (_Numbers(version, noun) for version in versions)
     for_base, for_ours, for_theirs = _final_numbers(base, ours, theirs)
     old_lines = {*versions.base.lines}
 
@@ -145,7 +149,7 @@ def agree_on_numbers(versions: Versions) -> tuple[Versions, list[str]]:
     """The versions with one numbering and one counter, and a note on each row that had to yield."""
     versions, on_parts = _renumbered(versions, "part")
     versions, on_items = _renumbered(versions, "item")
-    next_item = max(read_worklog(each).next_item for each in (versions.ours, versions.theirs))
+    next_item = max(read_worklog(version).next_item for version in (versions.ours, versions.theirs))
 
     def counted(document: Document) -> Document:
         counter = read_worklog(document).counter

@@ -16,9 +16,7 @@ def merge_cells(base: Node | None, ours: Node, theirs: Node) -> dict[str, str] |
     """None if both sides changed one cell differently."""
     cells = {}
     for title in ours.cells | theirs.cells:
-        old, our, their = (
-            each.cells.get(title, "") if each else "" for each in (base, ours, theirs)
-        )
+        old, our, their = (row.cells.get(title, "") if row else "" for row in (base, ours, theirs))
         if not clash(old, our, their):
             cells[title] = pick(old, our, their)
         elif title in _OF_TWO_DATES and parse_iso(our) and parse_iso(their):
@@ -34,7 +32,7 @@ def _without_early_commit(cells: dict[str, str]) -> dict[str, str]:
     is_undone = cells.get("Status", "") in template.STATUSES.keys() - {template.DONE}
     if is_undone and HASH.search(cells.get("Commit", "")):
         notes = [cells.get("Note", ""), f"was done in {cells.pop('Commit')}"]
-        cells["Note"] = "; ".join(each for each in notes if not is_blank_value(each))
+        cells["Note"] = "; ".join(note for note in notes if not is_blank_value(note))
     return cells
 
 

@@ -99,7 +99,9 @@ class _Reader:
             self._add(Kind.PARAGRAPH, start, stop, stop)
         for item in reversed(structure.items):
             self._add(Kind.BULLET, item.line, item.text_stop, item.stop)
-        sections = [each.heading.line for each in read_worklog(self._document).sections.values()]
+        sections = [
+            section.heading.line for section in read_worklog(self._document).sections.values()
+        ]
         for heading in structure.headings:
             stop = min([heading.stop, *(line for line in sections if line > heading.line)])
             self._add(Kind.HEADING, heading.line, heading.body, stop)

@@ -23,9 +23,11 @@ def numbered(noun: str, question: str) -> About:
         source = choose(project, answers.get("slug"))
         log = read_worklog(source.document)
         rows: dict[str, list[tuple[int | None, str]]] = {
-            "part": [(each.number, f"{each.name} ({each.written_status})") for each in log.parts],
-            "open item": [(each.number, each.name) for each in log.items],
-            "decision": [(number, each.title) for number, each in enumerate(log.decisions, 1)],
+            "part": [(part.number, f"{part.name} ({part.written_status})") for part in log.parts],
+            "open item": [(item.number, item.name) for item in log.items],
+            "decision": [
+                (number, decision.title) for number, decision in enumerate(log.decisions, 1)
+            ],
         }
         if found := {number: f"{number}. {text}" for number, text in rows[noun] if number}:
             return found

@@ -103,7 +103,7 @@ def set_part(
         values["Commit"] = ""
         remarks.append(f"was done in {part.text('Commit')}")
     # Words in a cell that is overwritten move to the note.
-    if remarks := [each for each in remarks if not is_blank_value(each)]:
+    if remarks := [remark for remark in remarks if not is_blank_value(remark)]:
         kept = values.get("Note", part.text("Note"))
         values["Note"] = "; ".join(([kept] if not is_blank_value(kept) else []) + remarks)
     if commit:

@@ -139,7 +139,7 @@ def decision_rewritten(source: Source) -> Problems:
             [line for line in lines if not _EMPTY_FIELD.match(line)]
         )
         # A date that has a finding may be repaired, and the template's example may be replaced.
-        days = [parse_iso(each) for each in re.findall(DATE_LIKE, " ".join(lines))]
+        days = [parse_iso(written) for written in re.findall(DATE_LIKE, " ".join(lines))]
         dated = all(day and (day - source.project.today).days <= 1 for day in days)
         if "<short title>" in old.title or "<YYYY-MM-DD>" in old.title:
             continue

@@ -185,7 +185,10 @@ def _rebuilds(source: Source, status: StatusLine) -> list[Action]:
         or unreadable
         or (state == "active" and (values.get("closed") or _may_say_closed(status.extra)))
     ):
-        return [rebuild(f"Rebuild line 1 as {each}", MANUAL, each) for each in ("active", "closed")]
+        return [
+            rebuild(f"Rebuild line 1 as {status}", MANUAL, status)
+            for status in ("active", "closed")
+        ]
     same_slug = slugify(values.get("slug", ""), 1000) in (slug, "") and slug in (
         values.get("slug"),
         source.path.stem,

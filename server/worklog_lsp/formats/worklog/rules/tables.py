@@ -127,7 +127,7 @@ def number_duplicate(source: Source) -> Problems:
 
 
 def _is_alike(one: Part | Item, other: Part | Item) -> bool:
-    a, b = (all_words(each.name) for each in (one, other))
+    a, b = (all_words(record.name) for record in (one, other))
     return key(one.name) == key(other.name) or 2 * len(a & b) > min(len(a), len(b))
 
 
@@ -204,7 +204,7 @@ def part_status_unknown(source: Source) -> Problems:
             continue
         synonyms = (status for status, words in _SYNONYMS.items() if key(written) in words.split())
         # "undone" is spelt much like "done".
-        alike = [each for each in template.STATUSES if each[0] == written[:1].lower()]
+        alike = [status for status in template.STATUSES if status[0] == written[:1].lower()]
         opening = (s for s in template.STATUSES if f"{heading_key(written)} ".startswith(f"{s} "))
         best = part.status or next(chain(synonyms, opening), None) or nearest(written, alike, 70)
         fixes = (
@@ -216,7 +216,8 @@ def part_status_unknown(source: Source) -> Problems:
             fixes += _cell_fix(source, part, "Status", status, MANUAL) if status != best else []
         what = f"`{shorten(written)}` is not a status" if written else "This part has no status"
         choices = listed(
-            [f"`{each}`" for each in ([part.status] if part.status else template.STATUSES)], "or"
+            [f"`{status}`" for status in ([part.status] if part.status else template.STATUSES)],
+            "or",
         )
         yield Problem(part.span("Status"), f"{what}. Write {choices}.", fixes)
 
