@@ -132,12 +132,13 @@ def test_amending_again_on_one_day_does_not_pile_up_marks(box):
     assert box.json("log", "list")[-1]["headline"] == "threads (updated 3)"
 
 
-def test_an_amended_entry_has_its_first_date_in_json_too(box):
-    box.ok("log", "init")
-    box.ok("log", "add", "failure", "threads", "--date", "2026-01-05")
+def test_an_amended_entry_has_its_first_date_in_json_and_on_github(box):
+    box.write({"a.py": ""}).ok("log", "init")
+    box.ok("log", "add", "failure", "threads", "--date", "2026-01-05", "--file", "a.py")
     box.ok("log", "amend", "threads", "-m", "racy")
     shown = box.json("log", "show", "threads")
     assert (shown["date"], shown["first_date"]) == ("2026-03-20", "2026-01-05")
+    assert "2026-01-05 failure" in box.ok("why", "a.py", "--output-format", "github")
 
 
 def test_it_is_asked_as_it_stops_unless_the_revert_is_recorded(reverted):

@@ -62,7 +62,7 @@ def write_history_notices(report: Report) -> None:
         by_entry.setdefault(place, []).append(mention)
     rows = ["## From the project's history", ""]
     for number, (place, (first, *others)) in enumerate(by_entry.items()):
-        opening = f"{first['date'] or 'undated'} {first['type']}: {first['headline']}"
+        opening = f"{first['first_date'] or 'undated'} {first['type']}: {first['headline']}"
         names = [from_repository(mention["path"]) for mention in (first, *others)]
         details = " ".join(filter(None, [first["outcome"], f"({place})"]))
         if number < _MOST_NOTICES:

@@ -37,10 +37,6 @@ class Recalled:
     outcome: str
     files: list[str]
 
-    @property
-    def title(self) -> str:
-        return f"{self.first_date or 'undated'} {self.type}: {self.headline}"
-
 
 @dataclass(frozen=True)
 class RecalledNote(Recalled):
