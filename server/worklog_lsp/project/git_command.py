@@ -4,6 +4,7 @@ import os
 from hashlib import sha256
 
 TIMEOUT_SECONDS = 10
+_SIGKILL = 9
 #: Each setting that changes the output of a command of ours, or starts a program, at its default.
 _CONFIG = """
 color.ui=false color.diff=false color.grep=false
@@ -38,22 +39,57 @@ def answer_digest(exit_code: int, output: bytes) -> bytes:
     return sha256(b"%d\n%s" % (exit_code, output)).digest()
 
 
-def ask_again(folder: str, arguments: tuple[str, ...], feed: bytes | None) -> bytes | None:
-    """The digest of a command's present answer.
+def _spawned(command: list[str]) -> tuple[int, bytes]:
+    """As `subprocess.run`, whose import alone would make the hook a sixth slower."""
+    import select
 
-    GitPython's import would take longer than the hook.
-    """
+    reader, writer = os.pipe()
+    with open(reader, "rb", buffering=0) as output:
+        streams = [
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, writer, 1),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        try:
+            process = os.posix_spawnp(
+                command[0], command, os.environ | ENVIRONMENT, file_actions=streams
+            )
+        finally:
+            os.close(writer)
+        pieces = []
+        while select.select([output], [], [], TIMEOUT_SECONDS)[0]:
+            if not (piece := output.read(1 << 16)):
+                break
+            pieces.append(piece)
+        else:
+            os.kill(process, _SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1]), b"".join(pieces)
+
+
+def _run(command: list[str], feed: bytes) -> tuple[int, bytes]:
     import subprocess
 
     try:
         done = subprocess.run(
-            command_line(arguments),
-            cwd=folder,
+            command,
             env=os.environ | ENVIRONMENT,
-            input=feed or b"",
+            input=feed,
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
+    except subprocess.TimeoutExpired:
+        return -_SIGKILL, b""
+    return done.returncode, done.stdout
+
+
+def ask_again(folder: str, arguments: tuple[str, ...], feed: bytes | None) -> bytes | None:
+    """The digest of a command's present answer, or None if git gave none.
+
+    It does not use GitPython, whose import takes longer than all that the hook does.
+    """
+    command = command_line(("-C", folder, *arguments))
+    try:
+        code, output = _run(command, feed or b"") if feed or os.name == "nt" else _spawned(command)
+    except OSError:
         return None
-    return answer_digest(done.returncode, done.stdout)
+    return answer_digest(code, output) if code >= 0 else None
