@@ -13,7 +13,7 @@ from statistics import median
 
 import worklog_lsp
 from tests.bench import history
-from tests.bench.cached import measure_hooks, measure_work_logs
+from tests.bench.cached import measure_hooks, measure_notes, measure_work_logs
 from tests.bench.dead_ends import measure_dead_ends
 from tests.bench.edits import typing_in, until_all_are_checked
 from tests.bench.measuring import ENVIRONMENT, OURS, PAUSE_SECONDS, cpu_times, project, run_times
@@ -243,6 +243,7 @@ PARTS = {
     "pending": measure_pending,
     "hooks": measure_hooks,
     "work-logs": measure_work_logs,
+    "notes": measure_notes,
     "memory": measure_memory_growth,
     "long-day": measure_long_day,
 }

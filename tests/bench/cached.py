@@ -14,17 +14,25 @@ from tests.support.texts import LOG_PATH
 
 HOOK = [*OURS, "hook"]
 _FILE = "src/billing/invoices.py"
+
+
+def _edit(line):
+    given = {"file_path": _FILE, "content": "total = 1\n" * 300 + line}
+    return {"hook_event_name": "PreToolUse", "tool_input": given}
+
+
+_ALLOWED_EDIT = _edit("quick_way(total)\n")
+#: The cache cannot give a verdict, so this event costs about as much as a cold run.
+_DENIED_EDIT = _edit("slow_way_3(total)\n")
 _EVENTS = {
     "a file's history": {"hook_event_name": "PostToolUse", "tool_input": {"file_path": _FILE}},
     "a prompt": {
         "hook_event_name": "UserPromptSubmit",
         "prompt": "Could we throttle the thumbnails in the gateway, and poll the harbour for them?",
     },
-    "an edit that is let through": {
-        "hook_event_name": "PreToolUse",
-        "tool_input": {"file_path": _FILE, "content": "total = 1\n" * 300 + "quick_way(total)\n"},
-    },
+    "an edit that is let through": _ALLOWED_EDIT,
 }
+_POLLING = "\n#### 2026-03-02 | `failure` | polling the harbour\n"
 _numbers = itertools.count()
 
 
@@ -46,16 +54,16 @@ def _append(root):
 def _warm_and_cold(command, root, event, *others):
     """Its warm time with the others' times, and its times when cold and after an append."""
     own = command, root, partial(_sent, event)
-    cpu_times(1, own, *others)
-    warm = cpu_times(7 if command == HOOK else 3, own, *others)
+    measure = partial(cpu_times, is_silent=event is _ALLOWED_EDIT)
+    measure(1, own, *others)
+    warm = measure(21 if command == HOOK else 3, own, *others)
     steps = (partial(_append, root), _forget)
-    appended, cold = cpu_times(1, *((command, root, partial(_sent, event, each)) for each in steps))
+    appended, cold = measure(1, *((command, root, partial(_sent, event, step)) for step in steps))
     return warm, f"{cold:,.0f} ms cold, {appended:,.0f} ms after an append"
 
 
 def _with_entries(folder, name, count):
-    log = history.log_text(count) + history.dead_ends(20)
-    log += "\n#### 2026-03-02 | `failure` | polling the harbour\n"
+    log = history.log_text(count) + history.dead_ends(20) + _POLLING
     return project(folder, name, {LOG_PATH: log, _FILE: "total = 1\n" * 300})
 
 
@@ -90,6 +98,10 @@ def measure_hooks(report, roots):
             times, remark = _warm_and_cold(HOOK, root, event, python)
             title = f"`hook` for {name}, {count:,} entries, against `python -c pass`"
             report.target(title, *times, "ms", limit, remark)
+        check = [*OURS, "check", "--no-cache"], root
+        times = cpu_times(3, (HOOK, root, partial(_sent, _DENIED_EDIT)), check)
+        title = f"`hook` for a denied edit, {count:,} entries, against a first `check`"
+        report.target(title, *times, "ms", 1.2)
     long, short = (
         _add_commits(_with_entries(folder, f"{n} commits", 1000), n) for n in (17_000, 10)
     )
@@ -113,3 +125,18 @@ def measure_work_logs(report, roots):
     report.target("`hook` at the start, 2,000 closed work logs against 20", *times, "ms", 2, remark)
     times, remark = _warm_and_cold([*OURS, "check"], many, {}, ([*OURS, "check"], few))
     report.target("A second `check`, 2,000 work logs against 20", *times, "ms", 3, remark)
+
+
+def measure_notes(report, roots):
+    log, prompt = {LOG_PATH: history.log_text(1000) + _POLLING}, _EVENTS["a prompt"]
+    many, none = (
+        project(
+            roots[1000].parent,
+            f"decisions {count}",
+            log | dict(map(history.work_log_with_a_decision, range(count))),
+        )
+        for count in (2000, 0)
+    )
+    times, remark = _warm_and_cold(HOOK, many, prompt, (HOOK, none, partial(_sent, prompt)))
+    title = "`hook` for a prompt, 1,000 entries and 2,000 work logs against no work log"
+    report.target(title, *times, "ms", 1.5, remark)

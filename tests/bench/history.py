@@ -98,3 +98,14 @@ def dead_ends(count):
 def closed_work_log(number):
     text = work_log(f"w{number}").replace("status=active", "status=closed")
     return f"docs/worklogs/w{number}.md", text.replace(" -->", " closed=2026-03-19 -->", 1)
+
+
+def work_log_with_a_decision(number):
+    """A text that all work logs share counts as their template's, so this one has its own."""
+    name, text = closed_work_log(number)
+    area, verb, thing, place = map(random.Random(number).choice, (_AREAS, _VERBS, _THINGS, _PLACES))
+    decision = (
+        f"### 2026-03-18 {verb} {thing} in the {place}, batch size {number + 10}\n\n"
+        f"**Reason:** the {area} {place} would otherwise {verb} them twice\n"
+    )
+    return name, f"{text}\n{decision}"

@@ -9,7 +9,7 @@ from statistics import median
 from tests.bench import history
 
 OURS = ["worklog-lsp"]
-ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY)}
+ENVIRONMENT = os.environ | {"WORKLOG_TODAY": str(history.TODAY), "WORKLOG_DEBUG": "1"}
 # A typist's pause. It lets a server do whatever it put off, as it would in an editor.
 PAUSE_SECONDS = 0.15
 
@@ -31,14 +31,18 @@ def run_times(commands, runs, **options):
     return [median(times) for times in zip(*rounds, strict=True)]
 
 
-def cpu_times(runs, *commands):
-    """The median CPU time of each. A command is its words, its folder and what gives its input."""
+def cpu_times(runs, *commands, is_silent=False):
+    """The median CPU time of each. A command is its words, its folder and what gives its input.
+
+    A hook that answers wrongly could be quick, so it has to speak unless it `is_silent`.
+    """
 
     def run(command, root, feed=bytes):
         given, before = feed(), resource.getrusage(resource.RUSAGE_CHILDREN)
         done = subprocess.run(command, cwd=root, env=ENVIRONMENT, capture_output=True, input=given)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        assert "hook" not in command or done.stdout or done.stderr, "the hook was to speak"
+        if "hook" in command:
+            assert not done.stderr and bool(done.stdout) != is_silent, done
         return (after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime) * 1000
 
     rounds = [[run(*each) for each in commands] for _ in range(runs)]
