@@ -30,7 +30,7 @@ def test_files_that_are_gone_and_not_those_that_moved(repo):
     repo.append(LOG_PATH, "\n#### 2026-03-01 | `gotcha` | new\n\n→ src/a.py, https://a.example/b\n")
     assert reasons(repo) == [] and "entry-file-missing" not in repo.codes(LOG_PATH)
     repo.git("rm", "-qf", "c.py")
-    assert reasons(repo) == ["All its files are gone: src/a.py."] and repo.faults() == []
+    assert reasons(repo) == ["None of its files exists: src/a.py."] and repo.faults() == []
     assert repo.json("status")["history"]["to_review"] == 1 and "To review: 1" in repo.ok("status")
     command = repo.json("log", "review")[0]["command"].partition(", or ")[2]
     repo.ok(*shlex.split(command)[1:])

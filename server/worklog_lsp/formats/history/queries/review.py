@@ -90,7 +90,7 @@ def doubts(project: Project, log: Log) -> Iterator[Doubt]:
         if not is_gone and not entry.promoted:
             continue
         if is_gone:
-            reason = f"All its files are gone: {some(names)}."
+            reason = f"None of its files exists: {some(names)}."
             gone.append((names, Doubt(entry, reason, ("log relink", "log retire"))))
         elif not rules_of(project, entry):
             reason = "It was promoted, and no rule in the files that agents read names it."
