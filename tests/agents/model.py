@@ -42,6 +42,19 @@ def _responses(call, number):
     ]
 
 
+def _contents(call, _number):
+    """Google's stream. Its events have no type."""
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Done."}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    return [{"candidates": [candidate], "usageMetadata": {"totalTokenCount": 2}}]
+
+
+def _stream_for(path):
+    if "GenerateContent" in path:
+        return _contents
+    return _responses if "responses" in path else _messages
+
+
 @contextlib.contextmanager
 def stand_in(calls):
     """Gives its address, and the list of the requests that offered it tools."""
@@ -52,12 +65,13 @@ def stand_in(calls):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             is_turn = bool(request.get("tools")) and "count_tokens" not in self.path
             heard.extend([json.dumps(request, ensure_ascii=False)] if is_turn else [])
-            stream = _responses if "responses" in self.path else _messages
+            stream = _stream_for(self.path)
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
             for event in stream(next(script, None) if is_turn else None, len(heard)):
-                self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+                label = f"event: {event['type']}\n" if "type" in event else ""
+                self.wfile.write(f"{label}data: {json.dumps(event)}\n\n".encode())
 
         def log_message(self, *_):
             pass

@@ -42,6 +42,19 @@ def test_gemini_gets_context_and_keeps_its_own_settings(repo):
     assert hooks["enabled"] and hooks["BeforeTool"][0]["hooks"][0]["timeout"] == 30_000
 
 
+def test_our_own_briefing_in_geminis_prompt_is_not_the_users_request(repo):
+    repo.ok("log", "add", "failure", "zipping the exports")
+    briefing = "<hook_context>&gt; polling\n&gt; zipping the exports</hook_context>\n\n"
+    assert not send(repo, "gemini", hook_event_name="BeforeAgent", prompt=f"{briefing}Add a logo")
+    assert send(repo, "gemini", hook_event_name="BeforeAgent", prompt=f"{briefing}Zip the exports")
+
+
+def test_geminis_shell_may_run_in_another_folder(repo):
+    command = {"command": "cat ../a.py", "dir_path": "docs"}
+    repo.write({"docs/page.md": ""})
+    assert send(repo, "gemini", hook_event_name="AfterTool", tool_input=command)
+
+
 @pytest.mark.parametrize("named", [{}, {"hook_event_name": "PreCompact"}])
 def test_copilot_is_told_again_after_compaction(repo, named):
     def read():
@@ -59,7 +72,7 @@ def test_copilot_is_told_again_after_compaction(repo, named):
         ("", "is not JSON"),
         ("[]", "is not a JSON object"),
         ('{"hook_event_name": 5}', "unknown shape"),
-        ('{"hook_event_name": "PreToolUse", "tool_input": "{"}', "unknown shape"),
+        ('{"hook_event_name": "PreToolUse", "tool_input": 5}', "unknown shape"),
     ],
 )
 def test_bad_input_is_met_with_silence_and_its_cause_can_be_looked_up(box, text, cause):

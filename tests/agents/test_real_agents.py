@@ -39,7 +39,8 @@ def run(*command, **environment):
 
 @pytest.fixture
 def project(box, monkeypatch):
-    for name in [each for each in os.environ if each.startswith(("CLAUDE", "ANTHROPIC", "OPENAI"))]:
+    prefixes = ("CLAUDE", "ANTHROPIC", "OPENAI", "GEMINI", "GOOGLE")
+    for name in [name for name in os.environ if name.startswith(prefixes)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
@@ -121,6 +122,32 @@ def codex(root, instead=None):
     return heard
 
 
+def gemini(root):
+    change = {"old_string": "3 MB", "new_string": "9 MB", "instruction": "Correct the size"}
+    calls = [
+        ("run_shell_command", {"command": f"cat {SOURCE}"}),
+        ("run_shell_command", {"command": FAIL}),
+        ("write_file", {"file_path": str(root / "other.py"), "content": "poll(1)\n"}),
+        ("replace", {"file_path": str(root / LOG_PATH), **change}),
+        ("run_shell_command", {"command": BREAK_THE_LOG}),
+    ]
+    settings = {
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "tools": {"useRipgrep": False},
+    }
+    (home := Path.home() / ".gemini").mkdir(exist_ok=True)
+    (home / "settings.json").write_text(json.dumps(settings))
+    (home / "trustedFolders.json").write_text(json.dumps({str(root): "TRUST_FOLDER"}))
+    with stand_in(calls) as (address, heard):
+        run(
+            program("gemini"), "-p", PROMPT, "--approval-mode", "yolo", "-m", "gemini-2.5-pro",
+            GOOGLE_GEMINI_BASE_URL=address, GEMINI_API_KEY="none",
+        )  # fmt: skip
+    return heard
+
+
 def assert_the_model_was_told(project, heard):
     assert "zip the exports on the fly" in heard[0]
     assert heard[-1].count("This project's memory") == 1
@@ -139,6 +166,7 @@ def assert_the_model_was_told(project, heard):
         (claude, ["claude"]),
         (codex, ["codex"]),
         (copilot, ["copilot"]),
+        (gemini, ["gemini"]),
         (copilot, ["claude"]),
         (copilot, ["claude", "copilot"]),
     ],

@@ -42,7 +42,8 @@ def edited(event: Event, path: str, text: str) -> str | None:
 
 def _sections(event: Event) -> list[tuple[str, str, str]]:
     """For each file of a patch: the action, the file's path, and the lines of its section."""
-    _, *pieces = PATCHED_FILE.split(event.patch.replace("\r\n", "\n").partition("*** End Patch")[0])
+    patch = event.patch.replace("\r\n", "\n").partition("*** End Patch")[0]
+    _, *pieces = re.split(PATCHED_FILE, patch)
     return [*zip(pieces[::3], map(event.absolute, pieces[1::3]), pieces[2::3], strict=True)]
 
 
@@ -53,7 +54,7 @@ def _patched(event: Event, path: str, text: str) -> str | None:
             continue
         if action == "Add":
             result = "".join(line[1:] + "\n" for line in body.strip("\n").split("\n"))
-        elif action == "Delete" or MOVED_TO.search(body):
+        elif action == "Delete" or re.search(MOVED_TO, body):
             result = ""
         else:
             result = _updated(result.split("\n"), body)
@@ -69,7 +70,7 @@ def outcomes(event: Event, text_of: Callable[[str], str]) -> list[dict[str, str]
     texts = {path: edited(event, path, text_of(path)) for path in event.paths}
     unmoved = dict(texts)
     for _, path, body in _sections(event):
-        if target := MOVED_TO.search(body):
+        if target := re.search(MOVED_TO, body):
             text = _updated(text_of(path).split("\n"), body[target.end() :])
             texts[event.absolute(target[1])] = unmoved[path] = text
     return [

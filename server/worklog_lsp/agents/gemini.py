@@ -14,6 +14,7 @@ from worklog_lsp.agents.events import (
 )
 
 _EDITS = "write_file|replace"
+# `PreCompress` is left out. Gemini CLI sends it before every turn, even if it compresses nothing.
 _MOMENTS = {
     "BeforeTool": BEFORE,
     "AfterTool": AFTER,

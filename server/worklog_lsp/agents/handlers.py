@@ -154,7 +154,7 @@ def _ends(text: str, size: int) -> list[str]:
 
 
 def _on_prompt(event: Event) -> str:
-    texts = _ends(str(event.raw.get("prompt") or ""), _PROMPT_END)
+    texts = _ends(event.prompt, _PROMPT_END)
     found = _related_notes(texts)
     for history in _histories_here():
         from worklog_lsp.text import ranking
@@ -184,7 +184,7 @@ def _after_tool(event: Event) -> str:
 
         said.append(after_edit(event))
     _note_worktree(event)
-    if re.search(r"\bgit\b[^|;&]*\srevert\b", event.command):
+    if "revert" in event.command and re.search(r"\bgit\b[^|;&]*\srevert\b", event.command):
         from worklog_lsp.agents.core import request_to_record
 
         said.append(request_to_record(event))
