@@ -1,6 +1,7 @@
 """The program's entry point."""
 
 import gc
+import os
 import sys
 
 
@@ -11,8 +12,8 @@ def main() -> None:
         from worklog_lsp.agents.hook import run_hook
 
         code = run_hook(*arguments[2:])
-        gc.freeze()
-        sys.exit(code)
+        # The hook has flushed its output and closed its files, so Python's clean-up is only delay.
+        os._exit(code)
 
     # Starting up makes many objects and no garbage, so looking for some would only cost time.
     gc.set_threshold(100_000, 20, 20)

@@ -57,7 +57,7 @@ def _note_error(error: Exception) -> None:
     report = f"The hook failed on {time.strftime('%Y-%m-%d at %H:%M:%S')}: {without_secrets(cause)}"
     Memory(_ERRORS).put("last", report)
     if os.environ.get(DEBUG):
-        sys.stderr.write(report)
+        print(report, end="", file=sys.stderr, flush=True)
 
 
 def last_error() -> str:
