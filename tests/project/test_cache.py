@@ -13,7 +13,7 @@ from tests.support.changes import step
 from tests.support.texts import LOG_PATH, WORKLOG_PATH
 from worklog_lsp.agents.events import Event
 from worklog_lsp.agents.handlers import handle
-from worklog_lsp.analysis import kept
+from worklog_lsp.analysis import cached
 from worklog_lsp.project import cache, memory
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -44,9 +44,9 @@ def repo(box):
 @pytest.fixture
 def checked(monkeypatch):
     """The names of the files that were really checked."""
-    names, findings = [], kept.findings
+    names, findings = [], cached.findings
     monkeypatch.setattr(
-        kept, "findings", lambda f, *a: names.append(f.path.name) or findings(f, *a)
+        cached, "findings", lambda f, *a: names.append(f.path.name) or findings(f, *a)
     )
     return names
 
