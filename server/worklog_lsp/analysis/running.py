@@ -9,10 +9,12 @@ from worklog_lsp.analysis import selecting
 from worklog_lsp.analysis.cached import CachedFindings
 from worklog_lsp.analysis.checking import Unchecked, findings, git_failure
 from worklog_lsp.analysis.files import File, file_in, source_at
-from worklog_lsp.dead_ends.matching import RULE
+from worklog_lsp.analysis.settings_change import weakened_guards
+from worklog_lsp.dead_ends.matching import LIFTED, RULE
 from worklog_lsp.dead_ends.rules import SOURCE
 from worklog_lsp.project.discovery import histories_above
 from worklog_lsp.project.git import GitFailedError
+from worklog_lsp.project.layout import PYPROJECT, SETTINGS_FILE
 from worklog_lsp.project.snapshot import Project, Snapshot
 from worklog_lsp.results import Finding
 
@@ -63,6 +65,19 @@ def changed_sources(
         yield from filter(None, files)
 
 
+def _about_the_settings(project: Project, unchecked: Unchecked) -> list[Result]:
+    try:
+        found = weakened_guards(project)
+    except GitFailedError as failure:
+        unchecked.setdefault(f"`{LIFTED}`", str(failure))
+        return []
+    sources = (project.source(project.root / name) for name in (SETTINGS_FILE, PYPROJECT))
+    source = next(filter(None, sources), None) if found else None
+    # The branch may have deleted its settings file.
+    file = File(source, SOURCE) if source else selecting.placeholder_log(project)
+    return [Result(file, finding) for finding in found]
+
+
 def run_check(
     snapshot: Snapshot,
     paths: Sequence[Path],
@@ -90,6 +105,7 @@ def run_check(
             if unchecked and is_ours and not first_unchecked:
                 first_unchecked = file_in(project, path)
         cached.save()
+        results += _about_the_settings(project, unchecked) if LIFTED not in ignore else []
         unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
         if unchecked and not first_unchecked:
             first_unchecked = selecting.placeholder_log(project)

@@ -12,6 +12,7 @@ from worklog_lsp.text.paths import is_test_or_doc, places_of
 
 RULE = "dead-end-returns"
 EXCEPTED = "dead-end-excepted"
+LIFTED = "guard-lifted"
 IGNORE = "worklog-ignore"
 FIRST_BYTES = 8000
 #: In an avoided text, this stands for a value that was left out.

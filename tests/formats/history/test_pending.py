@@ -219,6 +219,29 @@ def test_a_reviewer_sees_settings_that_lift_a_guard(team, name, text, freed):
     assert messages() == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'exclude = ["src", ".worklog"]',
+        'exclude = ["*.md"]',
+        'ignore = ["dead-end-returns", "guard-lifted"]',
+        'ignore = ["dead-end-excepted"]\nseverity.guard-lifted = "error"',
+        "",
+        None,
+    ],
+)
+def test_a_change_to_the_settings_cannot_hide_itself(team, text):
+    name = ".worklog-lsp.toml"
+    team.write({name: 'severity.guard-lifted = "error"'}).commit()
+    team.git("checkout", "-qb", "topic")
+    (team.root / name).unlink() if text is None else team.write({name: text})
+    team.commit()
+    found = {(f["path"], f["code"]) for f in team.json("check", "--base", "main")}
+    assert (LOG_PATH if text is None else name, "guard-lifted") in found
+    assert team.cli("check", "--base", "main").code == 1
+    assert team.cli("check", "--base", "main", "--ignore", "guard-lifted").code == 0
+
+
 def test_a_new_exception_is_shown_to_the_reviewer_and_once_to_the_agent(team):
     hook(team, "SessionStart")
     team.write({"src/a.py": "poll(1)  # worklog-ignore: dead-end-returns\n"})
