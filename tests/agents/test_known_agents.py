@@ -71,6 +71,7 @@ def test_copilot_is_told_again_after_compaction(repo, named):
         ("{", "is not JSON"),
         ("", "is not JSON"),
         ("[]", "is not a JSON object"),
+        ("{}", "has no `hook_event_name`"),
         ('{"hook_event_name": 5}', "unknown shape"),
         ('{"hook_event_name": "PreToolUse", "tool_input": 5}', "unknown shape"),
     ],

@@ -29,9 +29,12 @@ def _read_event() -> Event:
     if not isinstance(raw, dict):
         raise _BadInputError("its input is not a JSON object")
     try:
-        return Event(raw, AGENTS.values())
+        event = Event(raw, AGENTS.values())
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise _BadInputError(f"a field of the event has an unknown shape ({error})") from None
+    if not event.own_name:
+        raise _BadInputError("its input has no `hook_event_name`")
+    return event
 
 
 def _answer(agent: str | None) -> None:
