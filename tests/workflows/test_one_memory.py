@@ -81,6 +81,17 @@ def test_a_dropped_part_is_found_by_its_name_and_not_by_our_words(box):
     box.ok("part", "set", "1", "dropped", "--reason", "There is no feed.")
     found = [len(box.json("log", "recall", text)) for text in ("the wind", "drop a part")]
     assert found == [1, 0]
+    box.ok("part", "add", "Parallel import of conftest")
+    box.ok("part", "set", "2", "dropped", "--reason", "Threads deadlock.")
+    assert "deadlock" in hook(box, "UserPromptSubmit", prompt="a parallel import of conftest")
+
+
+def test_a_follow_up_is_found_by_its_words_and_not_by_its_label(box):
+    box.ok("new", "job", "--part", "One")
+    box.ok("decision", "add", "Vector tiles", "--reason", "They are small.")
+    box.ok("decision", "follow-up", "1", "Raster remains for old phones.")
+    assert box.json("log", "recall", "follow-up") == []
+    assert "small. Follow-up 2026-03-20: Raster" in box.ok("log", "recall", "old phones")
 
 
 def test_notes_add_no_hit_for_unrelated_requests(box):
@@ -130,6 +141,18 @@ def test_amending_again_on_one_day_does_not_pile_up_marks(box):
     for reason in ("slow", "racy", "large"):
         box.ok("log", "amend", "threads", "-m", reason)
     assert box.json("log", "list")[-1]["headline"] == "threads (updated 3)"
+
+
+def test_an_amended_entry_is_one_hit_and_its_first_date_names_it(box):
+    box.ok("log", "init")
+    box.ok("log", "add", "failure", "caching tides", "--date", "2026-01-05")
+    for number in range(6):
+        box.ok("log", "amend", "2026-01-05 caching tides", "-m", f"reason {number}")
+    assert box.json("log", "recall", "updated") == []
+    box.ok("log", "amend", "caching", "--headline", "storing water levels")
+    for words in ("caching tides", "water levels"):
+        assert [hit["state"] for hit in box.json("log", "recall", words)] == ["live"]
+        assert box.json("log", "show", f"2026-01-05 {words}")["state"] == "live"
 
 
 def test_an_amended_entry_has_its_first_date_in_json_and_on_github(box):

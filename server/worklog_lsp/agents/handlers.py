@@ -145,7 +145,9 @@ def _related_notes(texts: list[str]) -> list[tuple[float, str]]:
 
             lines, index = History(root).ask("notes")
             matches = (m for text in texts for m in ranking.search(ranking.Index(*index), text))
-            found += [(m.score, lines[m.number]) for m in matches if m.is_sure and m.is_close]
+            # A note's title need not match. Its subject, such as a rejected option, is often below.
+            close = (match for match in matches if match.is_close and match.shares_several)
+            found += [(match.score, lines[match.number]) for match in close]
     return found
 
 

@@ -42,9 +42,14 @@ class Match(NamedTuple):
     of_headline: float
 
     @property
+    def shares_several(self) -> bool:
+        """Whether it shares more than one rare word, which seldom happens by chance."""
+        return self.shared >= 1.1
+
+    @property
     def is_sure(self) -> bool:
         """Whether the match is good enough for the hook to mention it unasked."""
-        return self.shared >= 1.1 and self.of_headline >= 0.1
+        return self.shares_several and self.of_headline >= 0.1
 
     @property
     def is_close(self) -> bool:

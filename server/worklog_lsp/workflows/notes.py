@@ -52,14 +52,13 @@ class Note(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return "; ".join(self.reasons)
+        return "; ".join(self.reasons).replace(".; ", ". ")
 
     @property
     def searched_text(self) -> tuple[str, str]:
-        """Its headline and its body, for the index. What a decision rejected counts as headline."""
-        rejected = re.findall(r"\bRejected: (.*)", "\n".join([self.headline, *self.reasons]))
+        """Its headline and its body, for the index."""
         headline, *body = (_BOOKKEEPING.sub("", text) for text in (self.headline, *self.reasons))
-        return " ".join([headline, *rejected]), "\n".join(body)
+        return headline, "\n".join(body)
 
     @property
     def files(self) -> list[str]:
@@ -84,6 +83,7 @@ def _read(source: Source) -> Iterator[Note]:
         taken = passage.stop
         shown = ["" if n in hidden else lines[n] for n in range(passage.start, passage.stop)]
         first, *rest = [*map(without_secrets, points_in(shown))] or [""]
+        rest = [text.replace("**Follow-up**", "Follow-up", 1) for text in rest]
         opening = passage.opening.match(first)
         headline = first[opening.end() :] if opening else first
         dates = re.findall(DATE_LIKE, opening[0] if opening else "")

@@ -15,6 +15,8 @@ TYPES = {
     "question": "something that is not settled yet",
 }
 OLD_TYPES = {"learning": "gotcha", "correction": "decision", "change": "decision"}
+#: What we add to the headline of a copy, if its day has that headline already.
+UPDATED = lazy_pattern(r" \(updated(?: \d+)?\)$")
 PROMOTED = "[promoted]"
 HEADLINE_PLACEHOLDER = "headline"
 FORM = "#### YYYY-MM-DD | `type` | headline"

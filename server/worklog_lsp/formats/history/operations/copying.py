@@ -1,6 +1,5 @@
 """Changing an entry as the LOG allows: by appending a copy that supersedes it."""
 
-import re
 from collections.abc import Sequence
 
 from worklog_lsp.project.draft import Draft
@@ -14,7 +13,7 @@ from worklog_lsp.text.secrets import lines_without_secrets, without_secrets
 
 from ..model.entry import Entry
 from ..model.entry_text import AMENDED, identity_of
-from ..model.heading import format_heading, split_tag
+from ..model.heading import UPDATED, format_heading, split_tag
 from ..model.log import Log
 from ..model.reader import log_of
 from ..model.whole import require_log
@@ -39,7 +38,7 @@ def require_holding(project: Project, text: str) -> Entry:
 def unused_headline(project: Project, headline: str) -> str:
     """The headline, with "(updated)" added if an entry of today has it already."""
     log, headline = log_of(require_log(project)), without_secrets(headline)
-    first, number = re.sub(r" \(updated(?: \d+)?\)$", "", headline), 1
+    first, number = UPDATED.sub("", headline), 1
     while log.named(identity_of(project.today, headline)):
         headline = f"{first} (updated {number})" if number > 1 else f"{first} (updated)"
         number += 1

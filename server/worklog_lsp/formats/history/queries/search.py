@@ -17,7 +17,7 @@ from worklog_lsp.text.patterns import lazy_pattern
 
 from ..model.entry import Entry
 from ..model.entry_text import SUPERSEDES, identifying_terms
-from ..model.heading import split_tag
+from ..model.heading import UPDATED, split_tag
 from ..model.log import Log
 from ..model.reader import log_of
 from ..model.whole import require_log
@@ -33,17 +33,20 @@ _UNDOES = lazy_pattern(
 
 def searched_text(entry: Entry) -> tuple[str, str]:
     paths = (written.path for written in entry.text.paths)
-    return entry.headline, "\n".join([*entry.text.bullets, *paths])
+    return UPDATED.sub("", entry.headline), "\n".join([*entry.text.bullets, *paths])
 
 
 def recall(log: Log, text: str) -> dict[Entry, float]:
-    """The related entries with their scores, best first."""
+    """The related entries with their scores, best first. An amended entry is listed once."""
     entries = log.entries
     matches = ranking.search(ranking.build_index(map(searched_text, entries)), text)
     ranked = ranking.best_first(
         ranking.related(matches, len(entries)), [entry.type == "failure" for entry in entries]
     )
-    return {entries[match.number]: round(match.score, 2) for match in ranked}
+    scores: dict[Entry, float] = {}
+    for match in ranked:
+        scores.setdefault(_last_copy(log, entries[match.number]), round(match.score, 2))
+    return scores
 
 
 def search(project: Project, text: str) -> dict[Entry, float | None]:
@@ -112,7 +115,9 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     day = parse_loosely(parsed["date"] or "")
     headline, _ = split_tag(parsed.string[parsed.end() :])
     terms, wanted = identifying_terms(headline), headline_key(headline)
-    pool = [entry for entry in (log.on(day) if day else log.entries) if entry not in but]
+    # An amended entry is shown under its first date, so that date has to name it too.
+    dated = [*log.on(day), *(_last_copy(log, entry) for entry in log.on(day))] if day else []
+    pool = [entry for entry in (dict.fromkeys(dated) if day else log.entries) if entry not in but]
     if parsed["date"] and not day:
         raise RefusedError(f"{quoted(parsed['date'])} is not a calendar date written as YYYY-MM-DD")
     fitting = (
@@ -123,7 +128,7 @@ def find_entry(log: Log, text: str, but: Collection[Entry] = (), noun: str = "en
     if len({entry.text.identity for entry in fitting}) != 1 and headline:
         phrase = re.compile(rf"(?<![a-z0-9]){re.escape(_plain(headline))}(?![a-z0-9])")
         fitting = [entry for entry in pool if phrase.search(_plain(entry.headline))] or fitting
-    fitting = fitting if day else [*dict.fromkeys(_last_copy(log, entry) for entry in fitting)]
+    fitting = [*dict.fromkeys(_last_copy(log, entry) for entry in fitting)]
     if len({entry.text.identity for entry in fitting}) == 1:
         return fitting[0]
     if fitting:
