@@ -105,7 +105,9 @@ def run_check(
             if unchecked and is_ours and not first_unchecked:
                 first_unchecked = file_in(project, path)
         cached.save()
-        results += _about_the_settings(project, unchecked) if LIFTED not in ignore else []
+        if LIFTED not in ignore and (weakened := _about_the_settings(project, unchecked)):
+            files += 1
+            results += weakened
         unchecked |= selecting.unchecked_absences(project, [*map(Path.resolve, paths)] or [root])
         if unchecked and not first_unchecked:
             first_unchecked = selecting.placeholder_log(project)
