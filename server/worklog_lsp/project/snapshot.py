@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial, wraps
+from functools import cached_property, partial, wraps
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple, cast
@@ -268,7 +268,7 @@ class Source:
     def document(self) -> Document:
         return self.content.document
 
-    @property
+    @cached_property
     def relative(self) -> str:
         return self.project.relative(self.path)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from worklog_lsp.project import disk
 from worklog_lsp.project.snapshot import OPEN_FILES, Project, tracked
 from worklog_lsp.text.document import Document
+from worklog_lsp.text.memo import memoized
 from worklog_lsp.text.patterns import lazy_pattern
 from worklog_lsp.text.words import slugify
 
@@ -24,6 +25,7 @@ def is_pending(relative: str) -> bool:
     return is_ours and name.lower() != "readme.md" and not name.startswith(".")
 
 
+@memoized
 def takes_pending(project: Project) -> bool:
     """Whether new entries go to files of their own."""
     folder = project.root / PENDING_PATH
