@@ -222,8 +222,12 @@ def candidates(source: Source, part: Part) -> Candidates:
 
 def _certain_commit(source: Source, part: Part, history: _History) -> Commit | None:
     """The one commit whose subject begins with the slug and this part alone, if it is unused."""
+    slug = source.path.stem.lower()
+    # The pattern is this part's own, and compiling one for each work log would add up.
+    if not any(f"{slug}:" in commit.subject.lower() for commit in history.commits):
+        return None
     opening = re.compile(
-        rf"(?i)(?<![\w-]){re.escape(source.path.stem)}:\s*part\s+#?{part.number}\b"
+        rf"(?i)(?<![\w-]){re.escape(slug)}:\s*part\s+#?{part.number}\b"
         r"(?![.–-]\d|\s*(?:[,&+/]|and|to)\s*(?:part\s*)?#?\d)"
     )
     # A revert or a fix-up quotes the subject further along, and puts its commit in doubt.
