@@ -71,8 +71,10 @@ def _about_the_settings(project: Project, unchecked: Unchecked) -> list[Result]:
     except GitFailedError as failure:
         unchecked.setdefault(f"`{LIFTED}`", str(failure))
         return []
+    if not found:
+        return []
     sources = (project.source(project.root / name) for name in (SETTINGS_FILE, PYPROJECT))
-    source = next(filter(None, sources), None) if found else None
+    source = next(filter(None, sources), None)
     # The branch may have deleted its settings file.
     file = File(source, SOURCE) if source else selecting.placeholder_log(project)
     return [Result(file, finding) for finding in found]

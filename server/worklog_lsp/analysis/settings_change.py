@@ -36,7 +36,8 @@ def _is_weaker(then: Settings, now: Settings, code: str, name: str) -> bool:
 
 def _consequences(project: Project, then: Settings, now: Settings) -> Iterator[str]:
     names = (name for name in project.git.ask(present_files) or () if not in_our_folder(f"/{name}"))
-    covered = [name for name in names if any(guard.covers(name) for guard in guards(project))]
+    present = guards(project)
+    covered = [name for name in names if any(guard.covers(name) for guard in present)]
     if freed := [name for name in covered if _is_weaker(then, now, RULE, name)]:
         yield f"takes the guards of this project's LOG off {some(freed)}"
     if any(_is_weaker(then, now, EXCEPTED, name) for name in {*covered} - {*freed}):

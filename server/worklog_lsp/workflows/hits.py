@@ -102,14 +102,14 @@ class NoteHit(NamedTuple):
         return Place(label, Location(path, Span.at(note.line)), note.outcome, note.type)
 
 
-def with_a_log(project: Project) -> list[Project]:
-    found = [own for own in with_nested(project) if own.exists(own.root / LOG_PATH)]
+def with_a_log(projects: Iterable[Project]) -> list[Project]:
+    found = [own for own in projects if own.exists(own.root / LOG_PATH)]
     return [require_log(own).project for own in found]
 
 
 def histories(project: Project) -> list[Project]:
     """The project and the nested ones that have a LOG. It refuses if none has one."""
-    return with_a_log(project) or [require_log(project).project]
+    return with_a_log(with_nested(project)) or [require_log(project).project]
 
 
 def notes_about(project: Project, path: Path) -> Iterator[NoteHit]:

@@ -35,6 +35,7 @@ def notes_digest(project: Project) -> object:
     keys = [(cache.STAMPS, str(folder)) for folder in folders]
     keys += [(cache.TEXT, name) for name in project.state.settings_files]
     states = {key: cache.Disk().state(key) for key in keys}
+    # This lists the files again, so that it misses none that came just before the stamps.
     notes = _all_notes(project)
     lines = [
         f"{quotation(note.title, note.outcome)} ({note.source} {printable(note.name)})"

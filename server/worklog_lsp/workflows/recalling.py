@@ -33,9 +33,12 @@ from worklog_lsp.workflows.related import NOTHING_RELATED
 STATES = ("live", "superseded", "answered", "promoted")
 
 
-def _require_a_memory(project: Project, _: Arguments) -> None:
-    if not any(map(note_files, with_nested(project))):
-        histories(project)
+def _searched_projects(project: Project, _: Arguments) -> list[Project]:
+    """The project and the nested ones. It refuses if none has a LOG, a work log or a worksheet."""
+    projects = with_nested(project)
+    if not any(map(note_files, projects)) and not with_a_log(projects):
+        require_log(project)
+    return projects
 
 
 @operation(
@@ -51,7 +54,7 @@ def recall(
     text: Annotated[
         str,
         About(
-            ask="What to look for", takes_words=True, may_be_path=True, require=_require_a_memory
+            ask="What to look for", takes_words=True, may_be_path=True, require=_searched_projects
         ),
     ],
     *,
@@ -66,15 +69,16 @@ def recall(
     """Did we try this before? Show the related entries and notes, best first."""
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
-    _require_a_memory(project, {})
+    projects = _searched_projects(project, {})
     found: list[tuple[Hit | NoteHit, float | None]] = [
         (Hit(owner, entry), score)
-        for owner in with_a_log(project)
+        for owner in with_a_log(projects)
         for own in [text.removeprefix(f"{project.relative(owner.root)}/")]
         for entry, score in search(owner, own).items()
     ]
-    for owner in with_nested(project):
-        if is_path(project, text) and "/" in text:
+    asks_for_a_path = "/" in text and is_path(project, text)
+    for owner in projects:
+        if asks_for_a_path:
             found += [(hit, None) for hit in notes_about(owner, project.root / text)]
         else:
             found += [(NoteHit(owner, n), score) for n, score in search_notes(owner, text).items()]
